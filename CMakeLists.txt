@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.28)
+project(rowferry VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+option(ROWFERRY_TESTS "Build the native tests" ON)
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/dependencies.cmake)
+include(cmake/modules.cmake)
+
+rowferry_add_subdirectories(src)
+rowferry_write_connector_list()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
+  add_subdirectory(python)
+endif()
+if(ROWFERRY_TESTS)
+  enable_testing()
+  rowferry_add_subdirectories(tests)
+endif()

@@ -1,0 +1,12 @@
+# Libraries that several modules share. A module finds its own in its own folder.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Arrow REQUIRED)
+find_package(ArrowCompute REQUIRED)
+find_package(fmt REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(simdutf REQUIRED)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET GLOBAL libisal)

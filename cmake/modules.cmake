@@ -1,0 +1,52 @@
+# The engine is one static library. Each folder adds its own sources and libraries to it.
+add_library(rowferry_engine STATIC)
+target_include_directories(rowferry_engine PUBLIC ${PROJECT_SOURCE_DIR}/src
+                                                  ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(
+  rowferry_engine
+  PUBLIC Arrow::arrow_shared ArrowCompute::arrow_compute_shared fmt::fmt FastFloat::fast_float
+         nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson simdutf::simdutf
+         PkgConfig::isal Threads::Threads)
+
+# Adds each folder directly under `parent` that has a CMakeLists.txt.
+function(rowferry_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# rowferry_module([LIBRARIES target...] [CONNECTORS function...])
+# Compiles the current folder, with its subfolders, into the engine. Each of CONNECTORS names a
+# `const Connector& Function()` in namespace rowferry, which is thereby registered.
+function(rowferry_module)
+  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "LIBRARIES;CONNECTORS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  target_sources(rowferry_engine PRIVATE ${sources})
+  target_link_libraries(rowferry_engine PUBLIC ${module_LIBRARIES})
+  set_property(GLOBAL APPEND PROPERTY rowferry_connectors ${module_CONNECTORS})
+endfunction()
+
+function(rowferry_write_connector_list)
+  get_property(connectors GLOBAL PROPERTY rowferry_connectors)
+  foreach(connector IN LISTS connectors)
+    string(APPEND declarations "const Connector& ${connector}();\n")
+    string(APPEND addresses "&${connector}(), ")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/connector_list.cc.in connector_list.cc @ONLY)
+  target_sources(rowferry_engine PRIVATE ${PROJECT_BINARY_DIR}/connector_list.cc)
+endfunction()
+
+# rowferry_native_test(name [LIBRARIES target...])
+# Builds the *_test.cc files of the current folder into one GoogleTest program.
+function(rowferry_native_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LIBRARIES")
+  find_package(GTest REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cc)
+  add_executable(${name} ${sources})
+  # Optimising test bodies costs more time than it saves.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE rowferry_engine GTest::gtest_main ${test_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()

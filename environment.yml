@@ -1,0 +1,60 @@
+name: rowferry
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gcc_linux-64 14.*
+  - gxx_linux-64 14.*
+  - sysroot_linux-64 2.28.*
+  - cmake >=3.28
+  - ninja
+  - ccache
+  - mold
+  - pkg-config
+  # Libraries
+  - libarrow 25.*
+  - libarrow-compute 25.*
+  - libparquet 25.*
+  - isa-l
+  - libdeflate
+  - libzip
+  - pugixml
+  - libhwy
+  - fast_float
+  - simdutf
+  - simdjson
+  - fmt
+  - snappy
+  - zstd
+  - xxhash
+  - cli11
+  - indicators
+  - tzdata
+  - nlohmann_json
+  - libcurl
+  - openssl 3.*
+  - krb5
+  - cyrus-sasl
+  - libprotobuf
+  - zlib
+  # Tests and linters
+  - gtest
+  - rapidcheck
+  - python 3.11.*
+  - pip
+  - pytest
+  - pyarrow-core 25.*
+  - numpy
+  - openpyxl
+  - xlsxwriter
+  - xlrd
+  - python-calamine
+  - expat
+  - clang-tools 22.*
+  - ruff
+  - mypy
+  # Packaging
+  - nanobind
+  - scikit-build-core
+  - patchelf

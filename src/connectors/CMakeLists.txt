@@ -1,0 +1,1 @@
+rowferry_add_subdirectories(.)

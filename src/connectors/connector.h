@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/context.h"
+#include "core/sink.h"
+#include "core/source.h"
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+struct SourceArguments {
+  InputFiles files;  ///< For a file format: at least one.
+  std::string url;   ///< For a store.
+  ScanRequest request;
+};
+
+/// How sure a format is, from the first bytes of a file, that the file is its own.
+enum class Recognition : uint8_t {
+  kNo,
+  kPossible,  ///< Nothing speaks against it, as for delimited text. The extension breaks a tie.
+  kLikely,    ///< It starts as this format does, but so may another. The extension overrules it.
+  kCertain,   ///< It has this format's signature.
+};
+
+/// A file format or a store. The engine finds it through `rowferry_module(CONNECTORS ...)` in the
+/// CMakeLists.txt of its folder. Either of the two factories may be null.
+struct Connector {
+  std::string_view name;  ///< For --from and --to. A reader and a writer may share one.
+  std::vector<std::string_view> schemes;  ///< Of a store, such as "es+https".
+  /// Of a file format, without the dot. --from and --to take these as well.
+  std::vector<std::string_view> extensions;
+  Recognition (*recognise)(std::string_view head) = nullptr;
+
+  OptionList source_options;
+  Result<std::unique_ptr<Source>> (*make_source)(SourceArguments, Context&) = nullptr;
+
+  /// A file format also gets FileSinkOptions() without listing them.
+  OptionList sink_options;
+  Result<std::unique_ptr<Sink>> (*make_sink)(const std::string& location, Context&) = nullptr;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// A row that cannot be converted or stored.
+struct RejectedRow {
+  Error error;
+  /// The row's original values as JSON, one for each column of its batch.
+  std::vector<std::string> values;
+  /// How many rows of its batch came before it.
+  int64_t position = 0;
+};
+
+/// Where the rows of a batch came from, so that a sink's refusal can name the source's cell.
+struct Origin {
+  Place table;  ///< The location, the sheet, and whether rows are lines.
+  /// The number of the first row, if the others follow without gaps; 0 if rows have no numbers.
+  int64_t first_row = 0;
+  std::vector<int64_t> row_numbers;    ///< Otherwise, the number of each row.
+  std::shared_ptr<arrow::Array> keys;  ///< Of a store's rows: utf8 or binary.
+  std::vector<int32_t> sheet_columns;  ///< Of a sheet: the position of each column, or -1.
+};
+
+/// The only currency between connectors.
+struct Batch {
+  /// Has the schema of the plan, with one exception. Where ScanRequest::allow_codes is set, a utf8
+  /// column may come as dictionary<int32, large_utf8>, batch by batch. That dictionary may be far
+  /// larger than the column, be shared by many columns and batches, and repeat a value.
+  std::shared_ptr<arrow::RecordBatch> rows;
+  Origin origin;
+  /// Rows that the source could not convert; they are not in `rows`. The runner records them before
+  /// a sink sees the batch.
+  std::vector<RejectedRow> rejected;
+  /// The size of the text that the batch's codes stand for.
+  int64_t coded_bytes = 0;
+
+  [[nodiscard]] int64_t num_rows() const;
+  /// What the batch weighs in memory once any codes are expanded.
+  [[nodiscard]] int64_t ByteSize() const;
+
+  /// `column` may be -1 for the whole row.
+  [[nodiscard]] Place PlaceOf(int64_t row, int column) const;
+  /// Describes a row of this batch as rejected for `error`, which is given its place.
+  [[nodiscard]] RejectedRow Reject(int64_t row, int column, Error error) const;
+
+  /// The rows at `indices`, which ascend, with their origins. Rejected rows are all kept.
+  [[nodiscard]] Result<Batch> Take(std::span<const int64_t> indices) const;
+  /// Without a copy of the values. It keeps the rejected rows that lie in the slice.
+  [[nodiscard]] Batch Slice(int64_t offset, int64_t length) const;
+  /// Moves rows out of `rows` into `rejected`. The position of each is its index in `rows`; they
+  /// may come in any order, and of several with one position the first counts.
+  [[nodiscard]] Result<Batch> Without(std::vector<RejectedRow> refused) const;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "core/options.h"
+
+namespace rowferry {
+
+// Every run takes these.
+
+inline constexpr Option kThreads{
+    .name = "threads",
+    .type = OptionType::kInteger,
+    .value_name = "N",
+    .help = "Work on this many threads. The default is one for each available core.",
+    .min = 1,
+    .max = 1024};
+inline constexpr Option kMemory{.name = "memory",
+                                .type = OptionType::kBytes,
+                                .value_name = "SIZE",
+                                .default_value = "512MiB",
+                                .help = "Hold at most this much data in memory.",
+                                .min = int64_t{16} << 20};
+inline constexpr Option kTempDir{
+    .name = "temp-dir",
+    .value_name = "FOLDER",
+    .help = "Put data that does not fit in memory here. The default is TMPDIR, or else /tmp."};
+inline constexpr Option kTimezone{
+    .name = "timezone",
+    .value_name = "ZONE",
+    .default_value = "UTC",
+    .help = "Turn wall-clock times into instants, and back, in this zone, such as Europe/Berlin."};
+inline constexpr Option kRejects{
+    .name = "rejects",
+    .value_name = "FILE",
+    .help = "Record rows that cannot be converted or stored in this JSON Lines file, and go on."};
+inline constexpr Option kMaxRejects{.name = "max-rejects",
+                                    .type = OptionType::kInteger,
+                                    .value_name = "N",
+                                    .default_value = "10000",
+                                    .help = "Fail when more rows than this are rejected."};
+inline constexpr Option kOverwrite{.name = "overwrite",
+                                   .type = OptionType::kFlag,
+                                   .help = "Replace what the destination holds."};
+inline constexpr Option kTo{.name = "to",
+                            .value_name = "FORMAT",
+                            .help = "Write this format, whatever the destination's extension."};
+
+// Every source takes these. They name columns as the source does, before --rename.
+
+inline constexpr Option kFrom{.name = "from",
+                              .value_name = "FORMAT",
+                              .help = "Read this format, whatever the source's content suggests."};
+inline constexpr Option kColumns{.name = "columns",
+                                 .type = OptionType::kList,
+                                 .value_name = "A,B",
+                                 .help = "Read only these columns, in this order."};
+inline constexpr Option kRename{.name = "rename",
+                                .type = OptionType::kRepeated,
+                                .value_name = "OLD=NEW",
+                                .help = "Give a column another name."};
+inline constexpr Option kType{
+    .name = "type",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME=TYPE",
+    .help =
+        "Read a column as this type, such as string, int64, float64, decimal(18,2), bool, date, "
+        "time or timestamp. The name * stands for all other columns."};
+inline constexpr Option kWhere{
+    .name = "where",
+    .value_name = "CONDITION",
+    .help = "Read only rows that meet a condition, such as \"amount > 100 and region = 'EU'\"."};
+inline constexpr Option kLimit{.name = "limit",
+                               .type = OptionType::kInteger,
+                               .value_name = "N",
+                               .help = "Stop after this many rows."};
+
+// Several connectors list these as their own.
+
+inline constexpr Option kHeader{
+    .name = "header",
+    .type = OptionType::kFlag,
+    .default_value = "true",
+    .help = "Take column names from the header row. Without one, columns are named A, B, C."};
+inline constexpr Option kHeaderRow{
+    .name = "header-row",
+    .type = OptionType::kInteger,
+    .value_name = "N",
+    .help = "Take this row as the header. By default it is the first row below any title.",
+    .min = 1};
+inline constexpr Option kSkipRows{.name = "skip-rows",
+                                  .type = OptionType::kInteger,
+                                  .value_name = "N",
+                                  .help = "Pass over this many rows at the top, empty ones too."};
+inline constexpr Option kNullValue{.name = "null-value",
+                                   .type = OptionType::kRepeated,
+                                   .value_name = "TEXT",
+                                   .help = "Read this text as null."};
+inline constexpr Option kOutHeader{.name = "out-header",
+                                   .type = OptionType::kFlag,
+                                   .default_value = "true",
+                                   .help = "Write the column names as the first row."};
+inline constexpr Option kKey{
+    .name = "key",
+    .type = OptionType::kList,
+    .value_name = "A,B",
+    .help = "Make the row key or document id from these columns, named as after --rename."};
+inline constexpr Option kMaxRate{
+    .name = "max-rate",
+    .type = OptionType::kInteger,
+    .value_name = "ROWS",
+    .help = "Move at most this many rows a second, to spare a live cluster.",
+    .min = 1};
+inline constexpr Option kDefine{
+    .name = "define",
+    .type = OptionType::kRepeated,
+    .value_name = "KEY=VALUE",
+    .help = "Set a configuration key of a store or of a replaced tool. -D is short for it."};
+
+}  // namespace rowferry

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <arrow/result.h>
+#include <arrow/status.h>
+#include <fmt/format.h>
+
+#include <string>
+#include <utility>
+
+#include "core/place.h"
+
+namespace rowferry {
+
+using arrow::Result;
+using arrow::Status;
+
+enum class ErrorKind : uint8_t {
+  kUsage,  ///< The call is wrong. The command line exits with 2.
+  kData,   ///< The input is damaged, or a value does not fit.
+  kIo,     ///< A disk, network or server failed or refused.
+  kCancelled,
+};
+
+/// A failure in parts, so that bindings and tests never parse its text. It travels inside a Status:
+///   return DataError("{} is not a number", Quoted(text)).At(place).Remedy("pass --null-value");
+struct Error {
+  ErrorKind kind = ErrorKind::kData;
+  std::string cause;
+  Place place;
+  std::string remedy;
+
+  /// Takes any failed status apart; one from a library has only a kind and a cause.
+  static Error From(const Status& status);
+
+  /// Sets the parts of the place that are still unknown, so each layer can add what it knows.
+  Error&& At(const Place& known) &&;
+  Error&& Remedy(std::string text) &&;
+
+  [[nodiscard]] Status ToStatus() const;
+  // NOLINTBEGIN(google-explicit-constructor): lets a function return an Error as it is.
+  operator Status() const { return ToStatus(); }
+  template <typename T>
+  operator Result<T>() const {
+    return ToStatus();
+  }
+  // NOLINTEND(google-explicit-constructor)
+};
+
+template <typename... Args>
+Error UsageError(fmt::format_string<Args...> cause, Args&&... args) {
+  return {.kind = ErrorKind::kUsage, .cause = fmt::format(cause, std::forward<Args>(args)...)};
+}
+
+template <typename... Args>
+Error DataError(fmt::format_string<Args...> cause, Args&&... args) {
+  return {.kind = ErrorKind::kData, .cause = fmt::format(cause, std::forward<Args>(args)...)};
+}
+
+template <typename... Args>
+Error IoError(fmt::format_string<Args...> cause, Args&&... args) {
+  return {.kind = ErrorKind::kIo, .cause = fmt::format(cause, std::forward<Args>(args)...)};
+}
+
+/// Adds a place to a failure. Success passes through.
+Status At(const Place& place, const Status& status);
+
+template <typename T>
+Result<T> At(const Place& place, Result<T> result) {
+  if (result.ok()) return result;
+  return At(place, result.status());
+}
+
+}  // namespace rowferry

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+enum class OptionType : uint8_t {
+  kFlag,      ///< --name and --no-name.
+  kText,      ///< Given once.
+  kChoice,    ///< One of the words in `value_name`, in any letter case.
+  kInteger,   ///< From `min` to `max`.
+  kBytes,     ///< An integer with an optional unit, such as 256MiB.
+  kList,      ///< Comma-separated and repeatable. An item that holds a comma goes in double quotes.
+  kRepeated,  ///< Repeatable; each value is taken whole.
+};
+
+/// The one declaration of an option, behind its flag, help, reference entry and key in bindings.
+/// Connectors that share an option share its declaration.
+struct Option {
+  std::string_view name;  ///< Without dashes. Options of the destination start with "out-".
+  OptionType type = OptionType::kText;
+  std::string_view value_name;  ///< "FILE", or the words of a choice: "null|fail|text".
+  std::string_view default_value;
+  std::string_view help;
+  int64_t min = 0;
+  int64_t max = std::numeric_limits<int64_t>::max();
+  /// Never shown. It can also come from NAME-file, NAME-env or, at a terminal, NAME-prompt.
+  bool secret = false;
+};
+
+using OptionList = std::vector<const Option*>;
+
+/// Options as a caller spells them: a name without dashes, and a value ("true" for a flag).
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// Checked values of options. Reading one that was not given yields its default.
+class Options {
+ public:
+  /// Fails on a name that is not in `known`, with a suggestion, and on a value of the wrong form.
+  static Result<Options> Parse(const Settings& settings, std::span<const Option* const> known);
+
+  /// Checks `value` and adds it. An option that is not repeatable loses its earlier value.
+  Status Set(const Option& option, std::string_view value);
+
+  [[nodiscard]] bool Has(const Option& option) const;
+  [[nodiscard]] bool Flag(const Option& option) const;
+  [[nodiscard]] std::string Text(const Option& option) const;
+  /// For kInteger and kBytes. It is 0 if there is neither a value nor a default.
+  [[nodiscard]] int64_t Integer(const Option& option) const;
+  /// For kList and kRepeated.
+  [[nodiscard]] std::vector<std::string> List(const Option& option) const;
+
+  /// The names of the options that were given.
+  [[nodiscard]] std::vector<std::string> GivenNames() const;
+
+ private:
+  std::map<std::string, std::vector<std::string>, std::less<>> values_;
+};
+
+}  // namespace rowferry

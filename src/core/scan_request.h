@@ -1,0 +1,45 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/options.h"
+
+namespace rowferry {
+
+class Condition;
+
+/// What a run wants of a source, which pushes down what it can. The runner applies all of it again.
+struct ScanRequest {
+  struct DeclaredType {
+    std::string column;  ///< Or "*".
+    std::shared_ptr<arrow::DataType> type;
+  };
+
+  std::vector<std::string> columns;  ///< Empty for all.
+  std::vector<DeclaredType> types;
+  /// May be null. A source may leave out rows that fail it, but never one that meets it.
+  std::shared_ptr<const Condition> where;
+  /// A source may stop early only if it applies `where` exactly and rejects no row.
+  std::optional<int64_t> limit;
+  bool allow_codes = false;  ///< See Batch::rows.
+  std::string destination;   ///< The name of the connector that will write the rows, if any.
+
+  static Result<ScanRequest> FromOptions(const Options& options);
+
+  /// The positions in `available`, ascending, of the columns to read: the selected ones and those
+  /// that `where` needs. Fails with a suggestion if the request names an unknown column.
+  [[nodiscard]] Result<std::vector<int>> NeededColumns(
+      std::span<const std::string> available) const;
+
+  /// The declared type of each of `available`, or null where there is none.
+  [[nodiscard]] Result<std::vector<std::shared_ptr<arrow::DataType>>> TypesOf(
+      std::span<const std::string> available) const;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/batch.h"
+#include "core/scan_request.h"
+
+namespace rowferry {
+
+/// All that any process needs to read a part of a source.
+struct Plan {
+  /// Holds at least the columns that the request needs, in any order and of any type: the runner
+  /// selects, converts and filters whatever the source left undone.
+  std::shared_ptr<arrow::Schema> schema;
+  std::string state;                ///< What all splits share, such as a point in time. Opaque.
+  std::vector<std::string> splits;  ///< Opaque. There may be none.
+  /// False if the rows have no order, which lets one stream take from several splits in turn.
+  bool ordered = true;
+  /// The source's number of rows before any filter or limit, if planning revealed it.
+  std::optional<int64_t> rows;
+
+  [[nodiscard]] Result<std::string> Serialize() const;
+  static Result<Plan> Deserialize(std::string_view bytes);
+};
+
+/// Reads one split. Calls come from any thread, one at a time. It may be destroyed before its end.
+class SplitReader {
+ public:
+  virtual ~SplitReader() = default;
+  /// Nothing at the end. A batch may have no rows, and should weigh a few MiB at most.
+  virtual Result<std::optional<Batch>> Next() = 0;
+};
+
+/// A table to read. Making one is cheap: the work starts in MakePlan or Read.
+class Source {
+ public:
+  /// Releases what MakePlan holds on a server, also after a failure or a cancellation.
+  virtual ~Source() = default;
+
+  /// Called once, in the process that leads the run.
+  virtual Result<Plan> MakePlan() = 0;
+
+  /// May be called for several splits at once, again for the same split, and in a process that
+  /// made its Source from the same arguments but never called MakePlan. `plan` outlives the reader.
+  virtual Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) = 0;
+
+  /// Called in the leading process once every split has been read to its end, before the commit.
+  /// `rows` counts all that the readers gave, rejected rows too.
+  virtual Status Verify(int64_t /*rows*/) { return Status::OK(); }
+
+  /// Adds to a JSON object what `inspect` shows besides the schema and the number of rows. Called
+  /// after MakePlan.
+  virtual Status Describe(nlohmann::ordered_json& /*facts*/) { return Status::OK(); }
+};
+
+}  // namespace rowferry

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rowferry {
+
+/// Makes users' text safe for a terminal: control characters and invalid UTF-8 become escapes.
+std::string Printable(std::string_view text);
+
+/// Printable, in double quotes, and cut if it is too long for a message.
+std::string Quoted(std::string_view text);
+
+/// The first few names, quoted and separated by commas.
+std::string QuotedList(std::span<const std::string> names);
+
+/// "1 row", "2,500 rows".
+std::string Counted(int64_t count, std::string_view noun);
+
+/// Removes spaces, tabs, line ends and no-break spaces from both ends.
+std::string_view Trim(std::string_view text);
+
+/// Changes ASCII letters only, whatever the system's locale.
+std::string ToLower(std::string_view text);
+
+std::vector<std::string> SplitText(std::string_view text, char separator);
+
+/// The candidate that `typed` is probably a misspelling of, or "" if none is near.
+std::string Nearest(std::string_view typed, std::span<const std::string> candidates);
+
+/// A remedy for an unknown name: `did you mean "x"?`, or else the names to choose from.
+std::string Suggest(std::string_view typed, std::span<const std::string> candidates);
+
+}  // namespace rowferry

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// Spells the values of one array, of any type, exactly and so that TextParser reads them back.
+/// Dates and times are ISO 8601, instants are in UTC, binary is Base64, and nested values are JSON.
+/// The array must outlive it.
+class ValueFormatter {
+ public:
+  static Result<std::unique_ptr<ValueFormatter>> Make(const arrow::Array& array);
+
+  virtual ~ValueFormatter() = default;
+
+  /// Appends nothing for a null.
+  virtual void AppendText(int64_t row, std::string& out) const = 0;
+  virtual void AppendJson(int64_t row, std::string& out) const = 0;
+};
+
+// The same spellings for single values.
+
+/// The shortest text that reads back as the same number.
+void AppendDouble(double value, std::string& out);
+void AppendDate(int64_t days_since_1970, std::string& out);
+/// A wall-clock time: 2024-01-31T08:30:00, with a fraction only if there is one.
+void AppendTimestamp(int64_t micros_since_1970, std::string& out);
+void AppendTime(int64_t micros_since_midnight, std::string& out);
+void AppendDuration(int64_t micros, std::string& out);
+/// With its quotes.
+void AppendJsonString(std::string_view text, std::string& out);
+
+}  // namespace rowferry

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+class TimeZone;
+
+/// Builds a column of one type from text. It never rounds or cuts a value: "1.0" is an int64 and
+/// "1.5" is not; a timestamp at midnight is a date and any other is not.
+class TextParser {
+ public:
+  /// `zone` is where wall-clock times meet instants. It must outlive the parser.
+  static Result<std::unique_ptr<TextParser>> Make(const std::shared_ptr<arrow::DataType>& type,
+                                                  const TimeZone& zone);
+
+  virtual ~TextParser() = default;
+
+  /// If `text` is not a value of the type, appends a null and returns a whole cause, such as
+  /// `"n/a" is not a number`.
+  [[nodiscard]] virtual std::optional<std::string> Append(std::string_view text) = 0;
+  virtual void AppendNull() = 0;
+  virtual Result<std::shared_ptr<arrow::Array>> Finish() = 0;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "connectors/connector.h"
+
+namespace rowferry {
+
+struct OpenedSource {
+  const Connector* connector = nullptr;
+  SourceArguments arguments;
+  std::unique_ptr<Source> source;
+};
+
+struct OpenedSink {
+  const Connector* connector = nullptr;
+  std::unique_ptr<Sink> sink;
+};
+
+/// Chooses the connector by scheme, --from or content. Nothing is planned yet.
+Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequest request,
+                                Context& context);
+
+/// Chooses the connector by scheme, --to or extension. Nothing is written yet.
+Result<OpenedSink> OpenSink(const std::string& location, Context& context);
+
+/// Fails on a given option that neither end takes, so that none is silently ignored.
+/// `destination` may be null.
+Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,
+                         const Connector* destination);
+
+/// A location without the password or query that its URL may hold.
+std::string WithoutSecrets(const std::string& location);
+
+}  // namespace rowferry

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "connectors/connector.h"
+
+namespace rowferry {
+
+/// Every connector of this build.
+const std::vector<const Connector*>& Connectors();
+
+/// Options under one heading of the help and the reference. An option may be in several groups.
+struct OptionGroup {
+  enum class Side : uint8_t { kGeneral, kSource, kDestination };
+
+  std::string title;
+  Side side;
+  OptionList options;
+};
+
+const std::vector<OptionGroup>& OptionGroups();
+
+/// Checks `settings` against all options and makes the context of one run.
+Result<std::unique_ptr<Context>> MakeContext(const Settings& settings, Observer observer);
+
+}  // namespace rowferry

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/context.h"
+#include "core/source.h"
+
+namespace rowferry {
+
+/// The rows of any sources, in order, with --columns, --where and the other options applied.
+/// A row that cannot be converted is an error. `context` must outlive it.
+class TableStream {
+ public:
+  /// Plans the source, which for a workbook or a text file means reading it.
+  static Result<std::unique_ptr<TableStream>> Open(std::span<const std::string> locations,
+                                                   Context& context);
+
+  virtual ~TableStream() = default;
+
+  [[nodiscard]] virtual const std::shared_ptr<arrow::Schema>& schema() const = 0;
+  /// Null at the end.
+  virtual Result<std::shared_ptr<arrow::RecordBatch>> Next() = 0;
+
+  /// The name of the connector that reads it.
+  [[nodiscard]] virtual std::string format() const = 0;
+  /// The number of rows, if that is known without reading them.
+  [[nodiscard]] virtual std::optional<int64_t> known_rows() const = 0;
+  /// See Source::Describe.
+  virtual Status Describe(nlohmann::ordered_json& facts) = 0;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/context.h"
+#include "core/sink.h"
+
+namespace rowferry {
+
+/// Writes one file of one format, front to back. Calls come from one thread at a time.
+class FileEncoder {
+ public:
+  virtual ~FileEncoder() = default;
+
+  /// Called once before the first batch or, with FileFormat::table_per_source, once for each table.
+  virtual Status StartTable(const std::string& name,
+                            const std::shared_ptr<arrow::Schema>& schema) = 0;
+  virtual Status Write(const Batch& batch) = 0;
+  /// Ends a table. Returns its rows, less those that were passed to Context::Reject.
+  virtual Result<int64_t> FinishTable() = 0;
+  /// Writes the end of the file, without closing the stream.
+  virtual Status Finish() = 0;
+};
+
+/// What the file sink needs to know of a format.
+struct FileFormat {
+  std::string extension;  ///< Without its dot, for the files in a folder.
+  /// The encoder may hold `memory_bytes`.
+  std::function<Result<std::unique_ptr<FileEncoder>>(std::shared_ptr<arrow::io::OutputStream> out,
+                                                     int64_t memory_bytes)>
+      make_encoder;
+  bool takes_codes = false;
+  bool table_per_source = false;
+  bool binary = true;  ///< Not to be written to a terminal.
+};
+
+/// A sink for one file, a pipe or a folder of files, as `location` and the options say.
+Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileFormat format,
+                                           Context& context);
+
+/// The options of every such sink, such as --partition-by.
+const OptionList& FileSinkOptions();
+
+}  // namespace rowferry

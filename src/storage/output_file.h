@@ -1,0 +1,33 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+#include <string>
+
+#include "core/context.h"
+
+namespace rowferry {
+
+/// A file that appears under its name only when it is committed, or else a pipe or device. It is
+/// compressed whole if its name ends in .gz, .bz2 or .zst.
+class OutputFile {
+ public:
+  /// Fails if `path` exists and may not be replaced. It creates nothing.
+  static Status CheckWritable(const std::string& path, bool overwrite);
+  /// "-" is the standard output.
+  static Result<std::unique_ptr<OutputFile>> Create(const std::string& path, bool overwrite,
+                                                    Context& context);
+
+  /// Discards what was not committed. Not even a kill leaves it under the name.
+  virtual ~OutputFile() = default;
+
+  /// Small writes are buffered. Closing the stream is harmless and commits nothing.
+  [[nodiscard]] virtual std::shared_ptr<arrow::io::OutputStream> stream() = 0;
+  virtual Status Commit() = 0;
+};
+
+/// The extension that gives a path's format, in lower case and without its dot: "csv" for a.CSV.gz.
+std::string FormatExtension(const std::string& path);
+
+}  // namespace rowferry

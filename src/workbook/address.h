@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rowferry {
+
+inline constexpr int32_t kSheetRows = 1'048'576;
+inline constexpr int32_t kSheetColumns = 16'384;
+
+struct CellAddress {
+  int32_t row = 1;     ///< Counted from 1.
+  int32_t column = 0;  ///< Counted from 0.
+
+  /// Reads B7, b7 or $B$7.
+  static std::optional<CellAddress> Parse(std::string_view text);
+  [[nodiscard]] std::string ToString() const;
+};
+
+/// Both corners are inside.
+struct CellRange {
+  CellAddress first;
+  CellAddress last{.row = INT32_MAX, .column = kSheetColumns - 1};
+
+  /// Reads B2:D9, whole columns (B:D), whole rows (2:9) and open ends (B2:D, B2).
+  static std::optional<CellRange> Parse(std::string_view text);
+};
+
+}  // namespace rowferry

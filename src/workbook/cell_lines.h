@@ -1,0 +1,17 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <string>
+
+#include "core/context.h"
+
+namespace rowferry {
+
+/// Writes each cell of a workbook as one line of JSON: sheet, address, type and value.
+Status WriteCellLines(const std::string& location, arrow::io::OutputStream& out, Context& context);
+
+/// The options that it follows, besides the general ones.
+const OptionList& CellLineOptions();
+
+}  // namespace rowferry

@@ -1,0 +1,57 @@
+"""Runs a built program as a user would."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("ROWFERRY_BIN", ROOT / "build/release/bin"))
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: bytes
+    stderr: str
+
+    @property
+    def text(self):
+        return self.stdout.decode()
+
+
+class Program:
+    def __init__(self, name, folder):
+        self.path = BIN / name
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, stdin=b"", env=None, timeout=120, **popen):
+        """Runs to the end and checks the exit status, unless `status` is None."""
+        done = subprocess.run(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            input=stdin,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            timeout=timeout,
+            check=False,
+            **popen,
+        )
+        outcome = Outcome(done.returncode, done.stdout, done.stderr.decode())
+        assert status in (None, outcome.status), f"exit {outcome.status}: {outcome.stderr}"
+        return outcome
+
+    def start(self, *arguments, **popen):
+        return subprocess.Popen([self.path, *map(str, arguments)], cwd=self.folder, **popen)
+
+    def read_with_messages(self, *arguments, **keywords):
+        """Copies sources to Arrow, and returns the table and what was said."""
+        outcome = self("copy", *arguments, "-", "--to", "arrow", **keywords)
+        table = pa.ipc.open_stream(outcome.stdout).read_all()
+        table.validate(full=True)
+        return table, outcome.stderr
+
+    def read(self, *arguments, **keywords):
+        return self.read_with_messages(*arguments, **keywords)[0]
