@@ -1,0 +1,79 @@
+"""Configures and builds a CMake preset with the environment's tools."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.environments import ENVIRONMENT, ROOT
+
+# What an activated conda environment or a shell profile may set for another compiler.
+_FOREIGN_FLAGS = {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"}
+
+
+def tool_variables() -> dict[str, str]:
+    """Environment variables under which the project's tools come first."""
+    return {
+        **{name: value for name, value in os.environ.items() if name not in _FOREIGN_FLAGS},
+        "PATH": f"{ENVIRONMENT / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        "ROWFERRY_ENV": str(ENVIRONMENT),
+        # Relative paths let checkouts in different folders share compiled objects.
+        "CCACHE_BASEDIR": str(ROOT),
+        "CCACHE_NOHASHDIR": "1",
+    }
+
+
+def run_tool(*command: str | Path, variables: dict[str, str] | None = None) -> None:
+    """Runs a tool in the checkout's root, and raises CalledProcessError if it fails."""
+    subprocess.run(command, cwd=ROOT, env=tool_variables() | (variables or {}), check=True)
+
+
+def tool_output(*command: str | Path) -> str:
+    """Like run_tool, but returns what the tool prints and shows it only after a failure."""
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env=tool_variables(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    if done.returncode != 0:
+        sys.stderr.write(done.stdout)
+    done.check_returncode()
+    return done.stdout
+
+
+def configure(preset: str = "release") -> Path:
+    """Returns the preset's build folder. Once it exists, Ninja keeps it up to date."""
+    folder = ROOT / "build" / preset
+    manifest = folder / "build.ninja"
+    if not manifest.exists():
+        tool_output("cmake", "--preset", preset, "--fresh")
+    elif manifest.stat().st_mtime < (ROOT / "CMakePresets.json").stat().st_mtime:
+        tool_output("cmake", "--preset", preset)
+    return folder
+
+
+def build(preset: str = "release", targets: Sequence[str] = (), *, quiet: bool = False) -> Path:
+    """Returns the build folder. A quiet build leaves standard input and output alone."""
+    folder = configure(preset)
+    jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
+    command = ["ninja", "-C", str(folder), f"-j{jobs}", *targets]
+    if not quiet:
+        run_tool(*command)
+    elif (folder / "bin/rowferry").exists():
+        tool_output(*command)
+    else:
+        # The first build is too long to pass in silence.
+        print("Building rowferry. The first build takes some minutes.", file=sys.stderr)
+        subprocess.run(
+            command if sys.stderr.isatty() else [*command, "--quiet"],
+            env=tool_variables(),
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            check=True,
+        )
+    return folder

@@ -1,0 +1,75 @@
+"""The build environment, and side environments for what only some tests and benchmarks need."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = Path(os.environ.get("ROWFERRY_ENV") or ROOT / "build/env").absolute()
+# Beside the build environment, so that checkouts which share that share these too.
+SIDE_FOLDER = ENVIRONMENT.parent / "side"
+
+
+class SetupError(Exception):
+    """A prerequisite is missing or could not be installed. The text is for the user."""
+
+
+def cached_folder(name: str, recipe: Sequence[str], fill: Callable[[Path], None]) -> Path:
+    """A folder that `fill` creates, once for each `recipe`. Several processes may ask at once."""
+    digest = hashlib.sha256("\n".join(recipe).encode()).hexdigest()[:8]
+    folder = SIDE_FOLDER / f"{name}-{digest}"
+    complete = folder / ".complete"
+    SIDE_FOLDER.mkdir(parents=True, exist_ok=True)
+    with (SIDE_FOLDER / f"{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not complete.exists():
+            print(f"Installing {name} in {folder}", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            fill(folder)
+            complete.touch()
+    return folder
+
+
+def conda_environment(name: str, packages: Sequence[str]) -> Path:
+    """The prefix of an environment with conda-forge packages such as "openjdk=17"."""
+
+    def fill(prefix: Path) -> None:
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        _install([_conda_tool(), "create", "--yes", "--prefix", prefix, *channel, *packages])
+
+    return cached_folder(name, sorted(packages), fill)
+
+
+def pip_environment(name: str, packages: Sequence[str]) -> Path:
+    """The prefix of a virtual environment with PyPI packages such as "polars==2.2.*"."""
+
+    def fill(prefix: Path) -> None:
+        _install([ENVIRONMENT / "bin/python", "-m", "venv", prefix])
+        _install([prefix / "bin/python", "-m", "pip", "install", "--no-compile", *packages])
+
+    return cached_folder(name, sorted(packages), fill)
+
+
+def _conda_tool() -> str:
+    for candidate in (os.environ.get("ROWFERRY_CONDA"), "micromamba", "mamba", "conda"):
+        if candidate and (path := shutil.which(candidate)):
+            return path
+    raise SetupError("micromamba, mamba or conda must be on the PATH")
+
+
+def _install(command: Sequence[str | Path]) -> None:
+    done = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    if done.returncode != 0:
+        raise SetupError(f"{' '.join(map(str, command))} failed:\n{done.stdout}")
