@@ -47,7 +47,7 @@ def run_command(arguments: list[str]) -> None:
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execv(program, [program, *arguments])
+    os.execv(program, [str(program), *arguments])
 
 
 def test_command(arguments: list[str]) -> None:
