@@ -15,6 +15,8 @@ class OutputFile {
  public:
   /// Fails if `path` exists and may not be replaced. It creates nothing.
   static Status CheckWritable(const std::string& path, bool overwrite);
+  /// Whether `path` is a pipe or device, which gets its bytes as they come.
+  static bool IsDirect(const std::string& path);
   /// "-" is the standard output.
   static Result<std::unique_ptr<OutputFile>> Create(const std::string& path, bool overwrite,
                                                     Context& context);

@@ -1,0 +1,101 @@
+#include "storage/file_sink.h"
+
+#include <unistd.h>
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "storage/output_file.h"
+
+namespace rowferry {
+namespace {
+
+class TableWriter final : public SplitWriter {
+ public:
+  TableWriter(FileEncoder& encoder, const WriterTask& task)
+      : encoder_(encoder), receipt_{.split = task.split, .attempt = task.attempt} {}
+
+  Status Write(const Batch& batch) override { return encoder_.Write(batch); }
+
+  Result<Receipt> Finish() override {
+    ARROW_ASSIGN_OR_RAISE(receipt_.rows, encoder_.FinishTable());
+    return receipt_;
+  }
+
+ private:
+  FileEncoder& encoder_;
+  Receipt receipt_;
+};
+
+class SingleFileSink final : public Sink {
+ public:
+  SingleFileSink(std::string path, FileFormat format, Context& context)
+      : path_(std::move(path)),
+        format_(std::move(format)),
+        context_(context),
+        direct_(OutputFile::IsDirect(path_)) {}
+
+  [[nodiscard]] SinkTraits traits() const override {
+    return {.atomic = !direct_,
+            .takes_codes = format_.takes_codes,
+            .table_per_source = format_.table_per_source};
+  }
+
+  /// The state is the table's name.
+  Result<std::string> Prepare(const TableInfo& table) override { return table.name; }
+
+  Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
+    // Another attempt at the first table starts the file again.
+    if (task.split == 0) ARROW_RETURN_NOT_OK(Start(task.memory_bytes));
+    ARROW_RETURN_NOT_OK(encoder_->StartTable(task.state, task.schema));
+    return std::make_unique<TableWriter>(*encoder_, task);
+  }
+
+  Status Commit(std::span<const Receipt> /*receipts*/) override {
+    if (!encoder_) return UsageError("nothing was written").At({.location = path_});
+    ARROW_RETURN_NOT_OK(encoder_->Finish());
+    return file_->Commit();
+  }
+
+  std::string Abort() override {
+    const bool started = file_ != nullptr;
+    encoder_.reset();
+    file_.reset();
+    if (direct_) return started ? "what was written so far is incomplete" : "";
+    const bool exists = access(path_.c_str(), F_OK) == 0;
+    return fmt::format("{} was not {}", Printable(path_), exists ? "changed" : "created");
+  }
+
+ private:
+  Status Start(int64_t memory_bytes) {
+    encoder_.reset();
+    ARROW_ASSIGN_OR_RAISE(
+        file_, OutputFile::Create(path_, context_.options().Flag(kOverwrite), context_));
+    return format_.make_encoder(file_->stream(), memory_bytes).Value(&encoder_);
+  }
+
+  std::string path_;
+  FileFormat format_;
+  Context& context_;
+  bool direct_;
+  std::unique_ptr<OutputFile> file_;
+  std::unique_ptr<FileEncoder> encoder_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileFormat format,
+                                           Context& context) {
+  if (location == "-" && format.binary && isatty(STDOUT_FILENO) != 0) {
+    return UsageError("a {} file cannot be shown on a terminal", format.extension)
+        .Remedy("redirect the output, or name a file");
+  }
+  ARROW_RETURN_NOT_OK(OutputFile::CheckWritable(location, context.options().Flag(kOverwrite)));
+  return std::make_unique<SingleFileSink>(location, std::move(format), context);
+}
+
+const OptionList& FileSinkOptions() {
+  static const OptionList options;
+  return options;
+}
+
+}  // namespace rowferry

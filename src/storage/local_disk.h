@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// Owns a file descriptor, or -1.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  ~Descriptor();
+  Descriptor(Descriptor&& other) noexcept : number_(other.Release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+  [[nodiscard]] int number() const { return number_; }
+  int Release() { return std::exchange(number_, -1); }
+
+ private:
+  int number_;
+};
+
+/// "cannot `action`: " and what `code`, an errno, means.
+Error SystemError(int code, std::string_view action, const std::string& location);
+
+/// Fails if `location` is a URL.
+Status CheckLocal(const std::string& location);
+
+/// Returns 0 or an errno.
+[[nodiscard]] int WriteAll(int descriptor, std::string_view bytes);
+
+/// A file without a name, to write and read back.
+Result<Descriptor> CreateScratchFile(const std::string& folder);
+Status AppendToScratchFile(int descriptor, std::string_view bytes, const std::string& folder);
+
+/// Renames unless `to` exists. Returns 0 or an errno.
+[[nodiscard]] int RenameWithoutReplacing(const std::string& from, const std::string& to);
+
+struct FolderEntry {
+  enum class Kind : uint8_t { kFile, kFolder, kLink, kOther };
+
+  std::string name;
+  Kind kind = Kind::kOther;
+};
+
+/// In no particular order. "" is the current folder.
+Result<std::vector<FolderEntry>> ReadFolder(const std::string& folder);
+
+/// Follows symbolic links.
+bool IsFolder(const std::string& path);
+
+std::string JoinPath(std::string_view folder, std::string_view name);
+/// All before the last name, or "" if there is only one.
+std::string FolderOf(std::string_view path);
+std::string_view NameOf(std::string_view path);
+
+/// A hidden name that no other run uses.
+std::string TemporaryName();
+
+}  // namespace rowferry

@@ -1,0 +1,278 @@
+#include "storage/local_input.h"
+
+#include <arrow/io/file.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <mutex>
+
+#include "core/text.h"
+#include "storage/compression.h"
+#include "storage/forward_stream.h"
+#include "storage/local_disk.h"
+#include "storage/output_file.h"
+
+namespace rowferry {
+namespace {
+
+using arrow::io::InputStream;
+using arrow::io::RandomAccessFile;
+
+constexpr int64_t kHeadBytes = 4096;
+constexpr int64_t kMaxSpoolGiB = 64;
+
+Result<std::string> ReadUpTo(InputStream& in, int64_t size) {
+  std::string bytes(size, '\0');
+  ARROW_ASSIGN_OR_RAISE(const int64_t count, in.Read(size, bytes.data()));
+  bytes.resize(count);
+  return bytes;
+}
+
+Result<std::shared_ptr<RandomAccessFile>> Adopt(Descriptor file) {
+  ARROW_ASSIGN_OR_RAISE(auto adopted, arrow::io::ReadableFile::Open(file.number()));
+  file.Release();
+  return adopted;
+}
+
+Result<Descriptor> Spool(InputStream& in, const std::string& path, const Context& context) {
+  const std::string folder = context.temp_dir();
+  ARROW_ASSIGN_OR_RAISE(Descriptor spool, CreateScratchFile(folder));
+  std::string piece(size_t{256} << 10, '\0');
+  for (int64_t total = 0; total <= kMaxSpoolGiB << 30;) {
+    ARROW_RETURN_NOT_OK(context.CheckCancelled());
+    ARROW_ASSIGN_OR_RAISE(const int64_t count, in.Read(std::ssize(piece), piece.data()));
+    if (count == 0) {
+      lseek(spool.number(), 0, SEEK_SET);
+      return spool;
+    }
+    ARROW_RETURN_NOT_OK(
+        AppendToScratchFile(spool.number(), std::string_view(piece).substr(0, count), folder));
+    total += count;
+  }
+  return DataError("it holds more than {} GiB, the most that is copied to a temporary file",
+                   kMaxSpoolGiB)
+      .At({.location = path})
+      .Remedy("save it as an uncompressed file, and read that");
+}
+
+/// Gives back bytes that were already taken from a stream, and then the rest.
+class RewoundStream final : public ForwardStream {
+ public:
+  RewoundStream(std::string taken, std::shared_ptr<InputStream> rest)
+      : taken_(std::move(taken)), rest_(std::move(rest)) {}
+
+ private:
+  Result<int64_t> ReadSome(int64_t size, char* out) override {
+    if (taken_.empty()) return rest_->Read(size, out);
+    const size_t count = taken_.copy(out, size);
+    taken_.erase(0, count);
+    return static_cast<int64_t>(count);
+  }
+
+  std::string taken_;
+  std::shared_ptr<InputStream> rest_;
+};
+
+/// Notices a cancellation while it waits for the writer.
+class PipeStream final : public ForwardStream {
+ public:
+  PipeStream(Descriptor pipe, std::string path, const Context& context)
+      : pipe_(std::move(pipe)), path_(std::move(path)), context_(context) {}
+
+ private:
+  Result<int64_t> ReadSome(int64_t size, char* out) override {
+    constexpr int kPatienceMs = 100;
+    while (true) {
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      pollfd wanted{.fd = pipe_.number(), .events = POLLIN};
+      if (poll(&wanted, 1, kPatienceMs) <= 0) continue;
+      const ssize_t count = read(pipe_.number(), out, size);
+      if (count >= 0) return count;
+      if (errno != EINTR && errno != EAGAIN) return SystemError(errno, "read", path_);
+    }
+  }
+
+  Descriptor pipe_;
+  std::string path_;
+  const Context& context_;
+};
+
+class Pipe final : public InputFile {
+ public:
+  Pipe(std::string path, const Context& context) : path_(std::move(path)), context_(context) {}
+
+  [[nodiscard]] const std::string& path() const override { return path_; }
+  [[nodiscard]] std::string extension() const override { return FormatExtension(path_); }
+  [[nodiscard]] bool is_pipe() const override { return true; }
+  [[nodiscard]] bool was_listed() const override { return false; }
+  [[nodiscard]] std::span<const Partition> partitions() const override { return {}; }
+
+  Result<std::string> Head() override {
+    const std::scoped_lock lock(mutex_);
+    ARROW_RETURN_NOT_OK(Start());
+    return head_;
+  }
+
+  Result<std::shared_ptr<InputStream>> OpenStream() override {
+    const std::scoped_lock lock(mutex_);
+    if (!spool_.is_open()) return TakeStream();
+    ARROW_ASSIGN_OR_RAISE(auto file, OpenSpool());
+    ARROW_ASSIGN_OR_RAISE(const int64_t size, file->GetSize());
+    return RandomAccessFile::GetStream(std::move(file), 0, size);
+  }
+
+  Result<std::shared_ptr<RandomAccessFile>> OpenRandomAccess() override {
+    const std::scoped_lock lock(mutex_);
+    if (!spool_.is_open()) {
+      ARROW_ASSIGN_OR_RAISE(const auto stream, TakeStream());
+      ARROW_ASSIGN_OR_RAISE(spool_, Spool(*stream, path_, context_));
+    }
+    return OpenSpool();
+  }
+
+ private:
+  Status Start() {
+    if (!started_) started_ = ReadHead();
+    return *started_;
+  }
+
+  Status ReadHead() {
+    // Without O_NONBLOCK, opening a named pipe waits for its writer and cannot be cancelled.
+    Descriptor pipe(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                 : open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!pipe.is_open()) return SystemError(errno, "read", path_);
+    const auto raw = std::make_shared<PipeStream>(std::move(pipe), path_, context_);
+    ARROW_ASSIGN_OR_RAISE(const std::string signature, ReadUpTo(*raw, kSignatureBytes));
+    ARROW_ASSIGN_OR_RAISE(
+        rest_, Decompress(std::make_shared<RewoundStream>(signature, raw), signature, path_));
+    return ReadUpTo(*rest_, kHeadBytes).Value(&head_);
+  }
+
+  Result<std::shared_ptr<InputStream>> TakeStream() {
+    ARROW_RETURN_NOT_OK(Start());
+    if (!rest_) {
+      return IoError("a pipe cannot be read twice")
+          .At({.location = path_})
+          .Remedy("save it to a file first");
+    }
+    return std::make_shared<RewoundStream>(head_, std::move(rest_));
+  }
+
+  Result<std::shared_ptr<RandomAccessFile>> OpenSpool() {
+    Descriptor copy(fcntl(spool_.number(), F_DUPFD_CLOEXEC, 0));
+    if (!copy.is_open()) return SystemError(errno, "read", path_);
+    return Adopt(std::move(copy));
+  }
+
+  std::string path_;
+  const Context& context_;
+  std::mutex mutex_;
+  std::optional<Status> started_;
+  std::string head_;
+  std::shared_ptr<InputStream> rest_;
+  Descriptor spool_;
+};
+
+class RegularFile final : public InputFile {
+ public:
+  RegularFile(std::string path, bool listed, std::vector<Partition> partitions,
+              const Context& context)
+      : path_(std::move(path)),
+        listed_(listed),
+        partitions_(std::move(partitions)),
+        context_(context) {}
+
+  [[nodiscard]] const std::string& path() const override { return path_; }
+  [[nodiscard]] std::string extension() const override { return FormatExtension(path_); }
+  [[nodiscard]] bool is_pipe() const override { return false; }
+  [[nodiscard]] bool was_listed() const override { return listed_; }
+  [[nodiscard]] std::span<const Partition> partitions() const override { return partitions_; }
+
+  Result<std::string> Head() override {
+    ARROW_ASSIGN_OR_RAISE(const auto stream, OpenStream());
+    return At({.location = path_}, ReadUpTo(*stream, kHeadBytes));
+  }
+
+  Result<std::shared_ptr<InputStream>> OpenStream() override {
+    Descriptor descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!descriptor.is_open()) return SystemError(errno, "read", path_);
+    std::string signature(kSignatureBytes, '\0');
+    const ssize_t count = pread(descriptor.number(), signature.data(), signature.size(), 0);
+    if (count < 0) return SystemError(errno, "read", path_);
+    signature.resize(count);
+    ARROW_ASSIGN_OR_RAISE(auto file, Adopt(std::move(descriptor)));
+    return Decompress(std::move(file), signature, path_);
+  }
+
+  Result<std::shared_ptr<RandomAccessFile>> OpenRandomAccess() override {
+    ARROW_ASSIGN_OR_RAISE(const auto stream, OpenStream());
+    if (auto uncompressed = std::dynamic_pointer_cast<RandomAccessFile>(stream)) {
+      return uncompressed;
+    }
+    const std::scoped_lock lock(mutex_);
+    if (auto in_use = spool_.lock(); in_use && !in_use->closed()) return in_use;
+    ARROW_ASSIGN_OR_RAISE(Descriptor descriptor, Spool(*stream, path_, context_));
+    ARROW_ASSIGN_OR_RAISE(auto spool, Adopt(std::move(descriptor)));
+    spool_ = spool;
+    return spool;
+  }
+
+ private:
+  std::string path_;
+  bool listed_;
+  std::vector<Partition> partitions_;
+  const Context& context_;
+  std::mutex mutex_;
+  std::weak_ptr<RandomAccessFile> spool_;
+};
+
+/// Names the first part of `path` that is missing, and a near name beside it.
+Error NotFound(const std::string& path) {
+  std::string missing = path;
+  while (!FolderOf(missing).empty() && access(FolderOf(missing).c_str(), F_OK) != 0 &&
+         FolderOf(missing) != missing) {
+    missing = FolderOf(missing);
+  }
+  std::vector<std::string> names;
+  for (FolderEntry& entry : ReadFolder(FolderOf(missing)).ValueOr(std::vector<FolderEntry>())) {
+    names.push_back(std::move(entry.name));
+  }
+  std::ranges::sort(names);
+  const std::string near = Nearest(NameOf(missing), names);
+  Error error = missing == path ? IoError("there is no such file or folder")
+                                : IoError("there is no such folder as {}", Quoted(missing));
+  error.place.location = path;
+  if (near == NameOf(missing)) {
+    error.remedy = "it is a symbolic link to something that is gone";
+  } else if (!near.empty()) {
+    error.remedy = fmt::format("did you mean {}?", Quoted(JoinPath(FolderOf(missing), near)));
+  }
+  return error;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<InputFile>> InputFile::Make(const std::string& path, Context& context) {
+  if (path == "-") return std::make_shared<Pipe>(path, context);
+  ARROW_RETURN_NOT_OK(CheckLocal(path));
+  struct stat facts{};
+  if (stat(path.c_str(), &facts) != 0) {
+    return errno == ENOENT ? NotFound(path) : SystemError(errno, "read", path);
+  }
+  if (S_ISDIR(facts.st_mode)) {
+    return UsageError("this is a folder, not a file").At({.location = path});
+  }
+  if (!S_ISREG(facts.st_mode)) return std::make_shared<Pipe>(path, context);
+  return std::make_shared<RegularFile>(path, false, std::vector<Partition>(), context);
+}
+
+std::shared_ptr<InputFile> MakeListedFile(std::string path,
+                                          std::vector<InputFile::Partition> partitions,
+                                          Context& context) {
+  return std::make_shared<RegularFile>(std::move(path), true, std::move(partitions), context);
+}
+
+}  // namespace rowferry

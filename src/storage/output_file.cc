@@ -1,0 +1,236 @@
+#include "storage/output_file.h"
+
+#include <arrow/io/interfaces.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <climits>
+#include <cstdio>
+#include <optional>
+
+#include "core/text.h"
+#include "storage/compression.h"
+#include "storage/local_disk.h"
+
+namespace rowferry {
+namespace {
+
+using arrow::io::OutputStream;
+
+/// The open descriptor that `path` names, which may lead to a regular file that is not ours.
+std::optional<int> InheritedDescriptor(std::string_view path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (!path.starts_with("/dev/fd/") && !path.starts_with("/proc/self/fd/")) return std::nullopt;
+  const std::string_view name = NameOf(path);
+  int number = -1;
+  std::from_chars(name.begin(), name.end(), number);
+  return number;
+}
+
+/// Where `path` leads, even if nothing is there yet.
+std::string FollowLinks(std::string path) {
+  constexpr int kMaxLinks = 40;
+  std::array<char, PATH_MAX> buffer{};
+  for (int i = 0; i < kMaxLinks; ++i) {
+    const ssize_t size = readlink(path.c_str(), buffer.data(), buffer.size());
+    if (size < 0) break;
+    const std::string_view target(buffer.data(), size);
+    path = target.starts_with('/') ? std::string(target) : JoinPath(FolderOf(path), target);
+  }
+  return path;
+}
+
+std::string FolderToOpen(const std::string& path) {
+  const std::string folder = FolderOf(path);
+  return folder.empty() ? "." : folder;
+}
+
+Error AlreadyExists(const std::string& path) {
+  return IoError("the file already exists")
+      .At({.location = path})
+      .Remedy("pass --overwrite to replace it, or choose another name");
+}
+
+/// Writes to a descriptor that it does not own. After Detach() it drops everything.
+class DescriptorStream final : public OutputStream {
+ public:
+  DescriptorStream(int descriptor, std::string path)
+      : descriptor_(descriptor), path_(std::move(path)) {}
+
+  using OutputStream::Write;
+  Status Write(const void* data, int64_t size) override {
+    constexpr size_t kBufferBytes = size_t{64} << 10;
+    const std::string_view bytes(static_cast<const char*>(data), size);
+    position_ += size;
+    if (buffer_.size() + bytes.size() > kBufferBytes) ARROW_RETURN_NOT_OK(Flush());
+    if (bytes.size() >= kBufferBytes / 2 && buffer_.empty()) return Send(bytes);
+    buffer_ += bytes;
+    return Status::OK();
+  }
+
+  Status Flush() override {
+    const Status sent = Send(buffer_);
+    buffer_.clear();
+    return sent;
+  }
+
+  [[nodiscard]] Result<int64_t> Tell() const override { return position_; }
+  Status Close() override { return Status::OK(); }
+  [[nodiscard]] bool closed() const override { return false; }
+
+  void Detach() { descriptor_ = -1; }
+
+ private:
+  /// A failure lasts, so that a writer that overlooks one cannot commit a file with a hole.
+  Status Send(std::string_view bytes) {
+    if (failure_ == 0 && descriptor_ >= 0) failure_ = WriteAll(descriptor_, bytes);
+    if (failure_ == 0) return Status::OK();
+    return SystemError(failure_, "write", path_);
+  }
+
+  int descriptor_;
+  std::string path_;
+  std::string buffer_;
+  int64_t position_ = 0;
+  int failure_ = 0;
+};
+
+class LocalOutputFile final : public OutputFile {
+ public:
+  LocalOutputFile(std::string path, bool overwrite)
+      : path_(std::move(path)), overwrite_(overwrite) {}
+
+  ~LocalOutputFile() override {
+    // A compressor ends its stream when it is destroyed, which would make a part look whole.
+    if (raw_) raw_->Detach();
+    if (!hidden_path_.empty()) unlink(hidden_path_.c_str());
+  }
+  LocalOutputFile(const LocalOutputFile&) = delete;
+  LocalOutputFile& operator=(const LocalOutputFile&) = delete;
+
+  Status Open() {
+    const int number = IsDirect(path_) ? OpenDirect() : OpenHidden();
+    if (number < 0) return SystemError(errno, "create the file", path_);
+    file_ = Descriptor(number);
+    if (!target_.empty()) KeepPermissions();
+    raw_ = std::make_shared<DescriptorStream>(number, path_);
+    return Compress(raw_, path_).Value(&stream_);
+  }
+
+  std::shared_ptr<OutputStream> stream() override { return stream_; }
+
+  Status Commit() override {
+    ARROW_RETURN_NOT_OK(stream_->Close());
+    ARROW_RETURN_NOT_OK(raw_->Flush());
+    raw_->Detach();
+    if (target_.empty()) return Status::OK();
+    const int code = hidden_path_.empty() ? PublishUnnamed() : PublishHidden();
+    if (code == 0) return Status::OK();
+    return code == EEXIST ? AlreadyExists(path_) : SystemError(code, "write", path_);
+  }
+
+ private:
+  [[nodiscard]] int OpenDirect() const {
+    if (const auto number = InheritedDescriptor(path_)) return fcntl(*number, F_DUPFD_CLOEXEC, 0);
+    return open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
+  }
+
+  int OpenHidden() {
+    target_ = FollowLinks(path_);
+    const std::string folder = FolderToOpen(target_);
+    // An unnamed file gets its name through /proc.
+    if (access("/proc/self/fd", X_OK) == 0) {
+      const int number = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+      if (number >= 0) return number;
+    }
+    hidden_path_ = JoinPath(folder, TemporaryName());
+    return open(hidden_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  }
+
+  /// As far as this user and this file system allow.
+  void KeepPermissions() const {
+    struct stat old{};
+    if (stat(target_.c_str(), &old) != 0) return;
+    if (fchown(file_.number(), old.st_uid, old.st_gid) != 0) {
+      std::ignore = fchown(file_.number(), -1, old.st_gid);
+    }
+    fchmod(file_.number(), old.st_mode & ACCESSPERMS);
+  }
+
+  [[nodiscard]] int LinkAs(const std::string& path) const {
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.number());
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0 ? 0
+                                                                                          : errno;
+  }
+
+  int PublishUnnamed() {
+    if (const int code = LinkAs(target_); code != EEXIST || !overwrite_) return code;
+    hidden_path_ = JoinPath(FolderOf(target_), TemporaryName());
+    const int code = LinkAs(hidden_path_);
+    return code == 0 ? PublishHidden() : code;
+  }
+
+  int PublishHidden() {
+    // A network file system reports a full disk only now.
+    if (close(file_.Release()) != 0) return errno;
+    if (!overwrite_) return RenameWithoutReplacing(hidden_path_, target_);
+    return rename(hidden_path_.c_str(), target_.c_str()) == 0 ? 0 : errno;
+  }
+
+  std::string path_;
+  bool overwrite_;
+  std::string target_;       ///< Empty for a pipe or device.
+  std::string hidden_path_;  ///< Empty while the file has no name.
+  Descriptor file_;
+  std::shared_ptr<DescriptorStream> raw_;
+  std::shared_ptr<OutputStream> stream_;
+};
+
+}  // namespace
+
+bool OutputFile::IsDirect(const std::string& path) {
+  struct stat facts{};
+  return InheritedDescriptor(path) ||
+         (stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
+}
+
+Status OutputFile::CheckWritable(const std::string& path, bool overwrite) {
+  ARROW_RETURN_NOT_OK(CheckLocal(path));
+  if (path.empty()) return UsageError("the name of the file to write is empty");
+  if (IsDirect(path)) return Status::OK();
+  if (IsFolder(path)) return UsageError("this is a folder, not a file").At({.location = path});
+  if (access(path.c_str(), F_OK) == 0) {
+    if (!overwrite) return AlreadyExists(path);
+    if (access(path.c_str(), W_OK) != 0) return SystemError(errno, "replace the file", path);
+  } else if (errno != ENOENT) {
+    return SystemError(errno, "create the file", path);
+  }
+  const std::string folder = FolderToOpen(FollowLinks(path));
+  if (access(folder.c_str(), W_OK | X_OK) == 0) return Status::OK();
+  if (errno != ENOENT) return SystemError(errno, "create a file in its folder", path);
+  return IoError("the folder {} does not exist", Quoted(folder))
+      .At({.location = path})
+      .Remedy("create the folder first");
+}
+
+Result<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path, bool overwrite,
+                                                       Context& /*context*/) {
+  ARROW_RETURN_NOT_OK(CheckWritable(path, overwrite));
+  auto file = std::make_unique<LocalOutputFile>(path, overwrite);
+  ARROW_RETURN_NOT_OK(file->Open());
+  return file;
+}
+
+std::string FormatExtension(const std::string& path) {
+  std::string_view name = NameOf(path);
+  name.remove_suffix(CompressionSuffix(name).size());
+  const size_t dot = name.rfind('.');
+  return dot == std::string_view::npos ? "" : ToLower(name.substr(dot + 1));
+}
+
+}  // namespace rowferry
