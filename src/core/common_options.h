@@ -37,9 +37,8 @@ inline constexpr Option kMaxRejects{.name = "max-rejects",
                                     .value_name = "N",
                                     .default_value = "10000",
                                     .help = "Fail when more rows than this are rejected."};
-inline constexpr Option kOverwrite{.name = "overwrite",
-                                   .type = OptionType::kFlag,
-                                   .help = "Replace what the destination holds."};
+inline constexpr Option kOverwrite{
+    .name = "overwrite", .type = OptionType::kFlag, .help = "Replace what the destination holds."};
 inline constexpr Option kTo{.name = "to",
                             .value_name = "FORMAT",
                             .help = "Write this format, whatever the destination's extension."};
@@ -103,6 +102,16 @@ inline constexpr Option kKey{
     .type = OptionType::kList,
     .value_name = "A,B",
     .help = "Make the row key or document id from these columns, named as after --rename."};
+inline constexpr Option kUser{
+    .name = "user", .value_name = "NAME", .help = "Log in to the source as this user."};
+inline constexpr Option kPassword{
+    .name = "password", .value_name = "SECRET", .help = "The source's password.", .secret = true};
+inline constexpr Option kOutUser{
+    .name = "out-user", .value_name = "NAME", .help = "Log in to the destination as this user."};
+inline constexpr Option kOutPassword{.name = "out-password",
+                                     .value_name = "SECRET",
+                                     .help = "The destination's password.",
+                                     .secret = true};
 inline constexpr Option kMaxRate{
     .name = "max-rate",
     .type = OptionType::kInteger,

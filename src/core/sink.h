@@ -3,8 +3,8 @@
 #include <arrow/type_fwd.h>
 
 #include <functional>
+#include <map>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -16,9 +16,9 @@ namespace rowferry {
 struct TableInfo {
   std::shared_ptr<arrow::Schema> schema;
   std::string name;  ///< Of the first source, without folder or extension. It may be empty.
-  /// Reads the source's files to give a digest of their content and of the options that select
-  /// rows. It gives nothing for a pipe or a store. Valid during Sink::Prepare only.
-  std::function<Result<std::optional<std::string>>()> content_digest;
+  /// Reads the source's files to give a digest of each one's content, by the location that its rows
+  /// carry in their Origin. Pipes and stores have none. Valid during Sink::Prepare only.
+  std::function<Result<std::map<std::string, std::string>>()> content_digests;
 };
 
 /// One attempt at writing one split. Attempts at the same split may run side by side.
@@ -41,7 +41,8 @@ struct Receipt {
   static Result<Receipt> Deserialize(std::string_view bytes);
 };
 
-/// Writes one split. Calls come from one thread at a time. After an error only destruction is valid.
+/// Writes one split. Calls come from one thread at a time. After an error only destruction is
+/// valid.
 class SplitWriter {
  public:
   /// Drops unsent rows. It never flushes, because it could not report a failure.

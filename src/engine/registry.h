@@ -21,6 +21,11 @@ struct OptionGroup {
 
 const std::vector<OptionGroup>& OptionGroups();
 
+// The groups that belong to no connector.
+const OptionList& GeneralOptions();
+const OptionList& AnySourceOptions();
+const OptionList& AnyDestinationOptions();
+
 /// Checks `settings` against all options and makes the context of one run.
 Result<std::unique_ptr<Context>> MakeContext(const Settings& settings, Observer observer);
 

@@ -1,0 +1,73 @@
+#include "core/error.h"
+
+#include <memory>
+
+namespace rowferry {
+namespace {
+
+constexpr std::string_view kDetailId = "rowferry::Error";
+
+class ErrorDetail final : public arrow::StatusDetail {
+ public:
+  explicit ErrorDetail(Error error) : error_(std::move(error)) {}
+
+  [[nodiscard]] const char* type_id() const override { return kDetailId.data(); }
+  [[nodiscard]] std::string ToString() const override { return error_.remedy; }
+  [[nodiscard]] const Error& error() const { return error_; }
+
+ private:
+  Error error_;
+};
+
+arrow::StatusCode CodeOf(ErrorKind kind) {
+  if (kind == ErrorKind::kIo) return arrow::StatusCode::IOError;
+  if (kind == ErrorKind::kCancelled) return arrow::StatusCode::Cancelled;
+  return arrow::StatusCode::Invalid;
+}
+
+}  // namespace
+
+Error Error::From(const Status& status) {
+  const auto& detail = status.detail();
+  if (detail && detail->type_id() == kDetailId) {
+    return static_cast<const ErrorDetail&>(*detail).error();
+  }
+  Error error{.cause = status.message()};
+  if (detail) error.cause += ": " + detail->ToString();
+  if (status.IsIOError() || status.IsOutOfMemory()) error.kind = ErrorKind::kIo;
+  if (status.IsCancelled()) error.kind = ErrorKind::kCancelled;
+  return error;
+}
+
+Error&& Error::At(const Place& known) && {
+  // A fault of another file, such as the destination's, must not get this one's sheet and row.
+  if (!place.location.empty() && !known.location.empty() && place.location != known.location) {
+    return std::move(*this);
+  }
+  if (place.location.empty()) place.location = known.location;
+  if (place.sheet.empty()) place.sheet = known.sheet;
+  if (place.row == 0) place.row = known.row;
+  place.row_is_line = place.row_is_line || known.row_is_line;
+  if (place.sheet_column < 0) place.sheet_column = known.sheet_column;
+  if (place.key.empty()) place.key = known.key;
+  if (place.column.empty()) place.column = known.column;
+  return std::move(*this);
+}
+
+Error&& Error::Remedy(std::string text) && {
+  remedy = std::move(text);
+  return std::move(*this);
+}
+
+Status Error::ToStatus() const {
+  const std::string where = place.ToString();
+  return {CodeOf(kind), where.empty() ? cause : where + ": " + cause,
+          std::make_shared<ErrorDetail>(*this)};
+}
+
+Status At(const Place& place, const Status& status) {
+  if (status.ok() || status.IsCancelled()) return status;
+  return Error::From(status).At(place);
+}
+
+}  // namespace rowferry

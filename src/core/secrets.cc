@@ -1,0 +1,53 @@
+#include "core/secrets.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+Result<std::string> FirstLine(std::string_view name, const std::string& path) {
+  std::ifstream file(path);
+  std::string line;
+  if (!std::getline(file, line)) {
+    return UsageError("--{}-file: cannot read a line from {}", name, Quoted(path));
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+Result<std::string> Variable(std::string_view name, const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());
+  // The name is not shown, because a user may have passed the secret itself by mistake.
+  if (value == nullptr) return UsageError("--{}-env names a variable that is not set", name);
+  return value;
+}
+
+Result<std::string> Prompt(std::string_view name) {
+  const int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+  if (terminal < 0) {
+    return UsageError("--{}-prompt needs a terminal", name)
+        .Remedy(fmt::format("use --{0}-file or --{0}-env", name));
+  }
+  close(terminal);
+  const char* typed = getpass(fmt::format("{}: ", name).c_str());
+  if (typed == nullptr) return IoError("cannot read the {} from the terminal", name);
+  return typed;
+}
+
+}  // namespace
+
+Result<std::optional<std::string>> FetchSecret(std::string_view name, std::string_view way,
+                                               std::string_view from) {
+  if (way == "file") return FirstLine(name, std::string(from));
+  if (way == "env") return Variable(name, std::string(from));
+  if (way == "prompt") return Prompt(name);
+  return std::nullopt;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// The values of a column of any type at `indices`, which ascend.
+Result<std::shared_ptr<arrow::Array>> TakeRows(const std::shared_ptr<arrow::Array>& column,
+                                               std::span<const int64_t> indices);
+
+}  // namespace rowferry

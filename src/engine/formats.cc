@@ -1,0 +1,134 @@
+#include "engine/formats.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "engine/registry.h"
+#include "storage/output_file.h"
+
+namespace rowferry {
+namespace {
+
+bool Plays(const Connector& connector, Role role) {
+  return role == Role::kReading ? connector.make_source != nullptr : connector.make_sink != nullptr;
+}
+
+bool HasExtension(const Connector& connector, std::string_view extension) {
+  return std::ranges::contains(connector.extensions, extension);
+}
+
+std::vector<std::string> FormatNames(Role role) {
+  std::vector<std::string> names;
+  for (const Connector* connector : Connectors()) {
+    if (Plays(*connector, role) && connector->schemes.empty()) names.emplace_back(connector->name);
+  }
+  return names;
+}
+
+const Connector* FormatNamed(std::string_view name, Role role) {
+  const Connector* by_extension = nullptr;
+  for (const Connector* connector : Connectors()) {
+    if (!Plays(*connector, role) || !connector->schemes.empty()) continue;
+    if (connector->name == name) return connector;
+    if (by_extension == nullptr && HasExtension(*connector, name)) by_extension = connector;
+  }
+  return by_extension;
+}
+
+/// A signature beats the extension, which beats a likeness. A file that only its extension speaks
+/// for goes to that format last of all, so that its reader can say what is wrong with it.
+int Rank(Recognition recognition, bool has_extension) {
+  if (recognition == Recognition::kCertain) return has_extension ? 7 : 6;
+  if (recognition == Recognition::kLikely) return has_extension ? 5 : 3;
+  if (recognition == Recognition::kPossible) return has_extension ? 4 : 1;
+  return has_extension ? 2 : 0;
+}
+
+/// Null if no format takes the file.
+Result<const Connector*> Recognise(InputFile& file) {
+  ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
+  const std::string extension = file.extension();
+  const Connector* best = nullptr;
+  // Any text may pass for a table of one column, which a README in a folder is not.
+  const bool needs_more = file.was_listed() && !extension.empty();
+  int best_rank = needs_more ? Rank(Recognition::kPossible, false) : 0;
+  for (const Connector* connector : Connectors()) {
+    if (connector->recognise == nullptr || !Plays(*connector, Role::kReading)) continue;
+    const int rank = Rank(connector->recognise(head), HasExtension(*connector, extension));
+    if (rank > best_rank) {
+      best = connector;
+      best_rank = rank;
+    }
+  }
+  return best;
+}
+
+Error UnknownFormat(const InputFile& file) {
+  return DataError("this is not a format that rowferry reads")
+      .At({.location = file.path()})
+      .Remedy("if it is one of " + QuotedList(FormatNames(Role::kReading)) + ", pass --from");
+}
+
+}  // namespace
+
+const Connector* FindStore(std::string_view location, Role role) {
+  const size_t end = location.find("://");
+  if (end == std::string_view::npos) return nullptr;
+  const std::string scheme = ToLower(location.substr(0, end));
+  for (const Connector* connector : Connectors()) {
+    if (Plays(*connector, role) && std::ranges::contains(connector->schemes, scheme)) {
+      return connector;
+    }
+  }
+  return nullptr;
+}
+
+Result<const Connector*> FindFormat(std::string_view name, Role role) {
+  if (const Connector* connector = FormatNamed(ToLower(name), role)) return connector;
+  const bool reading = role == Role::kReading;
+  return UsageError("--{}: {} is not a format that rowferry {}", reading ? "from" : "to",
+                    Quoted(name), reading ? "reads" : "writes")
+      .Remedy(Suggest(name, FormatNames(role)));
+}
+
+Result<const Connector*> FormatOfDestination(const std::string& location) {
+  if (const Connector* connector = FormatNamed(FormatExtension(location), Role::kWriting)) {
+    return connector;
+  }
+  return UsageError("the destination's name does not give a format that rowferry writes")
+      .At({.location = location})
+      .Remedy("use one of these as its extension or with --to: " +
+              QuotedList(FormatNames(Role::kWriting)));
+}
+
+Result<const Connector*> FormatOfSources(InputFiles& files, Context& context) {
+  std::vector<const Connector*> formats(files.size());
+  ARROW_RETURN_NOT_OK(ParallelFor(context.pool(), files.size(), [&](size_t i) -> Status {
+    ARROW_RETURN_NOT_OK(context.CheckCancelled());
+    ARROW_ASSIGN_OR_RAISE(formats[i], At({.location = files[i]->path()}, Recognise(*files[i])));
+    return Status::OK();
+  }));
+  const Connector* format = nullptr;
+  InputFiles tables;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (formats[i] == nullptr) {
+      if (!files[i]->was_listed()) return UnknownFormat(*files[i]);
+      context.Tally(Severity::kWarning, "files left out because they are not tables",
+                    {.location = files[i]->path()});
+      continue;
+    }
+    if (format != nullptr && formats[i] != format) {
+      return DataError("the sources have different formats: {} is {} and {} is {}",
+                       Quoted(tables.front()->path()), format->name, Quoted(files[i]->path()),
+                       formats[i]->name)
+          .Remedy("choose the files of one format with a pattern such as 'folder/*.xlsx'");
+    }
+    format = formats[i];
+    tables.push_back(files[i]);
+  }
+  if (format == nullptr) return UnknownFormat(*files.front());
+  files = std::move(tables);
+  return format;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,105 @@
+#include "engine/reject_log.h"
+
+#include <arrow/io/interfaces.h>
+#include <arrow/type.h>
+
+#include <filesystem>
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "core/values/format.h"
+#include "core/values/types.h"
+
+namespace rowferry {
+namespace {
+
+void AppendMember(std::string_view name, std::string_view text, std::string& out) {
+  if (text.empty()) return;
+  out += fmt::format(",\"{}\":", name);
+  AppendJsonString(text, out);
+}
+
+void AppendPlace(const Place& place, std::string& out) {
+  AppendMember("location", place.location, out);
+  AppendMember("sheet", place.sheet, out);
+  if (place.row > 0)
+    out += fmt::format(",\"{}\":{}", place.row_is_line ? "line" : "row", place.row);
+  if (place.row > 0 && place.sheet_column >= 0) {
+    AppendMember("cell", ColumnLetters(place.sheet_column) + std::to_string(place.row), out);
+  }
+  AppendMember("key", place.key, out);
+  AppendMember("column", place.column, out);
+}
+
+bool IsSameFile(const std::string& first, const std::string& second) {
+  std::error_code unresolved;
+  const auto resolve = [&unresolved](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unresolved),
+                                             unresolved);
+  };
+  return resolve(first) == resolve(second) && !unresolved;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destination,
+                                                   Context& context) {
+  const Options& options = context.options();
+  if (!options.Has(kRejects)) {
+    if (options.Has(kMaxRejects)) return UsageError("--max-rejects needs --rejects FILE");
+    return nullptr;
+  }
+  const std::string path = options.Text(kRejects);
+  if (IsSameFile(path, destination)) return UsageError("--rejects names the destination itself");
+  // The empty file of a clean run must not make the next run need --overwrite, which would also
+  // empty a store.
+  std::error_code missing;
+  const uintmax_t size = std::filesystem::file_size(path, missing);
+  if (!missing && size > 0 && !options.Flag(kOverwrite)) {
+    return DataError("the file for rejected rows exists and is not empty")
+        .At({.location = path})
+        .Remedy("move it away, or give --rejects another name");
+  }
+  ARROW_ASSIGN_OR_RAISE(auto file, OutputFile::Create(path, /*overwrite=*/true, context));
+  return std::unique_ptr<RejectLog>(new RejectLog(std::move(file), context));
+}
+
+RejectLog::RejectLog(std::unique_ptr<OutputFile> file, Context& context)
+    : context_(context), file_(std::move(file)) {
+  context_.set_on_reject([this](const RejectedRow& row) { return Record(row); });
+}
+
+RejectLog::~RejectLog() { context_.set_on_reject(nullptr); }
+
+void RejectLog::StartTable(const arrow::Schema& schema) {
+  json_names_.clear();
+  json_types_.clear();
+  for (const auto& field : schema.fields()) {
+    AppendJsonString(field->name(), json_names_.emplace_back());
+    json_types_ += (json_types_.empty() ? "" : ",") + json_names_.back() + ':';
+    AppendJsonString(TypeName(*field->type()), json_types_);
+  }
+}
+
+Status RejectLog::Record(const RejectedRow& row) {
+  // Each line stands alone, so that any of them may be deleted or moved to another file.
+  std::string line = R"({"_rowferry":{"version":1)";
+  AppendMember("reason", row.error.cause, line);
+  AppendPlace(row.error.place, line);
+  line += ",\"types\":{" + json_types_ + "}}";
+  for (size_t i = 0; i < std::min(row.values.size(), json_names_.size()); ++i) {
+    line += ',' + json_names_[i] + ':' + row.values[i];
+  }
+  line += "}\n";
+
+  const std::scoped_lock lock(mutex_);
+  if (const int64_t most = context_.options().Integer(kMaxRejects); count_ == most) {
+    Error error = row.error;
+    error.cause += fmt::format(", and --max-rejects allows only {}", Counted(most, "rejected row"));
+    return std::move(error).Remedy("correct the source, or raise --max-rejects");
+  }
+  ++count_;
+  return file_->stream()->Write(line);
+}
+
+}  // namespace rowferry

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/context.h"
+#include "storage/output_file.h"
+
+namespace rowferry {
+
+/// Writes the file of --rejects, in the format that docs/rejects.md describes. While it lives, it
+/// is what Context::Reject calls.
+class RejectLog {
+ public:
+  /// Null without --rejects.
+  static Result<std::unique_ptr<RejectLog>> Open(const std::string& destination, Context& context);
+
+  ~RejectLog();
+  RejectLog(const RejectLog&) = delete;
+  RejectLog& operator=(const RejectLog&) = delete;
+
+  /// The rows that follow have these columns.
+  void StartTable(const arrow::Schema& schema);
+  [[nodiscard]] int64_t count() const { return count_; }
+  Status Commit() { return file_->Commit(); }
+
+ private:
+  RejectLog(std::unique_ptr<OutputFile> file, Context& context);
+
+  Status Record(const RejectedRow& row);
+
+  Context& context_;
+  std::unique_ptr<OutputFile> file_;
+  std::vector<std::string> json_names_;
+  std::string json_types_;
+  std::mutex mutex_;
+  int64_t count_ = 0;
+};
+
+}  // namespace rowferry

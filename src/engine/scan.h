@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <list>
+#include <memory>
+#include <optional>
+
+#include "engine/open.h"
+#include "engine/transform.h"
+
+namespace rowferry {
+
+/// A planned source, whose batches come out transformed.
+class Scan {
+ public:
+  static Result<std::unique_ptr<Scan>> Make(OpenedSource opened, Context& context);
+
+  [[nodiscard]] const OpenedSource& opened() const { return opened_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const std::shared_ptr<arrow::Schema>& schema() const {
+    return transform_->schema();
+  }
+  [[nodiscard]] std::optional<int64_t> limit() const { return opened_.arguments.request.limit; }
+
+  /// May be called for several splits at once. It knows nothing of the limit.
+  Result<std::unique_ptr<SplitReader>> Read(size_t split);
+  /// Has the source check its count, if every split was read to its end.
+  Status Verify();
+
+ private:
+  class Reader;
+
+  Scan(OpenedSource opened, Context& context) : opened_(std::move(opened)), context_(context) {}
+
+  OpenedSource opened_;
+  Context& context_;
+  Plan plan_;
+  std::unique_ptr<Transform> transform_;
+  std::atomic<int64_t> source_rows_ = 0;
+  std::atomic<size_t> finished_splits_ = 0;
+};
+
+/// All splits of a scan as one stream, up to the limit. It reads ahead in several splits at once,
+/// within the budget for batches in transit.
+class MergedSplits final : public SplitReader {
+ public:
+  MergedSplits(Scan& scan, Context& context);
+
+  Result<std::optional<Batch>> Next() override;
+
+ private:
+  /// What one task read of one split.
+  struct Portion {
+    std::deque<Batch> batches;
+    Status status;  ///< A failure counts only once the batches before it are used.
+    bool is_last = false;
+  };
+
+  struct Lane {
+    Lane(size_t index, ThreadPool& pool) : split(index), portion(pool) {}
+
+    size_t split;
+    std::unique_ptr<SplitReader> reader;
+    TaskQueue<Result<Portion>> portion;
+  };
+
+  Status Fill(Lane& lane, Portion& portion) const;
+  void StartPortion(Lane& lane);
+  Status TakePortion();
+  Batch ApplyLimit(Batch batch);
+
+  Scan& scan_;
+  Context& context_;
+  int64_t portion_bytes_;
+  size_t most_lanes_;
+  std::optional<int64_t> rows_left_;
+  size_t next_split_ = 0;
+  Portion current_;
+  std::list<Lane> lanes_;
+};
+
+}  // namespace rowferry
