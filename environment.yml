@@ -29,7 +29,7 @@ dependencies:
   - zstd
   - xxhash
   - cli11
-  - indicators
+  - libutf8proc
   - tzdata
   - nlohmann_json
   - libcurl
@@ -51,7 +51,7 @@ dependencies:
   - xlrd
   - python-calamine
   - expat
-  - clang-tools 22.*
+  - clang-format 22.*
   - ruff
   - mypy
   # Packaging

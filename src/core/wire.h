@@ -19,7 +19,8 @@ class WireWriter {
   std::string bytes_;
 };
 
-/// Unpacks fields in the order they were written. Past the end it yields 0 and "", and Finish fails.
+/// Unpacks fields in the order they were written. Past the end it yields 0 and "", and Finish
+/// fails.
 class WireReader {
  public:
   explicit WireReader(std::string_view bytes) : rest_(bytes) {}
