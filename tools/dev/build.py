@@ -36,12 +36,12 @@ def tool_output(*command: str | Path) -> str:
         cwd=ROOT,
         env=tool_variables(),
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
+        capture_output=True,
         text=True,
         check=False,
     )
     if done.returncode != 0:
-        sys.stderr.write(done.stdout)
+        sys.stderr.write(done.stdout + done.stderr)
     done.check_returncode()
     return done.stdout
 

@@ -32,8 +32,8 @@ def main(arguments: list[str]) -> None:
     fix = options.fix
     checks: list[tuple[str, Callable[[Sequence[Path]], bool], list[Path]]] = [
         ("clang-format", _tool("clang-format", "--Werror", "-i" if fix else "--dry-run"), native),
-        ("ruff check", _tool("ruff", "check", "--quiet", "--fix" if fix else "--no-fix"), python),
         ("ruff format", _tool("ruff", "format", "--quiet", *([] if fix else ["--diff"])), python),
+        ("ruff check", _tool("ruff", "check", "--quiet", "--fix" if fix else "--no-fix"), python),
         ("mypy", _tool("mypy", "--strict", "--no-error-summary"), typed),
         ("javac", _compile_java, java),
         ("clang-tidy", tidy.check, native),

@@ -1,0 +1,1 @@
+"""One job in each file: a docstring for the list of jobs, and `run(session: Session)`."""

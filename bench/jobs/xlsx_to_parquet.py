@@ -1,0 +1,8 @@
+"""A workbook of 300,000 rows to a Parquet file."""
+
+from bench.reading import race_on_tables
+from bench.session import Session
+
+
+def run(session: Session) -> None:
+    race_on_tables(session, "xlsx to Parquet", target=5, to_parquet=True)
