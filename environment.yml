@@ -25,6 +25,7 @@ dependencies:
   - simdutf
   - simdjson
   - fmt
+  - icu
   - snappy
   - zstd
   - xxhash

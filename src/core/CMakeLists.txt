@@ -1,1 +1,2 @@
-rowferry_module()
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-i18n icu-uc)
+rowferry_module(LIBRARIES PkgConfig::icu)

@@ -24,7 +24,7 @@ struct ConvertedColumn {
 };
 
 /// Gives a column another type without changing any value. A value that the type cannot hold is a
-/// failure of its row, not of the call.
+/// failure of its row, not of the call. Between text and binary the bytes stay as they are.
 Result<ConvertedColumn> ConvertColumn(const std::shared_ptr<arrow::Array>& column,
                                       const std::shared_ptr<arrow::DataType>& type,
                                       const TimeZone& zone);

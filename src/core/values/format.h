@@ -33,6 +33,7 @@ void AppendDate(int64_t days_since_1970, std::string& out);
 /// A wall-clock time: 2024-01-31T08:30:00, with a fraction only if there is one.
 void AppendTimestamp(int64_t micros_since_1970, std::string& out);
 void AppendTime(int64_t micros_since_midnight, std::string& out);
+/// ISO 8601 in hours, minutes and seconds: PT26H30M.
 void AppendDuration(int64_t micros, std::string& out);
 /// With its quotes.
 void AppendJsonString(std::string_view text, std::string& out);

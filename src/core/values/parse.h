@@ -2,6 +2,7 @@
 
 #include <arrow/type_fwd.h>
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,18 @@
 namespace rowferry {
 
 class TimeZone;
+struct JsonValue;
+
+enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
+
+/// What is known of a column's text that a single value may not show.
+struct Notation {
+  DateOrder date_order = DateOrder::kUnknown;
+  /// A point or a comma; thousands may then be grouped. By default numbers are plain: 1234.5.
+  char decimal_mark = '\0';
+
+  bool operator==(const Notation&) const = default;
+};
 
 /// Builds a column of one type from text. It never rounds or cuts a value: "1.0" is an int64 and
 /// "1.5" is not; a timestamp at midnight is a date and any other is not.
@@ -19,14 +32,17 @@ class TextParser {
  public:
   /// `zone` is where wall-clock times meet instants. It must outlive the parser.
   static Result<std::unique_ptr<TextParser>> Make(const std::shared_ptr<arrow::DataType>& type,
-                                                  const TimeZone& zone);
+                                                  const TimeZone& zone, Notation notation = {});
 
   virtual ~TextParser() = default;
 
   /// If `text` is not a value of the type, appends a null and returns a whole cause, such as
-  /// `"n/a" is not a number`.
+  /// `"n/a" is not a number`. Text must be valid UTF-8.
   [[nodiscard]] virtual std::optional<std::string> Append(std::string_view text) = 0;
+  /// The same for parsed JSON. A text column takes any value that is not a string as its JSON.
+  [[nodiscard]] virtual std::optional<std::string> AppendJson(const JsonValue& value);
   virtual void AppendNull() = 0;
+  /// Leaves the parser empty, and ready for more.
   virtual Result<std::shared_ptr<arrow::Array>> Finish() = 0;
 };
 

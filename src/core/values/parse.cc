@@ -1,0 +1,410 @@
+#include "core/values/parse.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <arrow/util/binary_view_util.h>
+#include <arrow/util/bit_util.h>
+#include <simdutf.h>
+
+#include <array>
+#include <limits>
+
+#include "core/text.h"
+#include "core/values/calendar.h"
+#include "core/values/column_parser.h"
+#include "core/values/json.h"
+#include "core/values/time_zone.h"
+#include "core/values/types.h"
+
+namespace rowferry {
+namespace {
+
+using arrow::Type;
+using ParserPtr = std::unique_ptr<TextParser>;
+using TypePtr = std::shared_ptr<arrow::DataType>;
+
+std::string_view Trimmed(std::string_view text) {
+  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return !text.empty() && is_plain(text.front()) && is_plain(text.back()) ? text : Trim(text);
+}
+
+template <typename T>
+Problem Narrow(__int128 wide, T& value) {
+  value = static_cast<T>(wide);
+  return value == wide ? nullptr : kOutOfRange;
+}
+
+template <typename T, typename Read>
+class FixedWidthParser final : public ColumnParser {
+ public:
+  FixedWidthParser(TypePtr type, Read read)
+      : ColumnParser(std::move(type)), read_(std::move(read)) {}
+
+  std::optional<std::string> Append(std::string_view text) override {
+    T value{};
+    if (const Problem problem = read_(Trimmed(text), value)) return Refuse(text, problem);
+    values_.push_back(value);
+    EndRow();
+    return std::nullopt;
+  }
+
+  Result<std::shared_ptr<arrow::Array>> Finish() override {
+    return FinishWith({TakeBuffer(values_)});
+  }
+
+ private:
+  void AppendFiller() override { values_.emplace_back(); }
+
+  Read read_;
+  std::vector<T> values_;
+};
+
+template <typename T, typename Read>
+ParserPtr FixedWidth(const TypePtr& type, Read read) {
+  return std::make_unique<FixedWidthParser<T, Read>>(type, std::move(read));
+}
+
+class BoolParser final : public ColumnParser {
+ public:
+  using ColumnParser::ColumnParser;
+
+  std::optional<std::string> Append(std::string_view text) override {
+    bool value = false;
+    if (const Problem problem = ReadBool(Trimmed(text), value)) return Refuse(text, problem);
+    AppendFiller();
+    if (value) arrow::bit_util::SetBit(bits_.data(), length());
+    EndRow();
+    return std::nullopt;
+  }
+
+  Result<std::shared_ptr<arrow::Array>> Finish() override {
+    return FinishWith({TakeBuffer(bits_)});
+  }
+
+ private:
+  void AppendFiller() override {
+    if (length() % 8 == 0) bits_.push_back(0);
+  }
+
+  std::vector<uint8_t> bits_;
+};
+
+class NullParser final : public ColumnParser {
+ public:
+  using ColumnParser::ColumnParser;
+
+  std::optional<std::string> Append(std::string_view text) override {
+    return Refuse(text, "is not null");
+  }
+  Result<std::shared_ptr<arrow::Array>> Finish() override {
+    return arrow::MakeArrayOfNull(arrow::null(), FinishWith({})->length());
+  }
+
+ private:
+  void AppendFiller() override {}
+};
+
+// For text and binary of every layout.
+class BytesParser final : public ColumnParser {
+ public:
+  explicit BytesParser(const TypePtr& type)
+      : ColumnParser(type),
+        is_text_(arrow::is_string(type->id()) || type->id() == Type::STRING_VIEW),
+        width_(type->byte_width()) {}
+
+  std::optional<std::string> Append(std::string_view text) override {
+    if (is_text_) {
+      bytes_ += text;
+    } else if (const Problem problem = AppendBase64(text)) {
+      bytes_.resize(ends_.back());
+      return Refuse(text, problem);
+    }
+    ends_.push_back(std::ssize(bytes_));
+    EndRow();
+    return std::nullopt;
+  }
+
+  Result<std::shared_ptr<arrow::Array>> Finish() override {
+    std::vector<int64_t> ends = std::exchange(ends_, {0});
+    const auto bytes = arrow::Buffer::FromString(std::exchange(bytes_, {}));
+    if (width_ >= 0) return FinishWith({bytes});
+    if (arrow::is_large_binary_like(type().id())) return FinishWith({TakeBuffer(ends), bytes});
+    if (bytes->size() > std::numeric_limits<int32_t>::max()) {
+      return DataError("one batch of a column holds more than 2 GiB of text");
+    }
+    if (arrow::is_binary_view_like(type().id())) return FinishWith({Views(ends, *bytes), bytes});
+    std::vector<int32_t> offsets(ends.begin(), ends.end());
+    return FinishWith({TakeBuffer(offsets), bytes});
+  }
+
+ private:
+  static std::shared_ptr<arrow::Buffer> Views(const std::vector<int64_t>& ends,
+                                              const arrow::Buffer& bytes) {
+    std::vector<arrow::BinaryViewType::c_type> views(ends.size() - 1);
+    for (size_t i = 0; i < views.size(); ++i) {
+      views[i] = arrow::util::ToBinaryView(bytes.data() + ends[i],
+                                           static_cast<int32_t>(ends[i + 1] - ends[i]), 0,
+                                           static_cast<int32_t>(ends[i]));
+    }
+    return TakeBuffer(views);
+  }
+
+  Problem AppendBase64(std::string_view text) {
+    const size_t start = bytes_.size();
+    bytes_.resize(start + simdutf::maximal_binary_length_from_base64(text.data(), text.size()));
+    const auto decoded = simdutf::base64_to_binary(text.data(), text.size(), &bytes_[start]);
+    if (decoded.error != simdutf::SUCCESS) return "is not Base64";
+    bytes_.resize(start + decoded.count);
+    return width_ < 0 || std::cmp_equal(decoded.count, width_) ? nullptr
+                                                               : "does not have the length of {}";
+  }
+
+  void AppendFiller() override {
+    if (width_ > 0) bytes_.append(width_, '\0');
+    ends_.push_back(std::ssize(bytes_));
+  }
+
+  bool is_text_;
+  int width_;  ///< Negative unless it is fixed.
+  std::string bytes_;
+  std::vector<int64_t> ends_{0};
+};
+
+// Lets a reader of plain numbers take those of a notation.
+template <typename T, typename Read>
+ParserPtr Numbers(const TypePtr& type, char decimal_mark, Read read) {
+  return FixedWidth<T>(
+      type, [=, plain = std::string()](std::string_view text, T& value) mutable -> Problem {
+        if (decimal_mark == '\0') return read(text, value);
+        if (ToPlainNumber(text, decimal_mark, plain)) return read(plain, value);
+        if (decimal_mark == ',' && text.contains('.'))
+          return "is not a number with a decimal comma";
+        return read(text, value);
+      });
+}
+
+template <typename T>
+ParserPtr Integers(const TypePtr& type, char decimal_mark) {
+  return Numbers<T>(type, decimal_mark, [](std::string_view text, T& value) {
+    std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t> wide = 0;
+    const Problem problem = ReadInteger(text, wide);
+    return problem != nullptr ? problem : Narrow(wide, value);
+  });
+}
+
+template <size_t kBytes>
+ParserPtr Decimals(const TypePtr& type, char decimal_mark) {
+  const auto& decimal = static_cast<const arrow::DecimalType&>(*type);
+  return Numbers<std::array<char, kBytes>>(
+      type, decimal_mark,
+      [precision = decimal.precision(), scale = decimal.scale()](std::string_view text,
+                                                                 std::array<char, kBytes>& value) {
+        return ReadDecimal(text, precision, scale, value);
+      });
+}
+
+// Reads dates and timestamps as ticks since 1970.
+struct MomentReader {
+  const TimeZone* zone;
+  DateOrder order;
+  int64_t nanos_per_tick;
+  bool is_instant = false;
+  bool is_date = false;
+
+  template <typename T>
+  Problem operator()(std::string_view text, T& ticks) const {
+    Moment moment;
+    if (const Problem problem = ReadMoment(text, order, moment)) return problem;
+    if (!moment.days) return "has no date";
+    const int64_t nanos = moment.nanos.value_or(0);
+    __int128 seconds = (__int128{*moment.days} * kSecondsPerDay) + (nanos / kNanosPerSecond) -
+                       moment.offset.value_or(0);
+    if (is_instant != moment.offset.has_value()) {
+      if (const Problem problem = ApplyZone(seconds)) return problem;
+    }
+    const int64_t fraction = nanos % kNanosPerSecond;
+    if (is_date) {
+      int64_t whole = 0;
+      if (const Problem problem = Narrow(seconds, whole)) return problem;
+      if (fraction != 0 || whole % kSecondsPerDay != 0) return "has a time of day, unlike a date";
+      if (nanos_per_tick == kNanosPerDay) return Narrow(whole / kSecondsPerDay, ticks);
+    }
+    if (fraction % nanos_per_tick != 0) return kTooPrecise;
+    return Narrow((seconds * (kNanosPerSecond / nanos_per_tick)) + (fraction / nanos_per_tick),
+                  ticks);
+  }
+
+  Problem ApplyZone(__int128& seconds) const {
+    constexpr int64_t kFarthest = int64_t{1} << 62;
+    if (seconds > kFarthest || seconds < -kFarthest) return kOutOfRange;
+    const auto given = static_cast<int64_t>(seconds);
+    const auto moved = is_instant ? zone->ToInstant(given) : zone->ToWallClock(given);
+    if (!moved) return "is a time that the clocks skipped in the zone of --timezone";
+    seconds = *moved;
+    return nullptr;
+  }
+};
+
+template <typename ArrowType>
+int64_t NanosPerTick(const TypePtr& type) {
+  return kNanosPerSecond / TicksPerSecond(static_cast<const ArrowType&>(*type).unit());
+}
+
+template <typename T>
+Problem ToTicks(__int128 nanos, int64_t nanos_per_tick, T& ticks) {
+  return nanos % nanos_per_tick != 0 ? kTooPrecise : Narrow(nanos / nanos_per_tick, ticks);
+}
+
+template <typename T>
+ParserPtr Times(const TypePtr& type) {
+  const int64_t nanos_per_tick = NanosPerTick<arrow::TimeType>(type);
+  return FixedWidth<T>(type, [=](std::string_view text, T& ticks) -> Problem {
+    Moment moment;
+    if (ReadMoment(text, DateOrder::kUnknown, moment) != nullptr || !moment.nanos || moment.days) {
+      return "is not a time of day";
+    }
+    if (moment.offset) return "has an offset, unlike a time of day";
+    return ToTicks(*moment.nanos, nanos_per_tick, ticks);
+  });
+}
+
+ParserPtr Durations(const TypePtr& type) {
+  const int64_t nanos_per_tick = NanosPerTick<arrow::DurationType>(type);
+  return FixedWidth<int64_t>(type, [=](std::string_view text, int64_t& ticks) -> Problem {
+    Period period;
+    if (const Problem problem = ReadPeriod(text, period)) return problem;
+    if (period.months != 0) return "counts months, whose length varies";
+    return ToTicks((period.days * kNanosPerDay) + period.nanos, nanos_per_tick, ticks);
+  });
+}
+
+using MonthDayNanos = arrow::MonthDayNanoIntervalType::MonthDayNanos;
+using DayMillis = std::array<int32_t, 2>;
+
+Problem ReadInterval(std::string_view text, MonthDayNanos& value) {
+  Period period;
+  Problem problem = ReadPeriod(text, period);
+  if (problem == nullptr) problem = Narrow(period.months, value.months);
+  if (problem == nullptr) problem = Narrow(period.days, value.days);
+  return problem == nullptr ? Narrow(period.nanos, value.nanoseconds) : problem;
+}
+
+Problem ReadMonths(std::string_view text, int32_t& months) {
+  MonthDayNanos value{};
+  if (const Problem problem = ReadInterval(text, value)) return problem;
+  months = value.months;
+  return value.days == 0 && value.nanoseconds == 0 ? nullptr : kOutOfRange;
+}
+
+Problem ReadDayMillis(std::string_view text, DayMillis& day_millis) {
+  MonthDayNanos value{};
+  if (const Problem problem = ReadInterval(text, value)) return problem;
+  if (value.months != 0) return kOutOfRange;
+  day_millis[0] = value.days;
+  return ToTicks(value.nanoseconds, 1'000'000, day_millis[1]);
+}
+
+}  // namespace
+
+std::string ColumnParser::Refuse(std::string_view text, Problem problem) {
+  AppendNull();
+  return Quoted(text) + ' ' + fmt::format(fmt::runtime(problem), TypeName(*type_));
+}
+
+std::shared_ptr<arrow::Array> ColumnParser::FinishWith(arrow::BufferVector buffers,
+                                                       const arrow::ArrayVector& children) {
+  std::vector<uint8_t> valid(null_rows_.empty() ? 0 : (length_ + 7) / 8, 0xFF);
+  for (const int64_t row : null_rows_) arrow::bit_util::ClearBit(valid.data(), row);
+  buffers.insert(buffers.begin(), valid.empty() ? nullptr : TakeBuffer(valid));
+  const auto data = arrow::ArrayData::Make(type_, std::exchange(length_, 0), std::move(buffers),
+                                           std::ssize(null_rows_));
+  null_rows_.clear();
+  for (const auto& child : children) data->child_data.push_back(child->data());
+  return arrow::MakeArray(data);
+}
+
+std::optional<std::string> TextParser::AppendJson(const JsonValue& value) {
+  if (value.kind != JsonValue::Kind::kNull) {
+    return value.is_nested() ? Append(value.ToJson()) : Append(value.text);
+  }
+  AppendNull();
+  return std::nullopt;
+}
+
+Result<ParserPtr> TextParser::Make(const TypePtr& type, const TimeZone& zone, Notation notation) {
+  const char mark = notation.decimal_mark;
+  MomentReader moments{.zone = &zone, .order = notation.date_order, .nanos_per_tick = kNanosPerDay};
+  switch (type->id()) {
+    case Type::NA:
+      return ParserPtr(std::make_unique<NullParser>(type));
+    case Type::BOOL:
+      return ParserPtr(std::make_unique<BoolParser>(type));
+    case Type::INT8:
+      return Integers<int8_t>(type, mark);
+    case Type::INT16:
+      return Integers<int16_t>(type, mark);
+    case Type::INT32:
+      return Integers<int32_t>(type, mark);
+    case Type::INT64:
+      return Integers<int64_t>(type, mark);
+    case Type::UINT8:
+      return Integers<uint8_t>(type, mark);
+    case Type::UINT16:
+      return Integers<uint16_t>(type, mark);
+    case Type::UINT32:
+      return Integers<uint32_t>(type, mark);
+    case Type::UINT64:
+      return Integers<uint64_t>(type, mark);
+    case Type::HALF_FLOAT:
+      return Numbers<uint16_t>(type, mark, ReadHalfFloat);
+    case Type::FLOAT:
+      return Numbers<float>(type, mark, ReadFloat);
+    case Type::DOUBLE:
+      return Numbers<double>(type, mark, ReadDouble);
+    case Type::DECIMAL32:
+      return Decimals<4>(type, mark);
+    case Type::DECIMAL64:
+      return Decimals<8>(type, mark);
+    case Type::DECIMAL128:
+      return Decimals<16>(type, mark);
+    case Type::DECIMAL256:
+      return Decimals<32>(type, mark);
+    case Type::STRING:
+    case Type::LARGE_STRING:
+    case Type::STRING_VIEW:
+    case Type::BINARY:
+    case Type::LARGE_BINARY:
+    case Type::BINARY_VIEW:
+    case Type::FIXED_SIZE_BINARY:
+      return ParserPtr(std::make_unique<BytesParser>(type));
+    case Type::DATE32:
+      moments.is_date = true;
+      return FixedWidth<int32_t>(type, moments);
+    case Type::DATE64:
+      moments.is_date = true;
+      moments.nanos_per_tick = 1'000'000;
+      return FixedWidth<int64_t>(type, moments);
+    case Type::TIMESTAMP:
+      moments.is_instant = !static_cast<const arrow::TimestampType&>(*type).timezone().empty();
+      moments.nanos_per_tick = NanosPerTick<arrow::TimestampType>(type);
+      return FixedWidth<int64_t>(type, moments);
+    case Type::TIME32:
+      return Times<int32_t>(type);
+    case Type::TIME64:
+      return Times<int64_t>(type);
+    case Type::DURATION:
+      return Durations(type);
+    case Type::INTERVAL_MONTHS:
+      return FixedWidth<int32_t>(type, ReadMonths);
+    case Type::INTERVAL_DAY_TIME:
+      return FixedWidth<DayMillis>(type, ReadDayMillis);
+    case Type::INTERVAL_MONTH_DAY_NANO:
+      return FixedWidth<MonthDayNanos>(type, ReadInterval);
+    default:
+      return MakeNestedParser(type, zone, notation);
+  }
+}
+
+}  // namespace rowferry

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// The spellings behind ValueFormatter that format.h does not offer.
+
+namespace rowferry {
+
+void AppendInteger(int64_t value, std::string& out);
+void AppendInteger(uint64_t value, std::string& out);
+void AppendFloat(float value, std::string& out);
+void AppendHalfFloat(uint16_t bits, std::string& out);
+/// `unscaled` is a little-endian integer of 4, 8, 16 or 32 bytes.
+void AppendDecimal(std::string_view unscaled, int scale, std::string& out);
+void AppendBase64(std::string_view bytes, std::string& out);
+void AppendTimestamp(int64_t ticks, int64_t ticks_per_second, std::string& out);
+void AppendTime(int64_t ticks, int64_t ticks_per_second, std::string& out);
+void AppendDuration(int64_t ticks, int64_t ticks_per_second, std::string& out);
+void AppendInterval(int32_t months, int32_t days, int64_t nanos, std::string& out);
+
+}  // namespace rowferry

@@ -1,0 +1,313 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/text.h"
+#include "core/values/calendar.h"
+#include "core/values/scalar_text.h"
+
+namespace rowferry {
+namespace {
+
+constexpr Problem kNotAPeriod = "is not a duration, such as PT1H30M or 1:30:00";
+constexpr Problem kTwoDigitYear = "is ambiguous: its year has only two digits";
+
+struct Digits {
+  uint64_t value = 0;
+  size_t count = 0;
+
+  [[nodiscard]] bool is_short() const { return count == 1 || count == 2; }
+  [[nodiscard]] int small() const { return static_cast<int>(value); }
+};
+
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] char next() const { return done() ? '\0' : rest_.front(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+  bool Take(char c) {
+    if (!rest_.starts_with(c)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  bool TakeAnyOf(std::string_view choices) {
+    return std::ranges::any_of(choices, [this](char c) { return Take(c); });
+  }
+
+  bool SkipSpaces() {
+    const size_t before = rest_.size();
+    constexpr std::string_view kNarrowSpace = "\u202F";  // Systems put it before AM and PM.
+    if (rest_.starts_with(kNarrowSpace)) rest_.remove_prefix(kNarrowSpace.size());
+    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+    return rest_.size() < before;
+  }
+
+  Digits TakeDigits(size_t most = 19) {
+    Digits digits;
+    for (; digits.count < most && IsDigit(next()); ++digits.count) {
+      digits.value = (digits.value * 10) + (next() - '0');
+      rest_.remove_prefix(1);
+    }
+    return digits;
+  }
+
+  /// In lower case.
+  std::string TakeWord() {
+    size_t size = 0;
+    while (size < rest_.size() && IsLetter(rest_[size])) ++size;
+    const std::string_view word = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return ToLower(word);
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+// 1 to 12, or 0.
+int TakeMonthName(Cursor& in) {
+  static constexpr std::array<std::string_view, 12> kNames{
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  const std::string word = in.TakeWord();
+  in.Take('.');
+  for (int i = 0; i < 12; ++i) {
+    if (word == kNames[i] || word == kNames[i].substr(0, 3)) return i + 1;
+  }
+  return word == "sept" ? 9 : 0;
+}
+
+Problem SetDate(const CalendarDate& date, Moment& moment) {
+  if (date.month < 1 || date.month > 12 || date.day < 1 ||
+      date.day > DaysInMonth(date.year, date.month)) {
+    return "is not a day of the calendar";
+  }
+  moment.days = DaysSince1970(date);
+  return nullptr;
+}
+
+Problem TakeYearLast(Cursor& in, int month, int day, Moment& moment) {
+  const Digits year = in.TakeDigits();
+  if (month == 0) return kNotAMoment;
+  if (year.count != 4) return year.count == 2 ? kTwoDigitYear : kNotAMoment;
+  return SetDate({.year = year.small(), .month = month, .day = day}, moment);
+}
+
+// After the year of 2024-01-31, 2024/1/31 or 2024-Jan-31.
+Problem TakeMonthAndDay(Cursor& in, int64_t year, Moment& moment) {
+  const char separator = in.next();
+  if (!in.TakeAnyOf("-/.")) return kNotAMoment;
+  const int month = IsLetter(in.next()) ? TakeMonthName(in) : in.TakeDigits(2).small();
+  if (!in.Take(separator)) return kNotAMoment;
+  const Digits day = in.TakeDigits();
+  if (!day.is_short()) return kNotAMoment;
+  return SetDate({.year = year, .month = month, .day = day.small()}, moment);
+}
+
+// After the first number of 31.12.2024, 12/31/2024, 31 Jan 2024 or 31-Jan-2024.
+Problem TakeDateAfterShortNumber(Cursor& in, int first, DateOrder order, Moment& moment) {
+  const char separator = in.next();
+  in.TakeAnyOf("-/.");
+  in.SkipSpaces();
+  if (IsLetter(in.next())) {
+    const int month = TakeMonthName(in);
+    in.TakeAnyOf("-/,");
+    in.SkipSpaces();
+    return TakeYearLast(in, month, first, moment);
+  }
+  const Digits digits = in.TakeDigits();
+  if (!digits.is_short() || separator == ' ' || !in.Take(separator)) return kNotAMoment;
+  in.SkipSpaces();
+  const int second = digits.small();
+  if (order == DateOrder::kUnknown) {
+    if (second > 12) order = DateOrder::kMonthFirst;
+    if (first > 12 || separator == '.') order = DateOrder::kDayFirst;
+  }
+  const Problem problem = order == DateOrder::kMonthFirst ? TakeYearLast(in, first, second, moment)
+                                                          : TakeYearLast(in, second, first, moment);
+  if (problem != nullptr || first == second) return problem;
+  moment.order = order;
+  return order == DateOrder::kUnknown ? kAmbiguousDate : nullptr;
+}
+
+Problem TakeDate(Cursor& in, DateOrder order, Moment& moment) {
+  if (IsLetter(in.next())) {
+    const int month = TakeMonthName(in);
+    in.Take('-');
+    in.SkipSpaces();
+    const Digits day = in.TakeDigits();
+    in.TakeAnyOf(",-");
+    in.SkipSpaces();
+    return day.is_short() ? TakeYearLast(in, month, day.small(), moment) : kNotAMoment;
+  }
+  const bool negative = in.next() == '-';
+  const bool has_sign = in.TakeAnyOf("+-");
+  constexpr size_t kLongestYear = 12;
+  const Digits first = in.TakeDigits(kLongestYear);
+  const auto number = static_cast<int64_t>(first.value);
+  if (first.count == 4 || (has_sign && first.count > 4)) {
+    return TakeMonthAndDay(in, negative ? -number : number, moment);
+  }
+  if (has_sign) return kNotAMoment;
+  if (first.is_short()) return TakeDateAfterShortNumber(in, first.small(), order, moment);
+  if (first.count != 8) return kNotAMoment;
+  const int packed = first.small();
+  return SetDate({.year = packed / 10'000, .month = packed / 100 % 100, .day = packed % 100},
+                 moment);
+}
+
+// False if there is a mark without digits, or the fraction is finer than nanoseconds.
+bool TakeFraction(Cursor& in, int64_t& nanos) {
+  nanos = 0;
+  if (!in.Take('.') && !in.Take(',')) return true;
+  const Digits digits = in.TakeDigits(9);
+  nanos = static_cast<int64_t>(digits.value);
+  for (size_t i = digits.count; i < 9; ++i) nanos *= 10;
+  while (in.next() == '0') in.Take('0');
+  return digits.count > 0 && !IsDigit(in.next());
+}
+
+// The :MM or :MM:SS.fff after the hours, in nanoseconds.
+std::optional<int64_t> TakeMinutesAndSeconds(Cursor& in) {
+  if (!in.Take(':')) return std::nullopt;
+  const Digits minutes = in.TakeDigits();
+  if (minutes.count != 2 || minutes.value > 59) return std::nullopt;
+  Digits seconds;
+  int64_t fraction = 0;
+  if (in.Take(':')) {
+    seconds = in.TakeDigits();
+    if (seconds.count != 2 || seconds.value > 59 || !TakeFraction(in, fraction)) {
+      return std::nullopt;
+    }
+  }
+  return (((minutes.small() * 60) + seconds.small()) * kNanosPerSecond) + fraction;
+}
+
+// Reads to the end of the text.
+bool TakeTime(Cursor& in, Moment& moment) {
+  const Digits digits = in.TakeDigits();
+  const auto within_hour = TakeMinutesAndSeconds(in);
+  if (!digits.is_short() || digits.value > 23 || !within_hour) return false;
+  int64_t hour = digits.small();
+  if (!in.done()) {
+    in.SkipSpaces();
+    std::string word = in.TakeWord();
+    if (word == "am" || word == "pm") {
+      if (hour > 12) return false;
+      hour = (hour % 12) + (word == "pm" ? 12 : 0);
+      in.SkipSpaces();
+      word = in.TakeWord();
+    }
+    if (word == "z" || word == "utc" || word == "gmt") {
+      moment.offset = 0;
+    } else if (!word.empty()) {
+      return false;
+    }
+    if (!in.done()) {
+      moment.offset = ReadUtcOffset(in.rest());
+      if (!moment.offset) return false;
+    }
+  }
+  moment.nanos = (hour * 3600 * kNanosPerSecond) + *within_hour;
+  return true;
+}
+
+// One number with its letter, such as the 30M of PT1H30M.
+bool TakeIsoPart(Cursor& in, bool in_time, Period& period) {
+  const __int128 sign = in.Take('-') ? -1 : 1;
+  const Digits digits = in.TakeDigits();
+  int64_t fraction = 0;
+  if (digits.count == 0 || !TakeFraction(in, fraction)) return false;
+  const __int128 count = sign * digits.value;
+  const char unit = in.next();
+  if (!in.TakeAnyOf(in_time ? "HMS" : "YMWD") || (fraction != 0 && unit != 'S')) return false;
+  if (in_time) {
+    const int seconds = unit == 'H' ? 3600 : 60;
+    period.nanos += (count * (unit == 'S' ? 1 : seconds) * kNanosPerSecond) + (sign * fraction);
+  } else if (unit == 'Y' || unit == 'M') {
+    period.months += count * (unit == 'Y' ? 12 : 1);
+  } else {
+    period.days += count * (unit == 'W' ? 7 : 1);
+  }
+  return true;
+}
+
+bool TakeIsoPeriod(Cursor& in, Period& period) {
+  constexpr int kMostParts = 7;
+  bool in_time = false;
+  for (int part = 0; part < kMostParts; ++part) {
+    in_time = in_time || in.Take('T');
+    if (!TakeIsoPart(in, in_time, period)) return false;
+    if (in.done()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<int32_t> ReadUtcOffset(std::string_view text) {
+  Cursor in(text);
+  const int sign = in.next() == '-' ? -1 : 1;
+  if (!in.TakeAnyOf("+-")) return std::nullopt;
+  const Digits hours = in.TakeDigits(2);
+  if (hours.count == 0 || hours.value > 23) return std::nullopt;
+  int32_t seconds = hours.small() * 3600;
+  for (const int unit : {60, 1}) {
+    if (in.done()) break;
+    in.Take(':');
+    const Digits part = in.TakeDigits(2);
+    if (part.count != 2 || part.value > 59) return std::nullopt;
+    seconds += part.small() * unit;
+  }
+  if (!in.done()) return std::nullopt;
+  return sign * seconds;
+}
+
+Problem ReadMoment(std::string_view text, DateOrder order, Moment& moment) {
+  moment = {};
+  Cursor in(text);
+  if (text.size() > 2 && (text[1] == ':' || text[2] == ':')) {
+    return TakeTime(in, moment) ? nullptr : kNotAMoment;
+  }
+  const Problem problem = TakeDate(in, order, moment);
+  if (in.done() || (problem != nullptr && problem != kAmbiguousDate)) return problem;
+  if (!in.TakeAnyOf("Tt")) {
+    in.Take(',');
+    if (!in.SkipSpaces()) return kNotAMoment;
+  }
+  return TakeTime(in, moment) ? problem : kNotAMoment;
+}
+
+Problem ReadPeriod(std::string_view text, Period& period) {
+  period = {};
+  Cursor in(text);
+  __int128 sign = in.Take('-') ? -1 : 1;
+  if (in.Take('P')) {
+    if (!TakeIsoPeriod(in, period)) return kNotAPeriod;
+    period = {
+        .months = sign * period.months, .days = sign * period.days, .nanos = sign * period.nanos};
+    return nullptr;
+  }
+  Digits number = in.TakeDigits();
+  if (number.count > 0 && in.SkipSpaces()) {
+    // As Python and pandas print it. The sign belongs to the days: "-1 day, 23:00:00".
+    const std::string word = in.TakeWord();
+    if (word != "day" && word != "days") return kNotAPeriod;
+    period.days = std::exchange(sign, 1) * number.value;
+    if (in.done()) return nullptr;
+    in.Take(',');
+    in.SkipSpaces();
+    in.Take('+');
+    number = in.TakeDigits();
+  }
+  const auto within_hour = TakeMinutesAndSeconds(in);
+  if (number.count == 0 || !within_hour || !in.done()) return kNotAPeriod;
+  period.nanos = (sign * number.value * 3600 * kNanosPerSecond) + (sign * *within_hour);
+  return nullptr;
+}
+
+}  // namespace rowferry
