@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cli/console/console.h"
+#include "core/options.h"
+
+namespace rowferry::cli {
+
+inline constexpr Option kQuiet{
+    .name = "quiet",
+    .type = OptionType::kFlag,
+    .help = "Print only warnings and errors: no notes, progress bar or closing line."};
+inline constexpr Option kJson{
+    .name = "json", .type = OptionType::kFlag, .help = "Print the facts as one JSON object."};
+
+/// A command line, taken apart.
+struct Call {
+  std::vector<std::string> locations;
+  Settings settings;  ///< For the engine.
+  Options own;        ///< kQuiet and Command::own_options.
+  bool wants_help = false;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;  ///< As the usage line shows them.
+  std::string_view summary;
+  std::string_view details;
+  std::vector<std::string_view> examples;
+  OptionList own_options;  ///< Those that the engine does not know.
+  /// Whether an option of the engine means anything to this command.
+  bool (*takes)(const Option&) = nullptr;
+  Status (*run)(const Call&, Console&) = nullptr;
+};
+
+const Command& CopyCommand();
+const Command& HeadCommand();
+const Command& InspectCommand();
+const Command& CellsCommand();
+
+std::span<const Command* const> Commands();
+
+/// Every option of the engine, once.
+OptionList EngineOptions();
+/// For Command::takes: whether an option has a bearing on reading a source.
+bool BearsOnReading(const Option& option);
+
+/// An error for a wrong number of locations, which shows the command's usage.
+Error WrongOperands(const Command& command, std::string_view cause);
+
+}  // namespace rowferry::cli

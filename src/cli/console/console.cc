@@ -1,0 +1,115 @@
+#include "cli/console/console.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdio>
+
+#include "cli/console/progress_bar.h"
+#include "cli/console/signals.h"
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kFailure = 1;
+constexpr int kWrongCall = 2;
+
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+
+// A short run ends before its bar could flicker.
+constexpr std::chrono::milliseconds kFirstFrame{300};
+constexpr std::chrono::milliseconds kFrame{100};
+
+double NowInSeconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Console::Console() : start_seconds_(NowInSeconds()), terminal_(Terminal::Of(STDERR_FILENO)) {
+  HandleSignals();
+}
+
+Observer Console::observer() {
+  auto on_message = [this](Severity severity, const std::string& text) {
+    if (severity == Severity::kWarning) {
+      Write(fmt::format("{} {}\n", terminal_.Styled(Style::kYellow, "warning:"), text));
+    } else if (!quiet_) {
+      Write(fmt::format("{} {}\n", terminal_.Styled(Style::kBold, "note:"), text));
+    }
+  };
+  return {.on_message = on_message, .cancelled = &Interrupted(), .progress = &progress_};
+}
+
+void Console::ShowProgress() {
+  if (quiet_ || !terminal_.takes_escapes) return;
+  painter_ = std::jthread([this](const std::stop_token& stop) { DrawProgress(stop); });
+}
+
+void Console::HideProgress() {
+  painter_ = {};
+  Write("");
+}
+
+void Console::DrawProgress(const std::stop_token& stop) {
+  std::condition_variable_any timer;
+  std::unique_lock lock(mutex_);
+  const auto stopped = [&] { return stop.stop_requested(); };
+  for (auto delay = kFirstFrame; !timer.wait_for(lock, stop, delay, stopped); delay = kFrame) {
+    // The window may have been resized.
+    const size_t width = Terminal::Of(STDERR_FILENO).width.value_or(1);
+    WriteToStderr(
+        fmt::format("\r{}\x1b[K", ProgressBar(progress_, NowInSeconds() - start_seconds_, width)));
+    bar_is_drawn_ = true;
+  }
+}
+
+void Console::Write(const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(bar_is_drawn_, false)) WriteToStderr(kEraseLine);
+  WriteToStderr(text);
+}
+
+void Console::Say(std::string_view line) { Write(Printable(line) + '\n'); }
+
+void Console::SayLabelled(Style style, std::string_view label, std::string_view text) {
+  if (text.empty()) return;
+  Write(fmt::format("{} {}\n", terminal_.Styled(style, label), Printable(text)));
+}
+
+std::string Console::Elapsed() const { return DurationText(NowInSeconds() - start_seconds_); }
+
+int Console::Report(const Status& status) {
+  if (status.ok()) return kSuccess;
+  Error error = Error::From(status);
+  if (Interrupted()) {
+    // Whatever failed, such as a read that the signal cut short, is only a consequence.
+    error = {.kind = ErrorKind::kCancelled, .cause = "interrupted"};
+  } else if (error.kind == ErrorKind::kCancelled) {
+    // The reader of our output has seen enough, as in `rowferry ... | head`.
+    return kSuccess;
+  }
+  const std::string place = error.place.ToString();
+  SayLabelled(Style::kRed, "error:", place.empty() ? error.cause : place + ": " + error.cause);
+  SayLabelled(Style::kBold, "  remedy:", error.remedy);
+  SayLabelled(Style::kBold, "  output:", aftermath_);
+  return error.kind == ErrorKind::kUsage ? kWrongCall : kFailure;
+}
+
+int Console::Finish(const Status& status) {
+  HideProgress();
+  const int exit_status = Report(status);
+  (void)std::fflush(stdout);
+  DieIfInterrupted();
+#ifdef __SANITIZE_ADDRESS__
+  return exit_status;
+#else
+  // The destructors of a hundred shared libraries would only delay the caller.
+  _exit(exit_status);
+#endif
+}
+
+}  // namespace rowferry

@@ -1,0 +1,159 @@
+#include "cli/help.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cli/option_text.h"
+#include "cli/text_table.h"
+#include "core/text.h"
+#include "engine/registry.h"
+#include "storage/file_sink.h"
+
+namespace rowferry::cli {
+namespace {
+
+// A format or store. Its reader and its writer may be two connectors.
+struct Topic {
+  std::string name;
+  std::vector<std::string> aliases;    ///< Extensions and schemes.
+  std::vector<std::string> locations;  ///< The same, as a location shows them.
+  const Connector* reader = nullptr;
+  const Connector* writer = nullptr;
+
+  void AddAlias(std::string_view alias, std::string location) {
+    if (std::ranges::contains(aliases, alias)) return;
+    aliases.emplace_back(alias);
+    locations.push_back(std::move(location));
+  }
+
+  [[nodiscard]] std::string_view Ability() const {
+    if (writer == nullptr) return "read";
+    return reader == nullptr ? "write" : "read and write";
+  }
+};
+
+std::vector<Topic> Topics() {
+  std::vector<Topic> topics;
+  for (const Connector* connector : Connectors()) {
+    auto topic = std::ranges::find(topics, connector->name, &Topic::name);
+    if (topic == topics.end()) topic = topics.insert(topic, {.name = std::string(connector->name)});
+    for (const auto name : connector->extensions) topic->AddAlias(name, fmt::format(".{}", name));
+    for (const auto name : connector->schemes) topic->AddAlias(name, fmt::format("{}://", name));
+    if (connector->make_source != nullptr) topic->reader = connector;
+    if (connector->make_sink != nullptr) topic->writer = connector;
+  }
+  std::ranges::sort(topics, {}, &Topic::name);
+  return topics;
+}
+
+std::string TopicList() {
+  std::string text = "\nFormats and stores (rowferry help NAME shows the options of each):\n";
+  for (const Topic& topic : Topics()) {
+    text += fmt::format("  {:<15}{:<16}{}\n", topic.name, topic.Ability(),
+                        fmt::join(topic.locations, " "));
+  }
+  return text;
+}
+
+std::string TopicHelp(const Topic& topic) {
+  std::string text =
+      fmt::format("{}: {} {}\n", topic.name, topic.Ability(), fmt::join(topic.locations, " "));
+  if (topic.reader != nullptr) text += OptionSection("Reading", topic.reader->source_options);
+  if (topic.writer != nullptr) {
+    text += OptionSection("Writing", topic.writer->sink_options);
+    if (topic.writer->schemes.empty()) text += OptionSection("Writing any file", FileSinkOptions());
+  }
+  return text + "\nrowferry copy --help shows the options that all formats share.\n";
+}
+
+bool BelongsToTopic(const Option* option) {
+  return std::ranges::contains(FileSinkOptions(), option) ||
+         std::ranges::any_of(Connectors(), [&](const Connector* connector) {
+           return std::ranges::contains(connector->source_options, option) ||
+                  std::ranges::contains(connector->sink_options, option);
+         });
+}
+
+std::string AllOptions() {
+  std::string text = "Every option, by what it applies to.\n";
+  for (const OptionGroup& group : OptionGroups()) text += OptionSection(group.title, group.options);
+  return text;
+}
+
+std::string Examples(const Command& command, size_t count) {
+  std::string text;
+  for (const auto example : std::span(command.examples).first(count)) {
+    text += fmt::format("  rowferry {} {}\n", command.name, example);
+  }
+  return text;
+}
+
+// A command that takes few options lists them all; the others leave most to the topics.
+std::string CommandOptions(const Command& command) {
+  constexpr size_t kFewOptions = 12;
+  OptionList own = command.own_options;
+  own.push_back(&kQuiet);
+  const auto not_taken = [&](const Option* option) { return !command.takes(*option); };
+
+  OptionList taken = EngineOptions();
+  std::erase_if(taken, not_taken);
+  if (taken.size() <= kFewOptions) {
+    taken.insert(taken.end(), own.begin(), own.end());
+    return OptionSection("Options", taken);
+  }
+  std::string text;
+  for (const OptionGroup& group : OptionGroups()) {
+    if (std::ranges::all_of(group.options, BelongsToTopic)) continue;
+    OptionList options = group.options;
+    std::erase_if(options, not_taken);
+    text += OptionSection(group.title, options);
+  }
+  return text + OptionSection("What is printed", own) + TopicList();
+}
+
+}  // namespace
+
+std::string Overview() {
+  std::string text =
+      "rowferry moves tables between workbooks, Parquet, HBase and Elasticsearch.\n\n"
+      "Usage: rowferry COMMAND [LOCATION...] [OPTION...]\n\nCommands:\n";
+  for (const Command* command : Commands()) {
+    text += fmt::format("  {:<9}{}\n", command->name, command->summary);
+  }
+  text += "\nExamples:\n";
+  for (const Command* command : Commands()) text += Examples(*command, 1);
+  return text + TopicList() +
+         "\nMore: rowferry COMMAND --help, rowferry help options, rowferry --version\n";
+}
+
+std::string CommandHelp(const Command& command) {
+  return fmt::format("{}.\n\nUsage: rowferry {} {} [OPTION...]\n\n{}\n\nExamples:\n{}{}",
+                     command.summary, command.name, command.operands,
+                     fmt::join(Wrap(command.details, kHelpWidth), "\n"),
+                     Examples(command, command.examples.size()), CommandOptions(command));
+}
+
+Result<std::string> HelpOn(std::string_view topic) {
+  const std::string typed = ToLower(topic);
+  if (typed == "--markdown") return OptionReference();
+  if (typed == "options") return AllOptions();
+  if (typed == "help" || typed == "--help" || typed == "-h") return Overview();
+  std::vector<std::string> names{"options"};
+  for (const Command* command : Commands()) {
+    if (command->name == typed) return CommandHelp(*command);
+    names.emplace_back(command->name);
+  }
+  // One extension may lead to a reader and a writer of different names.
+  std::string text;
+  for (const Topic& each : Topics()) {
+    if (each.name == typed || std::ranges::contains(each.aliases, typed)) {
+      text += (text.empty() ? "" : "\n") + TopicHelp(each);
+    }
+    names.push_back(each.name);
+  }
+  if (!text.empty()) return text;
+  return UsageError("there is no help on {}", Quoted(topic)).Remedy(Suggest(typed, names));
+}
+
+}  // namespace rowferry::cli
