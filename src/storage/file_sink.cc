@@ -68,8 +68,8 @@ class SingleFileSink final : public Sink {
  private:
   Status Start(int64_t memory_bytes) {
     encoder_.reset();
-    ARROW_ASSIGN_OR_RAISE(
-        file_, OutputFile::Create(path_, context_.options().Flag(kOverwrite), context_));
+    ARROW_ASSIGN_OR_RAISE(file_,
+                          OutputFile::Create(path_, context_.options().Flag(kOverwrite), context_));
     return format_.make_encoder(file_->stream(), memory_bytes).Value(&encoder_);
   }
 

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,21 +67,6 @@ Status CheckLocal(const std::string& location) {
       .Remedy("use a local path, or pipe the file through -");
 }
 
-int WriteAll(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd wanted{.fd = descriptor, .events = POLLOUT};
-      poll(&wanted, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
-
 Result<Descriptor> CreateScratchFile(const std::string& folder) {
   Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
   if (file.is_open()) return file;
@@ -97,9 +81,15 @@ Result<Descriptor> CreateScratchFile(const std::string& folder) {
 }
 
 Status AppendToScratchFile(int descriptor, std::string_view bytes, const std::string& folder) {
-  const int code = WriteAll(descriptor, bytes);
-  if (code == 0) return Status::OK();
-  return SystemError(code, "write a temporary file", folder).Remedy(std::string(kTempDirRemedy));
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) {
+      return SystemError(errno, "write a temporary file", folder)
+          .Remedy(std::string(kTempDirRemedy));
+    }
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return Status::OK();
 }
 
 int RenameWithoutReplacing(const std::string& from, const std::string& to) {

@@ -9,6 +9,9 @@
 
 namespace rowferry {
 
+/// How long a wait for a pipe lasts before it looks for a cancellation.
+inline constexpr int kPatienceMs = 100;
+
 /// Owns a file descriptor, or -1.
 class Descriptor {
  public:
@@ -33,9 +36,6 @@ Error SystemError(int code, std::string_view action, const std::string& location
 
 /// Fails if `location` is a URL.
 Status CheckLocal(const std::string& location);
-
-/// Returns 0 or an errno.
-[[nodiscard]] int WriteAll(int descriptor, std::string_view bytes);
 
 /// A file without a name, to write and read back.
 Result<Descriptor> CreateScratchFile(const std::string& folder);

@@ -84,7 +84,6 @@ class PipeStream final : public ForwardStream {
 
  private:
   Result<int64_t> ReadSome(int64_t size, char* out) override {
-    constexpr int kPatienceMs = 100;
     while (true) {
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());
       pollfd wanted{.fd = pipe_.number(), .events = POLLIN};

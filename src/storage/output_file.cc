@@ -2,6 +2,7 @@
 
 #include <arrow/io/interfaces.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,6 +33,11 @@ std::optional<int> InheritedDescriptor(std::string_view path) {
   return number;
 }
 
+bool IsPipe(const std::string& path) {
+  struct stat facts{};
+  return stat(path.c_str(), &facts) == 0 && S_ISFIFO(facts.st_mode);
+}
+
 /// Where `path` leads, even if nothing is there yet.
 std::string FollowLinks(std::string path) {
   constexpr int kMaxLinks = 40;
@@ -59,8 +65,8 @@ Error AlreadyExists(const std::string& path) {
 /// Writes to a descriptor that it does not own. After Detach() it drops everything.
 class DescriptorStream final : public OutputStream {
  public:
-  DescriptorStream(int descriptor, std::string path)
-      : descriptor_(descriptor), path_(std::move(path)) {}
+  DescriptorStream(int descriptor, std::string path, const Context& context)
+      : descriptor_(descriptor), path_(std::move(path)), context_(context) {}
 
   using OutputStream::Write;
   Status Write(const void* data, int64_t size) override {
@@ -88,16 +94,27 @@ class DescriptorStream final : public OutputStream {
  private:
   /// A failure lasts, so that a writer that overlooks one cannot commit a file with a hole.
   Status Send(std::string_view bytes) {
-    if (failure_ == 0 && descriptor_ >= 0) failure_ = WriteAll(descriptor_, bytes);
-    if (failure_ == 0) return Status::OK();
-    return SystemError(failure_, "write", path_);
+    while (status_.ok() && descriptor_ >= 0 && !bytes.empty()) {
+      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+      if (written >= 0) {
+        bytes.remove_prefix(written);
+      } else if (errno == EAGAIN || errno == EINTR) {
+        pollfd wanted{.fd = descriptor_, .events = POLLOUT};
+        poll(&wanted, 1, kPatienceMs);
+        status_ = context_.CheckCancelled();
+      } else {
+        status_ = SystemError(errno, "write", path_);
+      }
+    }
+    return status_;
   }
 
   int descriptor_;
   std::string path_;
+  const Context& context_;
   std::string buffer_;
   int64_t position_ = 0;
-  int failure_ = 0;
+  Status status_;
 };
 
 class LocalOutputFile final : public OutputFile {
@@ -113,12 +130,13 @@ class LocalOutputFile final : public OutputFile {
   LocalOutputFile(const LocalOutputFile&) = delete;
   LocalOutputFile& operator=(const LocalOutputFile&) = delete;
 
-  Status Open() {
-    const int number = IsDirect(path_) ? OpenDirect() : OpenHidden();
-    if (number < 0) return SystemError(errno, "create the file", path_);
+  Status Open(const Context& context) {
+    const int number = IsDirect(path_) ? OpenDirect(context) : OpenHidden();
     file_ = Descriptor(number);
+    ARROW_RETURN_NOT_OK(context.CheckCancelled());
+    if (number < 0) return SystemError(errno, "create the file", path_);
     if (!target_.empty()) KeepPermissions();
-    raw_ = std::make_shared<DescriptorStream>(number, path_);
+    raw_ = std::make_shared<DescriptorStream>(number, path_, context);
     return Compress(raw_, path_).Value(&stream_);
   }
 
@@ -135,9 +153,22 @@ class LocalOutputFile final : public OutputFile {
   }
 
  private:
-  [[nodiscard]] int OpenDirect() const {
-    if (const auto number = InheritedDescriptor(path_)) return fcntl(*number, F_DUPFD_CLOEXEC, 0);
-    return open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
+  /// Pipes are opened so that they never block, which lets a wait for their reader be cancelled.
+  [[nodiscard]] int OpenDirect(const Context& context) const {
+    constexpr int kFlags = O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY;
+    if (const auto inherited = InheritedDescriptor(path_)) {
+      // Opening it anew keeps the flag from the other processes that share the pipe.
+      const std::string self = fmt::format("/proc/self/fd/{}", *inherited);
+      const int number = IsPipe(self) ? open(self.c_str(), kFlags) : -1;
+      return number >= 0 ? number : fcntl(*inherited, F_DUPFD_CLOEXEC, 0);
+    }
+    const bool is_pipe = IsPipe(path_);
+    while (true) {
+      const int number = open(path_.c_str(), kFlags);
+      if (number >= 0 || errno != ENXIO || !is_pipe || !context.CheckCancelled().ok())
+        return number;
+      poll(nullptr, 0, kPatienceMs);
+    }
   }
 
   int OpenHidden() {
@@ -219,10 +250,10 @@ Status OutputFile::CheckWritable(const std::string& path, bool overwrite) {
 }
 
 Result<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path, bool overwrite,
-                                                       Context& /*context*/) {
+                                                       Context& context) {
   ARROW_RETURN_NOT_OK(CheckWritable(path, overwrite));
   auto file = std::make_unique<LocalOutputFile>(path, overwrite);
-  ARROW_RETURN_NOT_OK(file->Open());
+  ARROW_RETURN_NOT_OK(file->Open(context));
   return file;
 }
 

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/columns.h"
+#include "core/scan_request.h"
+#include "core/wire.h"
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+/// Plans one table from files that each carry a schema. Columns are matched by name, their types
+/// are widened, and partition columns follow.
+class FileTable {
+ public:
+  FileTable(const InputFiles& files, const ScanRequest& request, const Context& context)
+      : files_(files), request_(request), context_(context) {}
+
+  /// Call it for each file, in order.
+  void Add(const std::shared_ptr<arrow::Schema>& schema);
+  /// The columns that the request needs.
+  Result<std::shared_ptr<arrow::Schema>> Finish();
+  /// After Finish: starts a split of a file with what FilePart::Unpack needs.
+  [[nodiscard]] WireWriter StartSplit(size_t file) const;
+
+ private:
+  /// The columns of a run of files that are alike.
+  struct Layout {
+    std::shared_ptr<arrow::Schema> schema;
+    size_t first_file = 0;
+    std::vector<int> fields;  ///< For each column of the table so far, the files' field or -1.
+
+    [[nodiscard]] int FieldOf(size_t column) const {
+      return column < fields.size() ? fields[column] : -1;
+    }
+  };
+
+  [[nodiscard]] Result<std::shared_ptr<arrow::Field>> Widen(
+      int column, const std::shared_ptr<arrow::DataType>& declared) const;
+
+  const InputFiles& files_;
+  const ScanRequest& request_;
+  const Context& context_;
+  ColumnUnion columns_;
+  std::vector<Layout> layouts_;
+  std::vector<size_t> layout_of_file_;
+  std::vector<int> needed_;
+};
+
+/// Turns the columns of one file into batches of a FileTable, in any process.
+class FilePart {
+ public:
+  static Result<FilePart> Unpack(WireReader& split, const InputFiles& files,
+                                 std::shared_ptr<arrow::Schema> schema, const Context& context);
+
+  [[nodiscard]] InputFile& file() const { return *file_; }
+  [[nodiscard]] const arrow::Schema& schema() const { return *schema_; }
+  /// For each column of the table, the file's field or -1.
+  [[nodiscard]] std::span<const int> fields() const { return fields_; }
+
+  /// Fails if the file, which now has `schema`, is not the one that was planned.
+  [[nodiscard]] Status CheckUnchanged(const arrow::Schema& schema) const;
+  [[nodiscard]] Error Changed() const;
+
+  /// `columns` has one entry for each of fields(), null where the file has none. A row is rejected
+  /// if it does not fit a widened type, or if its text is not UTF-8.
+  [[nodiscard]] Result<Batch> Shape(arrow::ArrayVector columns, int64_t rows,
+                                    int64_t first_row) const;
+
+ private:
+  FilePart() = default;
+
+  std::shared_ptr<InputFile> file_;
+  std::shared_ptr<arrow::Schema> schema_;
+  std::vector<int> fields_;
+  const Context* context_ = nullptr;
+};
+
+}  // namespace rowferry
