@@ -1,0 +1,25 @@
+#include "connectors/arrow/ipc.h"
+
+namespace rowferry {
+namespace {
+
+Recognition Recognise(std::string_view head) {
+  if (head.starts_with(kIpcFileMagic) && head.substr(kIpcFileMagic.size()).starts_with('\0')) {
+    return Recognition::kCertain;
+  }
+  // The mark in front of every message of a stream.
+  return head.starts_with("\xff\xff\xff\xff") ? Recognition::kLikely : Recognition::kNo;
+}
+
+}  // namespace
+
+const Connector& ArrowConnector() {
+  static const Connector connector{.name = "arrow",
+                                   .extensions = {"arrow", "arrows", "feather", "ipc"},
+                                   .recognise = Recognise,
+                                   .make_source = MakeIpcSource,
+                                   .make_sink = MakeIpcSink};
+  return connector;
+}
+
+}  // namespace rowferry
