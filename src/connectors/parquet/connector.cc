@@ -1,0 +1,30 @@
+#include "connectors/connector.h"
+
+#include "connectors/parquet/reading/source.h"
+#include "connectors/parquet/writing/encoder.h"
+
+namespace rowferry {
+namespace {
+
+Recognition Recognise(std::string_view head) {
+  // Text can start with these letters too, but does not go on with a page header or a footer.
+  if (head.starts_with("PAR1\x15")) return Recognition::kCertain;
+  if (head.starts_with("PAR1")) return Recognition::kPossible;
+  // So starts an encrypted file, with the length of its first part.
+  const bool encrypted = head.starts_with("PARE") && head.substr(0, 8).contains('\0');
+  return encrypted ? Recognition::kLikely : Recognition::kNo;
+}
+
+}  // namespace
+
+const Connector& ParquetConnector() {
+  static const Connector connector{.name = "parquet",
+                                   .extensions = {"parquet", "parq", "pq"},
+                                   .recognise = Recognise,
+                                   .make_source = MakeParquetSource,
+                                   .sink_options = {&kOutCompression, &kOutNanoseconds},
+                                   .make_sink = MakeParquetSink};
+  return connector;
+}
+
+}  // namespace rowferry

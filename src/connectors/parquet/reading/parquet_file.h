@@ -1,0 +1,42 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+#include <arrow/type_fwd.h>
+#include <parquet/type_fwd.h>
+
+#include <memory>
+#include <string>
+
+#include "core/tasks.h"
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+/// An open file and its footer. Any thread may use it.
+struct ParquetFile {
+  static Result<ParquetFile> Open(InputFile& file, arrow::TimeUnit::type int96_unit);
+
+  /// A reader that sees one row group and no other.
+  [[nodiscard]] Result<std::unique_ptr<parquet::arrow::FileReader>> OpenRowGroup(int group) const;
+
+  std::string path;
+  arrow::TimeUnit::type int96_unit = arrow::TimeUnit::MICRO;
+  std::shared_ptr<arrow::io::RandomAccessFile> bytes;
+  std::shared_ptr<parquet::FileMetaData> footer;
+  std::shared_ptr<arrow::Schema> schema;
+};
+
+/// Puts a failure of the Parquet library in our words. Ours pass through.
+Status ExplainDamage(const Place& place, const Status& status);
+
+/// Calls into the Parquet library, which both throws and returns its failures.
+template <typename Call>
+Status GuardReading(const Place& place, const Call& call) {
+  try {
+    return ExplainDamage(place, call());
+  } catch (const std::exception& failure) {
+    return ExplainDamage(place, Status::Invalid(failure.what()));
+  }
+}
+
+}  // namespace rowferry

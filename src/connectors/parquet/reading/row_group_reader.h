@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "connectors/parquet/reading/parquet_file.h"
+#include "core/source.h"
+#include "storage/file_table.h"
+
+namespace rowferry {
+
+/// Row groups `begin` up to `end` of a file.
+struct RowGroupRun {
+  int begin = 0;
+  int end = 0;
+  int64_t rows_before = 0;
+  int64_t rows = 0;
+};
+
+/// Holds a page of each column at a time, however large a row group is. `request` must outlive it.
+std::unique_ptr<SplitReader> MakeRowGroupReader(ParquetFile file, FilePart part, RowGroupRun run,
+                                                const ScanRequest& request, Context& context);
+
+}  // namespace rowferry

@@ -1,0 +1,159 @@
+#include "connectors/parquet/reading/source.h"
+
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/metadata.h>
+
+#include <algorithm>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "connectors/parquet/reading/row_group_reader.h"
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+// A split takes row groups until it reaches either size.
+constexpr int64_t kSplitRows = 500'000;
+constexpr int64_t kSplitBytes = int64_t{32} << 20;
+
+arrow::TimeUnit::type Int96UnitFor(const ScanRequest& request) {
+  const bool nanoseconds = std::ranges::any_of(request.types, [](const auto& declared) {
+    return declared.type->id() == arrow::Type::TIMESTAMP &&
+           static_cast<const arrow::TimestampType&>(*declared.type).unit() == arrow::TimeUnit::NANO;
+  });
+  return nanoseconds ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO;
+}
+
+Status DivideIntoRuns(const parquet::FileMetaData& footer, std::vector<RowGroupRun>& runs) {
+  constexpr int64_t kMaxRows = int64_t{1} << 48;
+  RowGroupRun run;
+  int64_t bytes = 0;
+  while (run.end < footer.num_row_groups()) {
+    const auto group = footer.RowGroup(run.end++);
+    if (group->num_rows() < 0 || group->num_rows() > kMaxRows - run.rows_before - run.rows) {
+      return Status::Invalid("a row group claims ", group->num_rows(), " rows");
+    }
+    run.rows += group->num_rows();
+    bytes += std::clamp<int64_t>(group->total_byte_size(), 0, kSplitBytes);
+    if (run.rows < kSplitRows && bytes < kSplitBytes && run.end < footer.num_row_groups()) continue;
+    if (run.rows > 0) runs.push_back(run);
+    run = {.begin = run.end, .end = run.end, .rows_before = run.rows_before + run.rows};
+    bytes = 0;
+  }
+  return Status::OK();
+}
+
+class ParquetSource final : public Source {
+ public:
+  ParquetSource(SourceArguments arguments, Context& context)
+      : arguments_(std::move(arguments)), context_(context) {}
+
+  Result<Plan> MakePlan() override {
+    const InputFiles& files = arguments_.files;
+    FileTable table(files, arguments_.request, context_);
+    std::vector<std::vector<RowGroupRun>> runs(files.size());
+    TaskQueue<Result<ParquetFile>> footers(context_.pool());
+    const size_t ahead = std::min(context_.pool().threads(), 8) * size_t{2};
+    for (size_t next = 0, i = 0; i < files.size(); ++i) {
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      for (; next < files.size() && footers.size() < ahead; ++next) {
+        footers.Push([this, &file = *files[next]] { return Open(file); });
+      }
+      ARROW_ASSIGN_OR_RAISE(const ParquetFile file, footers.Pop());
+      table.Add(file.schema);
+      ARROW_RETURN_NOT_OK(GuardReading({.location = file.path}, [&] {
+        Note(*file.footer);
+        return DivideIntoRuns(*file.footer, runs[i]);
+      }));
+    }
+
+    Plan plan;
+    ARROW_ASSIGN_OR_RAISE(plan.schema, table.Finish());
+    int64_t rows = 0;
+    for (size_t i = 0; i < files.size(); ++i) {
+      for (const RowGroupRun& run : runs[i]) {
+        WireWriter split = table.StartSplit(i);
+        split.Integer(run.begin).Integer(run.end).Integer(run.rows_before).Integer(run.rows);
+        plan.splits.push_back(split.Finish());
+        rows += run.rows;
+      }
+    }
+    plan.rows = rows;
+    context_.progress().work_total += rows;
+    return plan;
+  }
+
+  Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
+    WireReader wire(plan.splits[split]);
+    ARROW_ASSIGN_OR_RAISE(FilePart part,
+                          FilePart::Unpack(wire, arguments_.files, plan.schema, context_));
+    const RowGroupRun run{.begin = static_cast<int>(wire.Integer()),
+                          .end = static_cast<int>(wire.Integer()),
+                          .rows_before = wire.Integer(),
+                          .rows = wire.Integer()};
+    ARROW_RETURN_NOT_OK(wire.Finish());
+    ARROW_ASSIGN_OR_RAISE(ParquetFile file, Open(part.file()));
+    ARROW_RETURN_NOT_OK(part.CheckUnchanged(*file.schema));
+    int64_t rows = 0;
+    for (int group = run.begin; group < std::min(run.end, file.footer->num_row_groups()); ++group) {
+      rows += file.footer->RowGroup(group)->num_rows();
+    }
+    if (rows != run.rows) return part.Changed();
+    return MakeRowGroupReader(std::move(file), std::move(part), run, arguments_.request, context_);
+  }
+
+  Status Describe(nlohmann::ordered_json& facts) override {
+    facts["row_groups"] = row_groups_;
+    facts["compression"] = codecs_;
+    facts["created_by"] = writers_;
+    if (!metadata_ || arguments_.files.size() > 1) return Status::OK();
+    for (const auto& [key, value] : metadata_->sorted_pairs()) {
+      if (key != "ARROW:schema") facts["metadata"][Printable(key)] = Printable(value);
+    }
+    return Status::OK();
+  }
+
+ private:
+  /// Splits of one file come one after another, and share its footer and any spool.
+  Result<ParquetFile> Open(InputFile& file) {
+    if (const std::scoped_lock lock(mutex_); latest_.path == file.path()) return latest_;
+    ARROW_ASSIGN_OR_RAISE(ParquetFile opened,
+                          ParquetFile::Open(file, Int96UnitFor(arguments_.request)));
+    const std::scoped_lock lock(mutex_);
+    latest_ = opened;
+    return opened;
+  }
+
+  void Note(const parquet::FileMetaData& footer) {
+    row_groups_ += footer.num_row_groups();
+    if (!footer.created_by().empty()) writers_.insert(Printable(footer.created_by()));
+    metadata_ = footer.key_value_metadata();
+    if (footer.num_row_groups() == 0 || footer.is_encryption_algorithm_set()) return;
+    const auto group = footer.RowGroup(0);
+    for (int column = 0; column < group->num_columns(); ++column) {
+      codecs_.insert(
+          arrow::util::Codec::GetCodecAsString(group->ColumnChunk(column)->compression()));
+    }
+  }
+
+  SourceArguments arguments_;
+  Context& context_;
+  std::mutex mutex_;
+  ParquetFile latest_;
+
+  int64_t row_groups_ = 0;
+  std::set<std::string> codecs_;
+  std::set<std::string> writers_;
+  std::shared_ptr<const arrow::KeyValueMetadata> metadata_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> MakeParquetSource(SourceArguments arguments, Context& context) {
+  return std::make_unique<ParquetSource>(std::move(arguments), context);
+}
+
+}  // namespace rowferry

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+#include <parquet/statistics.h>
+#include <parquet/type_fwd.h>
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// One leaf column of one row group, encoded and ready to go anywhere in a file.
+struct ColumnChunk {
+  using PageCounts = std::map<parquet::Encoding::type, int32_t>;
+
+  std::shared_ptr<arrow::Buffer> pages;
+  int64_t dictionary_bytes = 0;  ///< The size of the dictionary page, which comes first.
+  int64_t uncompressed_bytes = 0;
+  int64_t levels = 0;  ///< The number of values, with nulls.
+  PageCounts dictionary_pages;
+  PageCounts data_pages;
+  parquet::EncodedStatistics statistics;
+};
+
+/// Whether Parquet stores `type` as Arrow does, so that EncodeFlatColumn takes it.
+bool IsFlat(const arrow::DataType& type);
+
+/// The tuned path. Pieces of a text column may be codes, as Batch::rows describes.
+Result<ColumnChunk> EncodeFlatColumn(const arrow::Field& field, const arrow::ArrayVector& pieces,
+                                     parquet::Compression::type compression);
+
+/// Has the Parquet library encode a column of any type. It gives a chunk for each leaf.
+Result<std::vector<ColumnChunk>> EncodeAnyColumn(
+    const std::shared_ptr<arrow::Field>& field, arrow::ArrayVector pieces,
+    const std::shared_ptr<parquet::WriterProperties>& properties);
+
+}  // namespace rowferry

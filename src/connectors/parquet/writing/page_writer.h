@@ -1,0 +1,60 @@
+#pragma once
+
+#include <arrow/buffer_builder.h>
+#include <arrow/util/compression.h>
+
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "connectors/parquet/writing/column_chunk.h"
+#include "connectors/parquet/writing/scratch.h"
+
+namespace rowferry {
+
+/// Frames, compresses and checksums the pages of a flat column, and says which rows are null.
+class PageWriter {
+ public:
+  PageWriter(const arrow::ArrayVector& pieces, bool nullable);
+
+  /// `plain_bytes` is the size of the values without a dictionary or compression.
+  Status Start(parquet::Compression::type compression, int64_t plain_bytes);
+
+  /// How many rows have a value.
+  [[nodiscard]] size_t values() const { return values_; }
+
+  Status AddDictionary(std::string_view plain, size_t entries);
+  /// Adds pages for all rows, with an index into a dictionary of `entries` for each value.
+  Status AddIndices(std::span<const uint32_t> indices, size_t entries);
+  /// Adds a page with the next `count` values and the nulls among them. Pages must be added until
+  /// done(), which may take one without values.
+  Status AddPlain(std::string_view plain, size_t count);
+  [[nodiscard]] bool done() const { return next_row_ == chunk_.levels; }
+
+  Result<ColumnChunk> Finish(parquet::EncodedStatistics statistics);
+
+  static constexpr size_t kPageValues = size_t{1} << 15;
+
+ private:
+  Status AddData(parquet::Encoding::type encoding, std::string_view encoded, size_t count);
+  [[nodiscard]] int64_t RowsWithNext(size_t count) const;
+  [[nodiscard]] std::string DefinitionLevels(int64_t rows) const;
+  Status AddPage(parquet::PageType::type type, std::string_view own_header, std::string_view levels,
+                 std::string_view encoded);
+  Status Append(parquet::PageType::type type, std::string_view own_header, size_t plain_size,
+                std::initializer_list<std::string_view> stored);
+  Result<bool> IsWorthCompressing(std::string_view encoded);
+
+  bool nullable_;
+  ColumnChunk chunk_;
+  Scratch<uint8_t> present_;  ///< A bit for each row.
+  size_t values_ = 0;
+  size_t values_added_ = 0;
+  int64_t next_row_ = 0;
+  std::unique_ptr<arrow::util::Codec> codec_;
+  arrow::BufferBuilder out_;
+};
+
+}  // namespace rowferry
