@@ -1,0 +1,7 @@
+add_library(rowferry_library SHARED c_api.cc run_state.cc stream.cc)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(rowferry_library PROPERTIES OUTPUT_NAME rowferry LINK_DEPENDS ${exports})
+target_include_directories(rowferry_library INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(rowferry_library PRIVATE ROWFERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rowferry_library PRIVATE rowferry_engine)
+target_link_options(rowferry_library PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
