@@ -1,0 +1,19 @@
+# Lays out the package in python/rowferry of the build folder, where it can be imported as it is.
+set(Python_ROOT_DIR ${CMAKE_PREFIX_PATH})
+find_package(Python REQUIRED COMPONENTS Development.SABIModule)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/rowferry)
+python_add_library(_native MODULE USE_SABI 3.10 WITH_SOABI native/module.cc native/reader.cc
+                   native/stream_export.cc)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+# Of Arrow it needs only the header with the C structures.
+target_include_directories(
+  _native SYSTEM PRIVATE $<TARGET_PROPERTY:Arrow::arrow_shared,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(_native PRIVATE rowferry_library Threads::Threads)
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rowferry rowferry/*.py
+     rowferry/*.pyi rowferry/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(file IN LISTS files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rowferry/${file} ${package}/${file} SYMBOLIC)
+endforeach()
