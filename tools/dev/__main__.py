@@ -61,6 +61,8 @@ def test_command(arguments: list[str]) -> None:
     if not chosen and not pytest_arguments:
         run_tool("ctest", "--test-dir", programs.parent, "--output-on-failure")
     selection = [] if options.all else ["-m", "not slow"]
+    if options.preset == "sanitize":
+        selection.append("--ignore=tests/python")  # An ordinary Python cannot load that build.
     variables = {"ROWFERRY_BIN": str(programs), "AWS_EC2_METADATA_DISABLED": "true"}
     run_tool(sys.executable, "-m", "pytest", *selection, *pytest_arguments, variables=variables)
 

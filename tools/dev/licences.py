@@ -1,0 +1,45 @@
+"""Collects the licences of the conda packages whose code is in a bundle."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tools.environments import ENVIRONMENT, SetupError
+
+_INTRODUCTION = """\
+This package contains code of the packages below, as built by conda-forge, whose recipes name their
+sources. The names of the libraries' files and symbols, and paths in them, have been changed.
+Each licence is in the folder with the package's name.
+
+"""
+
+
+def collect(files: Iterable[Path], folder: Path) -> None:
+    """`files` are libraries and headers of the environment."""
+    used = {str(file.resolve().relative_to(ENVIRONMENT.resolve())) for file in files}
+    records = (json.loads(path.read_text()) for path in ENVIRONMENT.glob("conda-meta/*.json"))
+    lines = []
+    for package in records:
+        if not used.isdisjoint(package["files"]):
+            _copy_texts(package, folder / package["name"])
+            lines.append(f"{package['name']} {package['version']}: {package['license']}\n")
+    (folder / "README.txt").write_text(_INTRODUCTION + "".join(sorted(lines)))
+
+
+def _copy_texts(package: dict[str, Any], folder: Path) -> None:
+    # Most packages keep them in their metadata, which stays in the conda tool's cache.
+    cached = Path(package["extracted_package_dir"]) / "info/licenses"
+    installed = [name for name in package["files"] if name.startswith("share/licenses/")]
+    if cached.is_dir():
+        shutil.copytree(cached, folder, copy_function=shutil.copyfile)
+    elif installed:
+        folder.mkdir(parents=True)
+        for name in installed:
+            shutil.copyfile(ENVIRONMENT / name, folder / Path(name).name)
+    else:
+        raise SetupError(
+            f"the licence of {package['name']} is not in {cached}; "
+            "if the package cache was cleaned, remove build/env and try again"
+        )
