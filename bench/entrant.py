@@ -56,7 +56,9 @@ class Entrant:
                 check=False,
             )
             if done.returncode != 0:
-                raise BenchError(f"{self.name} failed:\n{done.stderr[-4000:]}")
+                raise BenchError(
+                    f"{self.name} exited with {done.returncode}:\n{done.stderr[-4000:]}"
+                )
             seconds, cpu, peak = report.read().split()
         size = _size(self.output) if self.output else None
         figures = Figures(float(seconds), float(cpu), int(peak), size)

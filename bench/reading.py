@@ -84,6 +84,8 @@ def _arrow_entrant(session: Session, source: Path, expected: pa.Table) -> Entran
 def _peer(
     session: Session, name: str, source: Path, expected: pa.Table, to_parquet: bool
 ) -> Entrant:
+    # SheetReader has no writer of its own, so it is spared that part.
+    to_parquet = to_parquet and name != "sheetreader"
     file = session.scratch / f"{name}-{source.stem}.parquet"
     program = python_peer("xlsx-readers", _PACKAGES, "read_xlsx")
     return Entrant(

@@ -53,10 +53,15 @@ def sheetreader(books: list[Path], parquet: Path | None) -> Export:
 
     sheets = [pysheetreader.read_xlsx(str(book), num_threads=CORES)[0] for book in books]
 
-    def export() -> Any:
-        return pyarrow.concat_tables(
-            pyarrow.table(list(sheet.values()), names=list(map(str, sheet))) for sheet in sheets
+    def to_arrow(column: Any) -> Any:
+        # A gap in a text column is a null pointer, which crashes pyarrow but not numpy.
+        return pyarrow.array(
+            column.tolist() if column.dtype == object else column, from_pandas=True
         )
+
+    def export() -> Any:
+        tables = ({name: to_arrow(column) for name, column in sheet.items()} for sheet in sheets)
+        return pyarrow.concat_tables(map(pyarrow.table, tables))
 
     if parquet:
         pyarrow.parquet.write_table(export(), parquet)

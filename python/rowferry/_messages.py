@@ -9,6 +9,8 @@ from types import FrameType
 class RowferryError(Exception):
     """A failure. A part of its place that does not apply is None."""
 
+    __module__ = "rowferry"
+
     kind: str = "usage"  #: "usage", "data", "io" or "cancelled".
     cause: str | None = None
     remedy: str | None = None
@@ -22,6 +24,8 @@ class RowferryError(Exception):
 
 class RowferryWarning(UserWarning):
     """A value did not arrive as it was, or the call may have meant something else."""
+
+    __module__ = "rowferry"
 
 
 def say(severity: str, message: bytes) -> None:
