@@ -56,6 +56,4 @@ dependencies:
   - ruff
   - mypy
   # Packaging
-  - nanobind
-  - scikit-build-core
   - patchelf

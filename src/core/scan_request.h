@@ -27,6 +27,8 @@ struct ScanRequest {
   std::shared_ptr<const Condition> where;
   /// A source may stop early only if it applies `where` exactly and rejects no row.
   std::optional<int64_t> limit;
+  /// No split will be read if the plan gives the number of rows.
+  bool schema_only = false;
   bool allow_codes = false;  ///< See Batch::rows.
   std::string destination;   ///< The name of the connector that will write the rows, if any.
 

@@ -56,8 +56,9 @@ class ScanStream final : public TableStream {
 }  // namespace
 
 Result<std::unique_ptr<TableStream>> TableStream::Open(std::span<const std::string> locations,
-                                                       Context& context) try {
+                                                       Context& context, Use use) try {
   ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(context.options()));
+  request.schema_only = use == Use::kSchema && !request.where;
   ARROW_ASSIGN_OR_RAISE(OpenedSource opened, OpenSource(locations, std::move(request), context));
   ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr));
   ARROW_ASSIGN_OR_RAISE(auto scan, Scan::Make(std::move(opened), context));

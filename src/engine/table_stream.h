@@ -14,9 +14,12 @@ namespace rowferry {
 /// A row that cannot be converted is an error. `context` must outlive it.
 class TableStream {
  public:
+  /// With kSchema the caller promises not to call Next() if known_rows() gives a number.
+  enum class Use : uint8_t { kRows, kSchema };
+
   /// Plans the source, which for a workbook or a text file means reading it.
   static Result<std::unique_ptr<TableStream>> Open(std::span<const std::string> locations,
-                                                   Context& context);
+                                                   Context& context, Use use = Use::kRows);
 
   virtual ~TableStream() = default;
 

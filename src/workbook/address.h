@@ -9,6 +9,8 @@ namespace rowferry {
 
 inline constexpr int32_t kSheetRows = 1'048'576;
 inline constexpr int32_t kSheetColumns = 16'384;
+/// Some programs write more rows than Excel takes, and nothing is gained by refusing them.
+inline constexpr int32_t kLastReadableRow = 1'000'000'000;
 
 struct CellAddress {
   int32_t row = 1;     ///< Counted from 1.

@@ -1,0 +1,180 @@
+#include "connectors/workbook/sheet_split.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/wire.h"
+#include "workbook/table/sheet_rows.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int64_t kBatchBytes = 4 << 20;
+constexpr int32_t kEmptyRowsPerBlock = 4096;
+
+class SheetSplitReader final : public SplitReader {
+ public:
+  SheetSplitReader(SheetSplit split, SheetLeftovers leftovers, BlockConverter converter,
+                   const TableOptions& options)
+      : split_(std::move(split)),
+        leftovers_(std::move(leftovers)),
+        converter_(std::move(converter)),
+        options_(options),
+        context_(converter_.context),
+        meter_(context_.progress()),
+        next_row_(split_.first_row),
+        batches_(context_.pool()) {}
+
+  Status Start() {
+    if (leftovers_.rows) return Status::OK();
+    CellRange range = options_.range;
+    range.first.row = split_.first_row;
+    return SheetRows::Open(*leftovers_.workbook, split_.sheet, range).Value(&rows_);
+  }
+
+  Result<std::optional<Batch>> Next() override {
+    const size_t depth = context_.TasksInFlight(kBatchBytes, context_.memory().source_share() / 8);
+    while (!ended_ && batches_.size() < depth && !batches_.ready()) {
+      Result<std::optional<CellBlock>> block = At(converter_.origin.table, NextPiece());
+      ended_ = !block.ok() || !block->has_value();
+      if (block.ok() && ended_) break;
+      // A failure takes its turn too, so that the earliest fault in the sheet is the one reported.
+      batches_.Push([this, block = std::move(block)]() -> Result<Batch> {
+        ARROW_RETURN_NOT_OK(block);
+        return converter_.Convert(**block);
+      });
+    }
+    if (!batches_.empty()) return batches_.Pop();
+    meter_.Reach(1);
+    return std::nullopt;
+  }
+
+ private:
+  Result<std::optional<CellBlock>> NextPiece() {
+    while (pieces_.empty()) {
+      if (!current_) {
+        ARROW_ASSIGN_OR_RAISE(current_, NextBlock());
+        if (!current_) return std::nullopt;
+        ARROW_RETURN_NOT_OK(CheckColumns(*current_));
+        meter_.Reach(current_->progress);
+        used_rows_ = 0;
+      }
+      pieces_ = converter_.CutToSize(options_.keeps_empty_rows ? TakeRunOrGap() : TakeAll());
+      std::ranges::reverse(pieces_);
+    }
+    CellBlock piece = std::move(pieces_.back());
+    pieces_.pop_back();
+    return piece;
+  }
+
+  Result<std::optional<CellBlock>> NextBlock() {
+    if (rows_) {
+      ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, rows_->Next());
+      if (block) BlankNullValues(*block, *converter_.strings, options_);
+      return block;
+    }
+    KeptRows& kept = *leftovers_.rows;
+    if (kept.blocks.empty()) return std::nullopt;
+    CellBlock block = std::move(kept.blocks.front());
+    kept.blocks.pop_front();
+    kept.reservation.Release(block.ByteSize());
+    return block;
+  }
+
+  [[nodiscard]] Status CheckColumns(const CellBlock& block) const {
+    for (const CellColumn& column : block.columns) {
+      if (column.position >= split_.first_column && column.position <= split_.last_column) continue;
+      for (size_t row = 0; row < block.rows.size(); ++row) {
+        if (kBlankKinds.Has(column.kind[row])) continue;
+        return DataError("this cell lies outside the columns whose types are declared")
+            .At({.row = block.rows[row], .sheet_column = column.position})
+            .Remedy("leave it out with --columns or --range, or name its column in the header");
+      }
+    }
+    return Status::OK();
+  }
+
+  CellBlock TakeAll() {
+    CellBlock block = *std::exchange(current_, std::nullopt);
+    Place gap = converter_.origin.table;
+    for (const int32_t row : block.rows) {
+      gap.row = std::exchange(next_row_, row + 1);
+      if (row > gap.row && has_rows_) {
+        context_.Tally(Severity::kNote, "empty rows skipped (see --keep-empty-rows)", gap,
+                       row - gap.row);
+      }
+      has_rows_ = true;
+    }
+    return block;
+  }
+
+  /// The next rows of the current block that follow each other, or else the empty ones before them.
+  CellBlock TakeRunOrGap() {
+    const std::vector<int32_t>& rows = current_->rows;
+    if (rows[used_rows_] > next_row_) {
+      CellBlock gap;
+      gap.rows.resize(std::min(rows[used_rows_] - next_row_, kEmptyRowsPerBlock));
+      std::ranges::iota(gap.rows, next_row_);
+      next_row_ = gap.rows.back() + 1;
+      return gap;
+    }
+    const size_t first = used_rows_;
+    for (; used_rows_ < rows.size() && rows[used_rows_] == next_row_; ++used_rows_) ++next_row_;
+    CellBlock run = current_->Slice(first, used_rows_ - first);
+    if (used_rows_ == rows.size()) current_.reset();
+    return run;
+  }
+
+  SheetSplit split_;
+  SheetLeftovers leftovers_;
+  BlockConverter converter_;
+  const TableOptions& options_;
+  Context& context_;
+  ProgressMeter meter_;
+  std::unique_ptr<SheetRows> rows_;  ///< Null if planning kept the rows.
+  std::optional<CellBlock> current_;
+  size_t used_rows_ = 0;
+  std::vector<CellBlock> pieces_;  ///< The next one is last.
+  int32_t next_row_;
+  bool has_rows_ = false;
+  bool ended_ = false;
+  TaskQueue<Result<Batch>> batches_;
+};
+
+}  // namespace
+
+std::string SheetSplit::Serialize() const {
+  WireWriter out;
+  out.Text(path).Integer(static_cast<int64_t>(file)).Integer(static_cast<int64_t>(sheet));
+  out.Text(sheet_name).Integer(first_row).Integer(first_column).Integer(last_column);
+  out.Integer(std::ssize(sheet_columns));
+  for (const int32_t column : sheet_columns) out.Integer(column);
+  return out.Finish();
+}
+
+Result<SheetSplit> SheetSplit::Deserialize(std::string_view bytes) {
+  WireReader in(bytes);
+  const auto small = [&in] { return static_cast<int32_t>(in.Integer()); };
+  SheetSplit split{.path = in.Text(),
+                   .file = static_cast<size_t>(in.Integer()),
+                   .sheet = static_cast<size_t>(in.Integer()),
+                   .sheet_name = in.Text(),
+                   .first_row = small(),
+                   .first_column = small(),
+                   .last_column = small()};
+  split.sheet_columns.resize(in.Count());
+  std::ranges::generate(split.sheet_columns, small);
+  ARROW_RETURN_NOT_OK(in.Finish());
+  return split;
+}
+
+Result<std::unique_ptr<SplitReader>> ReadSheetSplit(SheetSplit split, SheetLeftovers leftovers,
+                                                    BlockConverter converter,
+                                                    const TableOptions& options) {
+  auto reader = std::make_unique<SheetSplitReader>(std::move(split), std::move(leftovers),
+                                                   std::move(converter), options);
+  ARROW_RETURN_NOT_OK(reader->Start());
+  return reader;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/source.h"
+#include "workbook/table/block_converter.h"
+#include "workbook/table/sheet_survey.h"
+
+namespace rowferry {
+
+/// Where a table lies in one sheet of one file.
+struct SheetSplit {
+  std::string path;
+  size_t file = 0;
+  size_t sheet = 0;
+  std::string sheet_name;
+  int32_t first_row = 1;
+  /// A value outside these columns of the sheet has no place in the table.
+  int32_t first_column = 0;
+  int32_t last_column = kSheetColumns - 1;
+  std::vector<int32_t> sheet_columns;  ///< For each column of the plan, or -1.
+
+  [[nodiscard]] std::string Serialize() const;
+  static Result<SheetSplit> Deserialize(std::string_view bytes);
+};
+
+/// What planning left for reading: the rows themselves, or else perhaps the open workbook.
+struct SheetLeftovers {
+  std::unique_ptr<Workbook> workbook;
+  std::unique_ptr<KeptRows> rows;
+  std::shared_ptr<const SharedStrings> strings;
+  DateSystem date_system = DateSystem::k1900;
+};
+
+/// Adds a reading's advance through one file to the run's progress.
+class ProgressMeter {
+ public:
+  /// The work of reading one file once.
+  static constexpr int64_t kWhole = 1000;
+
+  explicit ProgressMeter(Progress& progress) : progress_(progress) {}
+
+  void Reach(double part) {
+    const auto done = std::max(done_, static_cast<int64_t>(part * kWhole));
+    progress_.work_done += done - std::exchange(done_, done);
+  }
+
+ private:
+  Progress& progress_;
+  int64_t done_ = 0;
+};
+
+/// `leftovers` has either the rows or the workbook.
+Result<std::unique_ptr<SplitReader>> ReadSheetSplit(SheetSplit split, SheetLeftovers leftovers,
+                                                    BlockConverter converter,
+                                                    const TableOptions& options);
+
+}  // namespace rowferry

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <bit>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rowferry {
+
+/// What a cell holds, and so what its eight bytes of payload are.
+enum class CellKind : uint8_t {
+  kEmpty,
+  kBool,          ///< 0 or 1.
+  kInteger,       ///< An int64.
+  kNumber,        ///< A double that is not an integer, or too large to count as one.
+  kDate,          ///< A double: days since 1899-12-30, whichever date system the workbook has.
+  kDateTime,      ///< The same.
+  kTime,          ///< A double: the fraction of a day.
+  kDuration,      ///< A double: days.
+  kSharedText,    ///< A code in the workbook's shared strings.
+  kText,          ///< An offset and a length in the block's text.
+  kEmptyText,     ///< "", which is a value in a column of text and null in any other.
+  kError,         ///< As kText: #N/A and the like.
+  kUncalculated,  ///< A formula whose result was not stored.
+};
+
+class KindSet {
+ public:
+  constexpr KindSet() = default;
+  constexpr KindSet(std::initializer_list<CellKind> kinds) {
+    for (const CellKind kind : kinds) Add(kind);
+  }
+
+  constexpr void Add(CellKind kind) { bits_ |= 1U << static_cast<int>(kind); }
+  [[nodiscard]] constexpr bool Has(CellKind kind) const {
+    return ((bits_ >> static_cast<int>(kind)) & 1U) != 0;
+  }
+  [[nodiscard]] constexpr bool HasAny(KindSet other) const { return (bits_ & other.bits_) != 0; }
+  [[nodiscard]] constexpr bool IsWithin(KindSet other) const { return (*this - other).empty(); }
+  [[nodiscard]] constexpr bool empty() const { return bits_ == 0; }
+
+  friend constexpr KindSet operator|(KindSet left, KindSet right) {
+    left.bits_ |= right.bits_;
+    return left;
+  }
+  friend constexpr KindSet operator-(KindSet left, KindSet right) {
+    left.bits_ &= ~right.bits_;
+    return left;
+  }
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+inline constexpr KindSet kNumberKinds{CellKind::kInteger, CellKind::kNumber};
+inline constexpr KindSet kDateKinds{CellKind::kDate, CellKind::kDateTime};
+inline constexpr KindSet kClockKinds{CellKind::kTime, CellKind::kDuration};
+inline constexpr KindSet kTextKinds{CellKind::kSharedText, CellKind::kText};
+/// Cells that look empty.
+inline constexpr KindSet kBlankKinds{CellKind::kEmpty, CellKind::kEmptyText};
+
+struct Cell {
+  CellKind kind = CellKind::kEmpty;
+  uint64_t payload = 0;
+
+  static Cell Of(CellKind kind, double value) { return {kind, std::bit_cast<uint64_t>(value)}; }
+  [[nodiscard]] int64_t integer() const { return static_cast<int64_t>(payload); }
+  /// Of any number, date or time.
+  [[nodiscard]] double number() const {
+    return kind == CellKind::kInteger ? static_cast<double>(integer())
+                                      : std::bit_cast<double>(payload);
+  }
+};
+
+/// The cells of one column of a block. Its payloads can become an Arrow buffer as they are.
+struct CellColumn {
+  int32_t position = 0;  ///< In the sheet, from 0.
+  KindSet kinds;         ///< Those that occur.
+  CellKind* kind = nullptr;
+  uint64_t* payload = nullptr;
+
+  Cell operator[](size_t row) const { return {kind[row], payload[row]}; }
+};
+
+/// What every workbook format yields: some rows of one sheet, by column. Rows and columns without
+/// any cell are left out.
+struct CellBlock {
+  std::vector<int32_t> rows;        ///< Their numbers, from 1.
+  std::vector<CellColumn> columns;  ///< From left to right.
+  std::shared_ptr<arrow::Buffer> memory;
+  std::shared_ptr<const std::string> text;
+  uint64_t codes_end = 0;  ///< Above every code of a shared string in it.
+  double progress = 1;     ///< The part of the sheet that has been read with it.
+
+  [[nodiscard]] std::string_view Text(Cell cell) const {
+    return std::string_view(*text).substr(cell.payload >> 32, cell.payload & UINT32_MAX);
+  }
+  /// Null if the block has no cell in that column of the sheet.
+  [[nodiscard]] const CellColumn* Find(int32_t position) const;
+  [[nodiscard]] int64_t ByteSize() const;
+
+  /// Shares the memory.
+  [[nodiscard]] CellBlock Slice(size_t first_row, size_t count) const;
+  /// Keeps the rows at `indices`, which ascend.
+  void KeepRows(std::span<const uint32_t> indices);
+  /// Brings CellColumn::kinds up to date after a change, and drops columns that became empty.
+  void RecountKinds();
+};
+
+}  // namespace rowferry

@@ -1,0 +1,179 @@
+#include "workbook/table/block_converter.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include <algorithm>
+
+#include "core/values/format.h"
+#include "storage/partition_columns.h"
+#include "workbook/table/native_column.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int64_t kHeaviestBatch = 4 << 20;
+
+/// The conversion of one block.
+class Conversion {
+ public:
+  Conversion(const BlockConverter& converter, const CellBlock& block)
+      : converter_(converter), block_(block), lookup_(*converter.strings) {}
+
+  Result<Batch> Run() {
+    const auto rows = std::ssize(block_.rows);
+    arrow::FieldVector fields = converter_.schema->fields();
+    arrow::ArrayDataVector columns(fields.size());
+    for (size_t i = 0; i < fields.size(); ++i) {
+      ARROW_ASSIGN_OR_RAISE(columns[i], MakeColumn(static_cast<int>(i), *fields[i]));
+      if (columns[i]->type->id() != fields[i]->type()->id()) {
+        fields[i] = fields[i]->WithType(columns[i]->type);
+      }
+    }
+    ARROW_RETURN_NOT_OK(lookup_.status());
+    auto schema = coded_bytes_ > 0 ? arrow::schema(std::move(fields)) : converter_.schema;
+    Batch batch{.rows = arrow::RecordBatch::Make(std::move(schema), rows, std::move(columns)),
+                .origin = converter_.origin,
+                .coded_bytes = coded_bytes_};
+    if (block_.rows.back() - block_.rows.front() + 1 == rows) {
+      batch.origin.first_row = block_.rows.front();
+    } else {
+      batch.origin.row_numbers.assign(block_.rows.begin(), block_.rows.end());
+    }
+    if (bad_.empty()) return batch;
+    return batch.Without(RejectedRows(batch));
+  }
+
+ private:
+  Result<std::shared_ptr<arrow::ArrayData>> MakeColumn(int index, const arrow::Field& field) {
+    const int32_t position = converter_.origin.sheet_columns[index];
+    const CellColumn* cells = block_.Find(position);
+    if (cells == nullptr) {
+      const auto rows = std::ssize(block_.rows);
+      ARROW_ASSIGN_OR_RAISE(const auto filler,
+                            position < 0
+                                ? PartitionColumn(*converter_.file, field, rows, converter_.context)
+                                : arrow::MakeArrayOfNull(field.type(), rows));
+      return filler->data();
+    }
+    ReportCellsWithoutValue(*cells, index);
+    KindSet nulls{CellKind::kEmpty, CellKind::kUncalculated};
+    if (converter_.error_cells != ErrorCells::kText) nulls.Add(CellKind::kError);
+    if (field.type()->id() == arrow::Type::STRING) return MakeText(*cells, nulls);
+
+    if (!arrow::is_base_binary_like(field.type()->id())) nulls.Add(CellKind::kEmptyText);
+    ARROW_ASSIGN_OR_RAISE(auto native, NativeColumn(*cells, block_, nulls, field.type()));
+    if (native) return native;
+    const ColumnParser parser{index, field.type(), converter_.date_system,
+                              converter_.context.time_zone()};
+    return parser.Parse(*cells, block_, nulls, lookup_, bad_);
+  }
+
+  Result<std::shared_ptr<arrow::ArrayData>> MakeText(const CellColumn& cells, KindSet nulls) {
+    const SharedStrings& strings = *converter_.strings;
+    if (converter_.allow_codes && strings.dictionary() && cells.kinds.Has(CellKind::kSharedText) &&
+        (cells.kinds - nulls).IsWithin({CellKind::kSharedText})) {
+      coded_bytes_ += SharedTextBytes(cells, block_.rows.size(), lookup_);
+      return CodeColumn(cells, block_, strings);
+    }
+    return TextColumn(cells, block_, nulls, strings, lookup_);
+  }
+
+  void ReportCellsWithoutValue(const CellColumn& cells, int index) {
+    KindSet reported{CellKind::kUncalculated};
+    if (converter_.error_cells != ErrorCells::kText) reported.Add(CellKind::kError);
+    if (!cells.kinds.HasAny(reported)) return;
+    Place place = converter_.origin.table;
+    place.sheet_column = cells.position;
+    for (size_t row = 0; row < block_.rows.size(); ++row) {
+      if (!reported.Has(cells.kind[row])) continue;
+      const bool is_error = cells.kind[row] == CellKind::kError;
+      place.row = block_.rows[row];
+      if (converter_.error_cells == ErrorCells::kFail) {
+        RefuseCell(row, index, is_error ? block_.Text(cells[row]) : "");
+      } else if (is_error) {
+        converter_.context.Tally(Severity::kWarning, "error cells read as null (see --error-cells)",
+                                 place);
+      } else {
+        converter_.context.Tally(Severity::kWarning,
+                                 "formulas without a stored result read as null (open and save "
+                                 "the workbook in a spreadsheet program to store them)",
+                                 place);
+      }
+    }
+  }
+
+  /// `error_text` is empty for a formula without a result.
+  void RefuseCell(size_t row, int index, std::string_view error_text) {
+    BadCell& bad = bad_.emplace_back(static_cast<int64_t>(row), index);
+    bad.error = error_text.empty() ? DataError("the cell's formula has no stored result")
+                                   : DataError("the cell holds the error {}", error_text);
+    bad.error.remedy = "pass --error-cells null, or --rejects FILE to set the row aside";
+    if (error_text.empty()) {
+      bad.json = "null";
+    } else {
+      AppendJsonString(error_text, bad.json);
+    }
+  }
+
+  std::vector<RejectedRow> RejectedRows(const Batch& batch) {
+    std::ranges::stable_sort(bad_, {}, &BadCell::row);
+    std::vector<RejectedRow> rejected;
+    for (BadCell& cell : bad_) {
+      if (rejected.empty() || rejected.back().position != cell.row) {
+        rejected.push_back(batch.Reject(cell.row, cell.column, std::move(cell.error)));
+      }
+      rejected.back().values[cell.column] = std::move(cell.json);
+    }
+    return rejected;
+  }
+
+  const BlockConverter& converter_;
+  const CellBlock& block_;
+  StringLookup lookup_;
+  std::vector<BadCell> bad_;
+  int64_t coded_bytes_ = 0;
+};
+
+bool IsTooHeavy(const CellBlock& block, int table_columns, const SharedStrings& strings) {
+  const auto rows = std::ssize(block.rows);
+  if (rows * table_columns * static_cast<int64_t>(sizeof(uint64_t)) > kHeaviestBatch) return true;
+  const int64_t shared_columns = std::ranges::count_if(
+      block.columns, [](const CellColumn& in) { return in.kinds.Has(CellKind::kSharedText); });
+  if (rows * shared_columns * static_cast<int64_t>(strings.longest()) <= kHeaviestBatch) {
+    return false;
+  }
+  StringLookup lookup(strings);
+  int64_t bytes = 0;
+  for (const CellColumn& column : block.columns) bytes += SharedTextBytes(column, rows, lookup);
+  return bytes > kHeaviestBatch;
+}
+
+}  // namespace
+
+Result<Batch> BlockConverter::Convert(const CellBlock& block) const {
+  return At(origin.table, Conversion(*this, block).Run());
+}
+
+std::vector<CellBlock> BlockConverter::CutToSize(CellBlock block) const {
+  std::vector<CellBlock> pieces;
+  std::vector<CellBlock> uncut;
+  uncut.push_back(std::move(block));
+  while (!uncut.empty()) {
+    CellBlock piece = std::move(uncut.back());
+    uncut.pop_back();
+    const size_t half = piece.rows.size() / 2;
+    if (half > 0 && IsTooHeavy(piece, schema->num_fields(), *strings)) {
+      uncut.push_back(piece.Slice(half, piece.rows.size() - half));
+      uncut.push_back(piece.Slice(0, half));
+    } else {
+      pieces.push_back(std::move(piece));
+    }
+  }
+  return pieces;
+}
+
+}  // namespace rowferry

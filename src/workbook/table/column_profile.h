@@ -1,0 +1,47 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/place.h"
+#include "workbook/cell_block.h"
+#include "workbook/table/table_options.h"
+
+namespace rowferry {
+
+/// Kinds of cell that one type can hold together: booleans, numbers, dates, times, text, errors.
+inline constexpr size_t kKindFamilies = 6;
+
+/// What one column of one sheet holds.
+struct ColumnProfile {
+  void Add(const CellColumn& column, const CellBlock& block);
+
+  KindSet kinds;
+  std::array<int32_t, kKindFamilies> first_rows{};
+};
+
+/// Decides a column's type from all its cells, in any number of sheets.
+class TypeChooser {
+ public:
+  explicit TypeChooser(ErrorCells error_cells) : error_cells_(error_cells) {}
+
+  /// `place` has all but the row.
+  void Add(const ColumnProfile& profile, const Place& place);
+
+  [[nodiscard]] std::shared_ptr<arrow::DataType> type() const;
+  /// If only text can hold all its values, says which there are, and where the first of each is.
+  [[nodiscard]] std::optional<std::string> DescribeMixture() const;
+
+ private:
+  [[nodiscard]] KindSet ValueKinds() const;
+
+  ErrorCells error_cells_;
+  KindSet kinds_;
+  std::vector<std::pair<size_t, Place>> first_of_families_;
+};
+
+}  // namespace rowferry

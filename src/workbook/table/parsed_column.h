@@ -1,0 +1,37 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/error.h"
+#include "workbook/cell_block.h"
+#include "workbook/number_cell.h"
+#include "workbook/shared_strings.h"
+
+namespace rowferry {
+
+/// A cell that its column cannot take.
+struct BadCell {
+  int64_t row = 0;  ///< In its block.
+  int column = 0;   ///< In the table.
+  std::string json;
+  Error error;
+};
+
+/// Gives cells a declared type that they do not have, by way of their text.
+struct ColumnParser {
+  /// Cells of the kinds `nulls` become null, as do those that it adds to `bad`.
+  Result<std::shared_ptr<arrow::ArrayData>> Parse(const CellColumn& cells, const CellBlock& block,
+                                                  KindSet nulls, StringLookup& lookup,
+                                                  std::vector<BadCell>& bad) const;
+
+  int column;
+  std::shared_ptr<arrow::DataType> type;
+  DateSystem date_system;
+  const TimeZone& zone;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/scan_request.h"
+#include "workbook/table/column_profile.h"
+#include "workbook/table/table_options.h"
+#include "workbook/workbook.h"
+
+namespace rowferry {
+
+/// The rows of a sheet's table, decoded, for as long as they fit the memory budget.
+struct KeptRows {
+  explicit KeptRows(MemoryBudget& budget) : reservation(budget) {}
+
+  std::deque<CellBlock> blocks;
+  Reservation reservation;
+};
+
+/// What a first reading learns of the table in a sheet.
+struct SheetSurvey {
+  int32_t first_row = 1;  ///< Below the header.
+  int32_t first_column = 0;
+  std::vector<std::string> names;       ///< Of the columns from `first_column` on.
+  std::vector<ColumnProfile> profiles;  ///< Likewise.
+  /// Unknown if the reading stopped below the header, since all types were declared.
+  std::optional<int64_t> rows;
+  std::unique_ptr<KeptRows> kept;  ///< Null if the sheet must be read again.
+};
+
+struct SurveyRequest {
+  const TableOptions& options;
+  const ScanRequest& scan;
+  Place place;  ///< The file and the sheet.
+  /// Rows are kept while all reservations together stay below this.
+  int64_t keeping_ceiling = 0;
+  std::function<void(double)> on_progress;
+};
+
+Result<SheetSurvey> SurveySheet(Workbook& workbook, size_t sheet, const SurveyRequest& request,
+                                Context& context);
+
+}  // namespace rowferry

@@ -1,0 +1,52 @@
+#include "workbook/workbook.h"
+
+#include <charconv>
+
+#include "core/columns.h"
+#include "core/text.h"
+#include "workbook/xlsx/xlsx_workbook.h"
+
+namespace rowferry {
+namespace {
+
+constexpr std::string_view kZipSignature = "PK\x03\x04";
+constexpr std::string_view kCompoundFileSignature = "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
+
+Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
+  if (head.empty()) return DataError("the file is empty");
+  if (head.starts_with(kCompoundFileSignature)) {
+    return DataError("this is an xls or a password-protected workbook, which rowferry cannot read")
+        .Remedy("save it as xlsx, without a password");
+  }
+  if (!head.starts_with(kZipSignature)) {
+    return DataError("this is not an xlsx workbook: it does not start as a zip archive does");
+  }
+  ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
+  return OpenXlsx(std::move(content), context);
+}
+
+}  // namespace
+
+bool LooksLikeWorkbook(std::string_view head) {
+  return head.starts_with(kZipSignature) || head.starts_with(kCompoundFileSignature);
+}
+
+Result<std::unique_ptr<Workbook>> Workbook::Open(InputFile& file, Context& context) {
+  return At({.location = file.path()}, OpenByContent(file, context));
+}
+
+Result<size_t> Workbook::FindSheet(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const SheetInfo& sheet : sheets()) names.push_back(sheet.name);
+  if (const Result<int> named = FindColumn(names, name, kSheet.name); named.ok()) return *named;
+  size_t number = 0;
+  const char* end = name.data() + name.size();
+  if (std::from_chars(name.data(), end, number).ptr == end && number >= 1 &&
+      number <= names.size()) {
+    return number - 1;
+  }
+  return UsageError("--sheet: there is no sheet {}", Quoted(name)).Remedy(Suggest(name, names));
+}
+
+}  // namespace rowferry

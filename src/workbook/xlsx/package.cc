@@ -1,0 +1,87 @@
+#include "workbook/xlsx/package.h"
+
+#include <arrow/util/uri.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "workbook/xlsx/xml_cursor.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int64_t kLargestSmallPart = 128 << 20;
+
+std::string_view WithoutPrefix(std::string_view name) { return name.substr(name.find(':') + 1); }
+
+/// `folder` is empty or ends in a slash.
+std::string Resolve(const std::string& folder, std::string target) {
+  std::ranges::replace(target, '\\', '/');
+  std::string path;
+  for (const std::string& step :
+       SplitText(target.starts_with('/') ? target : folder + target, '/')) {
+    if (step == "..") {
+      path.resize(path.contains('/') ? path.rfind('/') : 0);
+    } else if (!step.empty() && step != ".") {
+      path += path.empty() ? step : '/' + step;
+    }
+  }
+  return path;
+}
+
+}  // namespace
+
+Result<pugi::xml_document> ReadSmallPart(ZipArchive& zip, const std::string& name) {
+  ARROW_ASSIGN_OR_RAISE(const auto part, zip.OpenPart(name));
+  if (part->most_bytes_left() > kLargestSmallPart) {
+    return DataError("the part {} is larger than {} MiB", Quoted(name), kLargestSmallPart >> 20);
+  }
+  const size_t room = part->most_bytes_left() + 1;
+  std::unique_ptr<char, pugi::deallocation_function> bytes(
+      static_cast<char*>(pugi::get_memory_allocation_function()(room)),
+      pugi::get_memory_deallocation_function());
+  if (!bytes) return Status::OutOfMemory("no memory for ", name);
+  ARROW_ASSIGN_OR_RAISE(const size_t size, part->Read({bytes.get(), room}));
+
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = document.load_buffer_inplace_own(
+      bytes.release(), size, pugi::parse_default | pugi::parse_doctype);
+  const char* fault = parsed ? nullptr : parsed.description();
+  for (const pugi::xml_node node : document.children()) {
+    if (node.type() == pugi::node_doctype) fault = kDocumentTypeFault;
+  }
+  if (fault != nullptr) return DataError("the part {} cannot be read: {}", Quoted(name), fault);
+  return document;
+}
+
+std::string_view LocalName(pugi::xml_node node) { return WithoutPrefix(node.name()); }
+
+pugi::xml_node Child(pugi::xml_node parent, std::string_view name) {
+  return parent.find_child([name](pugi::xml_node child) { return LocalName(child) == name; });
+}
+
+pugi::xml_attribute Attribute(pugi::xml_node node, std::string_view name) {
+  return node.find_attribute([name](pugi::xml_attribute attribute) {
+    const std::string_view full = attribute.name();
+    return WithoutPrefix(full) == name && !full.starts_with("xmlns:");
+  });
+}
+
+Result<std::vector<Relationship>> ReadRelationships(ZipArchive& zip, const std::string& part) {
+  const std::string folder = part.substr(0, part.rfind('/') + 1);
+  const std::string name = folder + "_rels/" + part.substr(folder.size()) + ".rels";
+  std::vector<Relationship> relationships;
+  if (!zip.Has(name)) return relationships;
+  ARROW_ASSIGN_OR_RAISE(const pugi::xml_document document, ReadSmallPart(zip, name));
+  for (const pugi::xml_node node : document.document_element().children()) {
+    if (std::string_view(Attribute(node, "TargetMode").value()) == "External") continue;
+    const std::string type = Attribute(node, "Type").value();
+    std::string target = Resolve(folder, Attribute(node, "Target").value());
+    if (!zip.Has(target)) target = arrow::util::UriUnescape(target);
+    relationships.push_back(
+        {Attribute(node, "Id").value(), type.substr(type.rfind('/') + 1), std::move(target)});
+  }
+  return relationships;
+}
+
+}  // namespace rowferry

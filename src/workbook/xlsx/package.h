@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <pugixml.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workbook/xlsx/zip_archive.h"
+
+namespace rowferry {
+
+/// Parses a part that describes the workbook, as opposed to one that holds its cells or strings.
+Result<pugi::xml_document> ReadSmallPart(ZipArchive& zip, const std::string& name);
+
+// Transitional and strict workbooks differ in their namespaces, and programs choose any prefix, so
+// these go by local names.
+
+std::string_view LocalName(pugi::xml_node node);
+pugi::xml_node Child(pugi::xml_node parent, std::string_view name);
+pugi::xml_attribute Attribute(pugi::xml_node node, std::string_view name);
+
+struct Relationship {
+  std::string id;
+  std::string kind;  ///< The last word of its type, such as "worksheet".
+  std::string part;  ///< The name of its target in the archive.
+};
+
+/// Those that stay inside the package. The package's own are those of the part "".
+Result<std::vector<Relationship>> ReadRelationships(ZipArchive& zip, const std::string& part);
+
+}  // namespace rowferry

@@ -1,0 +1,69 @@
+#include "workbook/xlsx/sheet_reader.h"
+
+#include <deque>
+
+#include "workbook/address.h"
+#include "workbook/xlsx/sheet_scanner.h"
+
+namespace rowferry {
+namespace {
+
+class SheetReader final : public BlockReader {
+ public:
+  SheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles, Context& context,
+              const ScanKernel& kernel, size_t chunk_bytes)
+      : part_bytes_(part->most_bytes_left()),
+        scan_(
+            XmlChunker(std::move(part), "sheetData", kernel, chunk_bytes),
+            [styles, &kernel](const XmlChunk& chunk) { return ScanRows(chunk, styles, kernel); },
+            context) {}
+
+  Result<std::optional<CellBlock>> Next() override {
+    while (blocks_.empty()) {
+      ARROW_ASSIGN_OR_RAISE(std::optional<ScannedRows> scanned, scan_.Next());
+      if (!scanned) return std::nullopt;
+      ARROW_RETURN_NOT_OK(Accept(*scanned));
+    }
+    CellBlock block = std::move(blocks_.front());
+    blocks_.pop_front();
+    return block;
+  }
+
+ private:
+  /// Only now is it known where rows without numbers stand.
+  Status Accept(ScannedRows& scanned) {
+    const int32_t rows_before = last_row_;
+    if (!scanned.last_row_is_known && scanned.last_row > kLastReadableRow - rows_before) {
+      return DataError("the sheet has more than {} rows", fmt::group_digits(kLastReadableRow));
+    }
+    last_row_ = scanned.last_row + (scanned.last_row_is_known ? 0 : rows_before);
+    if (scanned.fault) {
+      return scan_.Blame(std::move(*scanned.fault).At({.row = last_row_}));
+    }
+    size_t counted = scanned.counted_rows;
+    for (CellBlock& block : scanned.blocks) {
+      for (size_t i = 0; i < block.rows.size() && counted > 0; ++i, --counted) {
+        block.rows[i] += rows_before;
+      }
+      block.progress = 1 - (static_cast<double>(scanned.most_bytes_left) /
+                            static_cast<double>(std::max<int64_t>(part_bytes_, 1)));
+      blocks_.push_back(std::move(block));
+    }
+    return Status::OK();
+  }
+
+  int64_t part_bytes_;
+  int32_t last_row_ = 0;
+  std::deque<CellBlock> blocks_;
+  PartScan<ScannedRows> scan_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockReader> MakeSheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles,
+                                             Context& context, const ScanKernel& kernel,
+                                             size_t chunk_bytes) {
+  return std::make_unique<SheetReader>(std::move(part), styles, context, kernel, chunk_bytes);
+}
+
+}  // namespace rowferry

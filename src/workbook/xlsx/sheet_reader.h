@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "workbook/workbook.h"
+#include "workbook/xlsx/part_scan.h"
+
+namespace rowferry {
+
+/// Reads the cells of a worksheet part, which is UTF-8.
+std::unique_ptr<BlockReader> MakeSheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles,
+                                             Context& context,
+                                             const ScanKernel& kernel = ChosenKernel(),
+                                             size_t chunk_bytes = kChunkBytes);
+
+}  // namespace rowferry

@@ -1,0 +1,237 @@
+#include "workbook/xlsx/sheet_scanner.h"
+
+#include <fast_float/fast_float.h>
+#include <simdutf.h>
+
+#include <cmath>
+
+#include "core/text.h"
+#include "workbook/address.h"
+#include "workbook/xlsx/xml_cursor.h"
+
+namespace rowferry {
+namespace {
+
+constexpr size_t kShortestCell = std::string_view("<c><f/></c>").size();
+
+template <typename T>
+std::optional<T> ParseWhole(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  T value{};
+  const char* end = text.data() + text.size();
+  const auto parsed = fast_float::from_chars(text.data(), end, value);
+  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+/// The `t` of a cell.
+enum class StoredType : uint8_t { kNumber, kShared, kString, kInline, kBool, kError, kIso };
+
+std::optional<StoredType> ParseStoredType(std::string_view name) {
+  if (name.empty() || name == "n") return StoredType::kNumber;
+  if (name == "s") return StoredType::kShared;
+  if (name == "inlineStr") return StoredType::kInline;
+  if (name == "str") return StoredType::kString;
+  if (name == "b") return StoredType::kBool;
+  if (name == "e") return StoredType::kError;
+  if (name == "d") return StoredType::kIso;
+  return {};
+}
+
+/// Takes any well-formed XML, one item at a time, and lets the kernel run between the items.
+class GeneralScanner {
+ public:
+  GeneralScanner(std::string_view xml, SheetScanState& state, ScannedRows& result)
+      : xml_(xml), state_(state), cursor_(state.builder.cursor), result_(result) {}
+
+  void Scan(const ScanKernel& kernel) {
+    const char* start = xml_.position();
+    while (xml_.ok() && !result_.fault && !result_.ended) {
+      xml_.MoveTo(kernel.scan_rows(xml_.position(), state_));
+      const XmlCursor::Tag tag = xml_.Next();
+      if (tag == XmlCursor::Tag::kNone) break;
+      if (tag == XmlCursor::Tag::kEnd) {
+        result_.ended = xml_.name() == "sheetData";
+        if (!result_.ended && xml_.name() != "row") Fail(Unexpected());
+      } else if (xml_.name() == "c") {
+        ReadCell();
+      } else if (xml_.name() == "row") {
+        ReadRowTag();
+      } else if (xml_.name() == "extLst") {
+        xml_.SkipElement();
+      } else {
+        Fail(Unexpected());
+      }
+    }
+    if (!xml_.ok()) result_.fault = Error::From(xml_.status());
+    const bool has_text = cursor_.text != cursor_.text_start;
+    if (has_text && !simdutf::validate_utf8(start, xml_.position() - start)) {
+      Fail(DataError("a cell's text in or before this row is not valid UTF-8"));
+    }
+  }
+
+ private:
+  /// What a cell's children hold. Its text is at the builder's cursor.
+  struct Content {
+    char* text_end = nullptr;  ///< Null if it has no value.
+    bool is_inline = false;
+    bool has_formula = false;
+  };
+
+  [[nodiscard]] Error Unexpected() const {
+    return DataError("the workbook's XML cannot be read: the tag {} is out of place",
+                     Quoted(xml_.qualified_name()));
+  }
+
+  void Fail(Error error) {
+    if (!result_.fault) result_.fault = std::move(error);
+  }
+
+  void StartRow(int32_t number, bool is_known) {
+    state_.builder.StartRow(number, cursor_);
+    if (!state_.row_is_known) result_.counted_rows = state_.builder.finished_rows();
+    state_.row_is_known = state_.row_is_known || is_known;
+    state_.row = number;
+    state_.next_column = 0;
+  }
+
+  void ReadRowTag() {
+    const std::string_view reference = xml_.Attribute('r');
+    const int64_t number =
+        reference.empty() ? state_.row + 1 : ParseWhole<int64_t>(reference).value_or(0);
+    if (number < 1 || number > kLastReadableRow) {
+      return Fail(DataError("the workbook is damaged: {} is no row number", Quoted(reference)));
+    }
+    StartRow(static_cast<int32_t>(number), !reference.empty());
+    state_.row_has_number = !reference.empty();
+  }
+
+  /// Moves to the row and column of the cell whose start tag was just read.
+  std::optional<int32_t> PlaceCell() {
+    const std::string_view reference = xml_.Attribute('r');
+    if (reference.empty()) {
+      if (state_.row == 0) StartRow(1, /*is_known=*/false);
+      if (state_.next_column < kSheetColumns) return state_.next_column;
+      Fail(DataError("the row has more than {} columns", fmt::group_digits(kSheetColumns)));
+      return {};
+    }
+    const std::optional<CellAddress> address = CellAddress::Parse(reference);
+    if (!address) {
+      Fail(DataError("the workbook is damaged: {} is no cell address", Quoted(reference)));
+      return {};
+    }
+    if (state_.row > 0 && !state_.row_has_number) {
+      state_.builder.RenumberRow(address->row);
+      state_.row = address->row;
+      state_.row_is_known = true;
+    } else if (address->row != state_.row) {
+      StartRow(address->row, /*is_known=*/true);
+    }
+    state_.row_has_number = true;
+    return address->column;
+  }
+
+  void ReadCell() {
+    const std::optional<int32_t> column = PlaceCell();
+    if (!column) return;
+    state_.next_column = *column + 1;
+    const FormatKind format =
+        state_.styles.Of(ParseWhole<uint64_t>(xml_.Attribute('s')).value_or(0));
+    const std::optional<StoredType> type = ParseStoredType(xml_.Attribute('t'));
+    if (!type) {
+      return Fail(DataError("the cell has the unknown type {}", Quoted(xml_.Attribute('t')))
+                      .At({.sheet_column = *column}));
+    }
+    const Content content = ReadContent();
+    const std::optional<Cell> cell = Interpret(content, *type, format);
+    if (!cell) {
+      Fail(DataError("the workbook is damaged: the cell's type does not allow its value {}",
+                     Quoted({cursor_.text, content.text_end}))
+               .At({.sheet_column = *column}));
+    } else if (cell->kind != CellKind::kEmpty && xml_.ok()) {
+      cursor_.Add(*column, *cell);
+    }
+  }
+
+  Content ReadContent() {
+    Content content;
+    if (xml_.is_empty()) return content;
+    while (xml_.NextChild()) {
+      if (xml_.name() == "v" && !content.is_inline) {
+        content.text_end = xml_.ReadText(cursor_.text);
+      } else if (xml_.name() == "is") {
+        content.text_end = ReadRichText(xml_, cursor_.text);
+        content.is_inline = true;
+      } else {
+        if (xml_.name() == "c" || xml_.name() == "row") Fail(Unexpected());
+        content.has_formula = content.has_formula || xml_.name() == "f";
+        xml_.SkipElement();
+      }
+    }
+    if (xml_.name() != "c") Fail(Unexpected());
+    return content;
+  }
+
+  std::optional<Cell> Interpret(const Content& content, StoredType type, FormatKind format) {
+    const Cell no_value{content.has_formula ? CellKind::kUncalculated : CellKind::kEmpty};
+    if (content.text_end == nullptr) return no_value;
+    if (content.is_inline) return cursor_.TakeText(CellKind::kText, content.text_end);
+    if (type == StoredType::kString || type == StoredType::kInline) {
+      return cursor_.TakeText(CellKind::kText, DecodeEscapes(cursor_.text, content.text_end));
+    }
+    const std::string_view value = Trim({cursor_.text, content.text_end});
+    if (value.empty()) return no_value;
+    switch (type) {
+      case StoredType::kShared: {
+        const std::optional<uint32_t> code = ParseWhole<uint32_t>(value);
+        return code ? std::optional(cursor_.SharedText(*code)) : std::nullopt;
+      }
+      case StoredType::kBool: {
+        const std::string word = ToLower(value);
+        if (word == "1" || word == "true") return Cell{CellKind::kBool, 1};
+        return word == "0" || word == "false" ? std::optional(Cell{CellKind::kBool}) : std::nullopt;
+      }
+      case StoredType::kError:
+        return cursor_.TakeText(CellKind::kError, content.text_end);
+      case StoredType::kIso:
+        if (const std::optional<Cell> cell = IsoCell(value, format)) return cell;
+        break;
+      default:
+        if (const std::optional<Cell> cell = ParseNumber(value, format)) return cell;
+    }
+    // Some programs store text, or NaN, without saying so. As text it loses nothing.
+    return cursor_.TakeText(CellKind::kText, content.text_end);
+  }
+
+  [[nodiscard]] std::optional<Cell> ParseNumber(std::string_view text, FormatKind format) const {
+    const DateSystem system = state_.styles.date_system;
+    if (const auto whole = ParseWhole<int64_t>(text)) return IntegerCell(*whole, format, system);
+    const std::optional<double> number = ParseWhole<double>(text);
+    if (!number || !std::isfinite(*number)) return {};
+    return NumberCell(*number, format, system);
+  }
+
+  XmlCursor xml_;
+  SheetScanState& state_;
+  BlockBuilder::Cursor& cursor_;
+  ScannedRows& result_;
+};
+
+}  // namespace
+
+Result<ScannedRows> ScanRows(const XmlChunk& chunk, NumberStyles styles, const ScanKernel& kernel) {
+  ARROW_ASSIGN_OR_RAISE(BlockBuilder builder,
+                        BlockBuilder::Make((chunk.xml.size() / kShortestCell) + 1,
+                                           chunk.xml.size() + XmlChunk::kPadding));
+  SheetScanState state{.builder = std::move(builder), .styles = styles};
+  ScannedRows result{.most_bytes_left = chunk.most_bytes_left};
+  GeneralScanner(chunk.xml, state, result).Scan(kernel);
+  result.last_row = state.row;
+  result.last_row_is_known = state.row_is_known;
+  if (!state.row_is_known) result.counted_rows = SIZE_MAX;
+  if (!result.fault) {
+    ARROW_ASSIGN_OR_RAISE(result.blocks, state.builder.Finish());
+  }
+  return result;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "workbook/xlsx/zip_archive.h"
+
+namespace rowferry {
+
+/// An XML part as UTF-8. A package may also hold it as UTF-16, with a byte-order mark.
+Result<std::unique_ptr<ByteStream>> AsUtf8(std::unique_ptr<ByteStream> part);
+
+}  // namespace rowferry

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// Walks over the tags of a piece of UTF-8 XML that may start and end inside an element. It takes
+/// any well-formed XML without a document type, and allocates nothing.
+/// After a fault it stands at the end, and status() says what the fault was.
+class XmlCursor {
+ public:
+  enum class Tag : uint8_t { kStart, kEnd, kNone };
+
+  explicit XmlCursor(std::string_view xml) : at_(xml.data()), end_(xml.data() + xml.size()) {}
+
+  /// Moves past text, comments and the like to the end of the next tag.
+  Tag Next();
+  /// Moves to the next child of the current element, or else past its end tag.
+  bool NextChild();
+
+  /// Of the last tag, without its prefix.
+  [[nodiscard]] std::string_view name() const { return name_; }
+  [[nodiscard]] std::string_view qualified_name() const { return qualified_name_; }
+  /// Whether the last start tag ended its element too.
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
+  /// Of the last start tag: "r", "s" or "t", the only ones that cells and rows need. It is empty
+  /// if missing, has no outer spaces, and is valid until the next call.
+  std::string_view Attribute(char name);
+
+  // These two follow a start tag, and move past its element.
+
+  void SkipElement();
+  /// Writes the element's text to `out`, and returns its end. It is never longer than the XML.
+  char* ReadText(char* out);
+
+  [[nodiscard]] const char* position() const { return at_; }
+  void MoveTo(const char* position) { at_ = position; }
+
+  [[nodiscard]] bool ok() const { return fault_ == nullptr; }
+  /// Whether more bytes could have mended the fault.
+  [[nodiscard]] bool was_cut_short() const;
+  [[nodiscard]] Status status() const;
+
+ private:
+  Tag ReadStartTag();
+  Tag ReadEndTag();
+  void ReadName();
+  bool ReadAttribute();
+  bool SkipSpaces();
+  /// At a comment, processing instruction or CDATA section. Returns the content of the last.
+  std::string_view SkipSection();
+  char* Decode(std::string_view raw, char* out);
+  Tag Fail(const char* fault);
+
+  const char* at_;
+  const char* end_;
+  std::string_view name_;
+  std::string_view qualified_name_;
+  bool is_empty_ = false;
+  std::array<std::string_view, 3> attributes_;
+  std::string decoded_attribute_;
+  const char* fault_ = nullptr;
+};
+
+/// Replaces each _xHHHH_ from `begin` to `end` by its character, and returns the new end.
+char* DecodeEscapes(char* begin, char* end);
+
+/// Follows the start tag of a string (`si` or `is`). Writes its runs, without the phonetic ones,
+/// to `out`, and returns their end.
+char* ReadRichText(XmlCursor& xml, char* out);
+
+/// Why a document type declaration is refused.
+inline constexpr const char* kDocumentTypeFault =
+    "it declares a document type or entities, which a workbook may not";
+
+}  // namespace rowferry

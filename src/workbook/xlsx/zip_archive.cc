@@ -1,0 +1,228 @@
+#include "workbook/xlsx/zip_archive.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int64_t kInputBytes = 256 << 10;
+constexpr std::string_view kDamagedRemedy = "copy or download the file again";
+
+std::string NormalName(std::string_view name) {
+  std::string normal = ToLower(name);
+  std::ranges::replace(normal, '\\', '/');
+  return normal.substr(std::min(normal.find_first_not_of('/'), normal.size()));
+}
+
+/// Lets libzip read an Arrow file.
+struct FileAdapter {
+  static zip_int64_t Call(void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+    return static_cast<FileAdapter*>(self)->Serve(data, length, command);
+  }
+
+  zip_int64_t Serve(void* data, zip_uint64_t length, zip_source_cmd_t command) {
+    switch (command) {
+      case ZIP_SOURCE_READ:
+        return Read(data, static_cast<int64_t>(length));
+      case ZIP_SOURCE_STAT:
+        static_cast<zip_stat_t*>(data)->size = size;
+        static_cast<zip_stat_t*>(data)->valid |= ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+      case ZIP_SOURCE_SEEK: {
+        const int64_t target = zip_source_seek_compute_offset(position, size, data, length, &error);
+        if (target >= 0) position = target;
+        return target < 0 ? -1 : 0;
+      }
+      case ZIP_SOURCE_TELL:
+        return position;
+      case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&error, data, length);
+      case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+      default:
+        return 0;
+    }
+  }
+
+  zip_int64_t Read(void* data, int64_t length) {
+    const Result<int64_t> read = file->ReadAt(position, std::min(length, size - position), data);
+    if (!read.ok()) {
+      failure = read.status();
+      zip_error_set(&error, ZIP_ER_READ, EIO);
+      return -1;
+    }
+    position += *read;
+    return *read;
+  }
+
+  /// The file's own failure if there was one, or else libzip's.
+  Status Explain(zip_error_t* zip_error) const {
+    if (!failure.ok()) return failure;
+    return DataError("the workbook is damaged or cut short: {}", zip_error_strerror(zip_error))
+        .Remedy(std::string(kDamagedRemedy));
+  }
+
+  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  int64_t size = 0;
+  int64_t position = 0;
+  zip_error_t error{};
+  Status failure;
+  std::mutex mutex;  ///< libzip allows one call at a time on an archive.
+};
+
+/// Has libzip fetch the bytes as they are stored, and inflates them with ISA-L, which is about
+/// three times as fast as the zlib that libzip would use.
+class PartStream final : public ByteStream {
+ public:
+  PartStream(FileAdapter& adapter, zip_file_t* entry, const zip_stat_t& stat)
+      : adapter_(adapter), entry_(entry), stat_(stat), left_(static_cast<int64_t>(stat.size)) {
+    isal_inflate_init(&inflater_);
+  }
+  ~PartStream() override {
+    const std::scoped_lock lock(adapter_.mutex);
+    zip_fclose(entry_);
+  }
+
+  Result<size_t> Read(std::span<char> out) override {
+    ARROW_RETURN_NOT_OK(failure_);
+    Result<size_t> size = ReadAndCheck(out);
+    failure_ = size.status();
+    return size;
+  }
+
+  [[nodiscard]] int64_t most_bytes_left() const override { return left_; }
+
+ private:
+  Result<size_t> ReadAndCheck(std::span<char> out) {
+    ARROW_ASSIGN_OR_RAISE(const size_t size, stat_.comp_method == ZIP_CM_DEFLATE
+                                                 ? Inflate(out)
+                                                 : Fetch(out.data(), out.size()));
+    crc_ = crc32_gzip_refl(crc_, reinterpret_cast<const uint8_t*>(out.data()), size);
+    left_ -= static_cast<int64_t>(size);
+    if (left_ < 0) return Damaged("inflates past its stated size");
+    if (size < out.size() && left_ > 0) return Damaged("is cut short");
+    if (size < out.size() && crc_ != stat_.crc) return Damaged("has a wrong checksum");
+    return size;
+  }
+
+  Result<size_t> Fetch(void* out, size_t size) {
+    const std::scoped_lock lock(adapter_.mutex);
+    const zip_int64_t read = zip_fread(entry_, out, size);
+    if (read < 0) return adapter_.Explain(zip_file_get_error(entry_));
+    return read;
+  }
+
+  Result<size_t> Inflate(std::span<char> out) {
+    if (!input_) {
+      const auto size = std::clamp<uint64_t>(stat_.comp_size, 1, kInputBytes);
+      ARROW_ASSIGN_OR_RAISE(input_, arrow::AllocateBuffer(static_cast<int64_t>(size)));
+    }
+    inflater_.next_out = reinterpret_cast<uint8_t*>(out.data());
+    inflater_.avail_out = static_cast<uint32_t>(out.size());
+    while (inflater_.avail_out > 0 && inflater_.block_state != ISAL_BLOCK_FINISH) {
+      if (inflater_.avail_in == 0) {
+        inflater_.next_in = input_->mutable_data();
+        ARROW_ASSIGN_OR_RAISE(inflater_.avail_in, Fetch(input_->mutable_data(), input_->size()));
+      }
+      const uint32_t input_before = inflater_.avail_in;
+      const uint32_t room_before = inflater_.avail_out;
+      if (isal_inflate(&inflater_) != ISAL_DECOMP_OK) return Damaged("does not inflate");
+      const bool stuck = inflater_.avail_in == input_before && inflater_.avail_out == room_before;
+      if (stuck && inflater_.block_state != ISAL_BLOCK_FINISH) return Damaged("is cut short");
+    }
+    return out.size() - inflater_.avail_out;
+  }
+
+  [[nodiscard]] Error Damaged(std::string_view how) const {
+    return DataError("the workbook is damaged: its part {} {}", Quoted(stat_.name), how)
+        .Remedy(std::string(kDamagedRemedy));
+  }
+
+  FileAdapter& adapter_;
+  zip_file_t* entry_;
+  zip_stat_t stat_;
+  int64_t left_;
+  uint32_t crc_ = 0;
+  Status failure_;
+  std::unique_ptr<arrow::Buffer> input_;
+  inflate_state inflater_;
+};
+
+class LibzipArchive final : public ZipArchive {
+ public:
+  explicit LibzipArchive(int64_t most_part_bytes) : most_part_bytes_(most_part_bytes) {}
+  ~LibzipArchive() override {
+    if (archive_ != nullptr) zip_discard(archive_);
+  }
+
+  Status Open(std::shared_ptr<arrow::io::RandomAccessFile> file) {
+    ARROW_ASSIGN_OR_RAISE(adapter_.size, file->GetSize());
+    adapter_.file = std::move(file);
+    zip_error_t error{};
+    zip_source_t* source = zip_source_function_create(&FileAdapter::Call, &adapter_, &error);
+    if (source != nullptr) archive_ = zip_open_from_source(source, ZIP_RDONLY, &error);
+    if (archive_ == nullptr) {
+      zip_source_free(source);
+      const Status failure = adapter_.Explain(&error);
+      zip_error_fini(&error);
+      return failure;
+    }
+    for (int64_t i = 0, count = zip_get_num_entries(archive_, 0); i < count; ++i) {
+      // Of two entries with one name the later counts, as when a program appended an update.
+      if (const char* name = zip_get_name(archive_, i, 0)) entries_[NormalName(name)] = i;
+    }
+    return Status::OK();
+  }
+
+  [[nodiscard]] bool Has(std::string_view name) const override {
+    return entries_.contains(NormalName(name));
+  }
+
+  Result<std::unique_ptr<ByteStream>> OpenPart(std::string_view name) override {
+    const auto found = entries_.find(NormalName(name));
+    if (found == entries_.end()) {
+      return DataError("the workbook is damaged: its part {} is missing", Quoted(name));
+    }
+    const std::scoped_lock lock(adapter_.mutex);
+    zip_stat_t stat;
+    if (zip_stat_index(archive_, found->second, 0, &stat) != 0) {
+      return adapter_.Explain(zip_get_error(archive_));
+    }
+    if (std::cmp_greater(stat.size, most_part_bytes_)) {
+      return DataError("the part {} inflates to {} bytes, past the limit of {}", Quoted(name),
+                       fmt::group_digits(stat.size), fmt::group_digits(most_part_bytes_))
+          .Remedy("if you trust the file, raise --max-part-size");
+    }
+    zip_file_t* entry = zip_fopen_index(archive_, found->second,
+                                        stat.comp_method == ZIP_CM_DEFLATE ? ZIP_FL_COMPRESSED : 0);
+    if (entry == nullptr) return adapter_.Explain(zip_get_error(archive_));
+    return std::make_unique<PartStream>(adapter_, entry, stat);
+  }
+
+ private:
+  int64_t most_part_bytes_;
+  FileAdapter adapter_;
+  zip_t* archive_ = nullptr;
+  std::unordered_map<std::string, int64_t> entries_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<ZipArchive>> ZipArchive::Open(
+    std::shared_ptr<arrow::io::RandomAccessFile> file, int64_t most_part_bytes) {
+  auto archive = std::make_unique<LibzipArchive>(most_part_bytes);
+  ARROW_RETURN_NOT_OK(archive->Open(std::move(file)));
+  return archive;
+}
+
+}  // namespace rowferry
