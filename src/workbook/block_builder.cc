@@ -27,6 +27,7 @@ Result<BlockBuilder> BlockBuilder::Make(size_t most_cells, size_t most_text_byte
   builder.labels_ = reinterpret_cast<uint32_t*>(builder.payloads_ + most_cells);
   char* text = reinterpret_cast<char*>(builder.labels_ + most_cells);
   builder.cursor = {builder.payloads_, builder.labels_, text, text};
+  builder.text_end_ = text + most_text_bytes;
   return builder;
 }
 
@@ -36,6 +37,15 @@ Result<std::vector<CellBlock>> BlockBuilder::Finish() {
                          .codes_end = cursor.codes_end};
   std::vector<CellBlock> blocks;
   if (finished_rows() > 0) ARROW_RETURN_NOT_OK(AddBlocks(0, finished_rows(), common, blocks));
+  auto detail = details_.begin();
+  size_t end_row = 0;
+  for (CellBlock& block : blocks) {
+    end_row += block.rows.size();
+    for (; detail != details_.end() && detail->first < end_row; ++detail) {
+      detail->second.row = rows_[detail->first].number;
+      block.details.push_back(std::move(detail->second));
+    }
+  }
   return blocks;
 }
 

@@ -54,6 +54,14 @@ class BlockBuilder {
   /// Gives several blocks where one would be mostly empty. Fails on a cell that was added twice.
   Result<std::vector<CellBlock>> Finish();
 
+  /// For a cell of the current row, which was added too.
+  void AddDetail(CellDetail detail) { details_.emplace_back(rows_.size() - 1, std::move(detail)); }
+  /// How many cells, and bytes of text, there is still room for.
+  [[nodiscard]] size_t cells_left() const {
+    return reinterpret_cast<uint64_t*>(labels_) - cursor.payload;
+  }
+  [[nodiscard]] size_t text_left() const { return text_end_ - cursor.text; }
+
   Cursor cursor;
 
  private:
@@ -70,7 +78,9 @@ class BlockBuilder {
   std::shared_ptr<arrow::Buffer> room_;
   uint64_t* payloads_ = nullptr;
   uint32_t* labels_ = nullptr;
+  const char* text_end_ = nullptr;
   std::vector<Row> rows_;
+  std::vector<std::pair<size_t, CellDetail>> details_;  ///< With the index of the row.
 };
 
 }  // namespace rowferry

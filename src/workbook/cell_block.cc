@@ -17,7 +17,11 @@ int64_t CellBlock::ByteSize() const {
 }
 
 CellBlock CellBlock::Slice(size_t first_row, size_t count) const {
-  CellBlock slice = *this;
+  CellBlock slice{.columns = columns,
+                  .memory = memory,
+                  .text = text,
+                  .codes_end = codes_end,
+                  .progress = progress};
   const auto kept = std::span(rows).subspan(first_row, count);
   slice.rows.assign(kept.begin(), kept.end());
   for (CellColumn& column : slice.columns) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -88,6 +89,15 @@ struct CellColumn {
   Cell operator[](size_t row) const { return {kind[row], payload[row]}; }
 };
 
+/// What a cell has besides its value. A cell without a style and a formula needs none.
+struct CellDetail {
+  int32_t row = 1;
+  int32_t column = 0;
+  uint32_t style = 0;
+  std::string formula;              ///< In A1 notation, without a leading =.
+  std::optional<std::string> text;  ///< The display text, where the file itself stores it.
+};
+
 /// What every workbook format yields: some rows of one sheet, by column. Rows and columns without
 /// any cell are left out.
 struct CellBlock {
@@ -96,7 +106,10 @@ struct CellBlock {
   std::shared_ptr<arrow::Buffer> memory;
   std::shared_ptr<const std::string> text;
   uint64_t codes_end = 0;  ///< Above every code of a shared string in it.
-  double progress = 1;     ///< The part of the sheet that has been read with it.
+  /// On request, and then of these rows, in any order.
+  std::vector<CellDetail> details;
+  std::vector<int32_t> hidden_rows;  ///< On request, and then ascending. Others may be among them.
+  double progress = 1;               ///< The part of the sheet that has been read with it.
 
   [[nodiscard]] std::string_view Text(Cell cell) const {
     return std::string_view(*text).substr(cell.payload >> 32, cell.payload & UINT32_MAX);
@@ -105,7 +118,7 @@ struct CellBlock {
   [[nodiscard]] const CellColumn* Find(int32_t position) const;
   [[nodiscard]] int64_t ByteSize() const;
 
-  /// Shares the memory.
+  /// Shares the memory, and has no details or hidden rows.
   [[nodiscard]] CellBlock Slice(size_t first_row, size_t count) const;
   /// Keeps the rows at `indices`, which ascend.
   void KeepRows(std::span<const uint32_t> indices);

@@ -78,7 +78,7 @@ class LineWriter {
 };
 
 Status WriteSheet(Workbook& workbook, size_t sheet, arrow::io::OutputStream& out) {
-  ARROW_ASSIGN_OR_RAISE(const auto reader, workbook.ReadSheet(sheet));
+  ARROW_ASSIGN_OR_RAISE(const auto reader, workbook.ReadSheet(sheet, {}));
   ARROW_ASSIGN_OR_RAISE(const auto strings, workbook.Strings());
   LineWriter writer(*strings, out);
   while (true) {

@@ -2,10 +2,12 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "storage/input_file.h"
+#include "workbook/address.h"
 #include "workbook/cell_block.h"
 #include "workbook/number_cell.h"
 #include "workbook/shared_strings.h"
@@ -30,16 +32,49 @@ struct SheetInfo {
   bool hidden = false;
 };
 
-/// The blocks of one sheet, in the order of the file. Calls come from one thread at a time.
+/// What a reading of a sheet gives besides values. Values alone never pay for these.
+struct SheetExtras {
+  bool details = false;      ///< CellBlock::details.
+  bool hidden_rows = false;  ///< CellBlock::hidden_rows.
+};
+
+/// The number format of a style.
+struct StyleFormat {
+  int32_t id = 0;    ///< Says which built-in format it is, if there is no code.
+  std::string code;  ///< As the workbook declares it.
+};
+
+struct CellComment {
+  CellAddress address;
+  std::string text;
+};
+
+/// An Excel table, or a defined name that stands for one rectangle of one sheet.
+struct NamedRange {
+  std::string name;
+  size_t sheet = 0;
+  CellRange range;  ///< Of a table: with its header, and without its totals.
+  bool is_table = false;
+  bool has_header = true;  ///< False for a table whose header row is turned off.
+};
+
+/// Named as `--out-property` names it. Times are ISO 8601.
+struct DocumentProperty {
+  std::string name;
+  std::string value;
+};
+
+/// The blocks of one sheet. Calls come from one thread at a time.
 class BlockReader {
  public:
   virtual ~BlockReader() = default;
-  /// Nothing at the end, by when the sheet's checksum has been verified.
+  /// Nothing at the end, by when any checksum of the sheet has been verified. Rows ascend, unless
+  /// the file is damaged.
   virtual Result<std::optional<CellBlock>> Next() = 0;
 };
 
 /// A workbook of any format, which yields cells and nothing more. Use it from one thread at a
-/// time. It must outlive its readers.
+/// time. It must outlive its readers. All its text is valid UTF-8.
 class Workbook {
  public:
   /// Recognises the format by content.
@@ -47,12 +82,30 @@ class Workbook {
 
   virtual ~Workbook() = default;
 
+  /// Such as "xlsx".
+  [[nodiscard]] virtual std::string_view format() const = 0;
   /// Without chart sheets.
   [[nodiscard]] virtual const std::vector<SheetInfo>& sheets() const = 0;
-  [[nodiscard]] virtual DateSystem date_system() const = 0;
-  virtual Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index) = 0;
-  /// Waits for them: they are decoded alongside the first sheet.
+  [[nodiscard]] virtual DateSystem date_system() const { return DateSystem::k1900; }
+  /// A sheet may be read any number of times, and a reader may be dropped before its end.
+  virtual Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index, SheetExtras extras) = 0;
+  /// Waits for them: they may be decoded alongside the first sheet. Never null.
   virtual Result<std::shared_ptr<const SharedStrings>> Strings() = 0;
+
+  // A format that has none of these leaves them as they are. Each is read only when asked for.
+
+  /// By CellDetail::style.
+  virtual Result<std::vector<StyleFormat>> Styles() { return std::vector<StyleFormat>(); }
+  virtual Result<std::vector<CellComment>> Comments(size_t /*sheet*/) {
+    return std::vector<CellComment>();
+  }
+  virtual Result<std::vector<CellRange>> MergedRanges(size_t /*sheet*/) {
+    return std::vector<CellRange>();
+  }
+  virtual Result<std::vector<NamedRange>> NamedRanges() { return std::vector<NamedRange>(); }
+  virtual Result<std::vector<DocumentProperty>> Properties() {
+    return std::vector<DocumentProperty>();
+  }
 
   /// The sheet that a user means by a name, in any letter case, or by a number from 1.
   [[nodiscard]] Result<size_t> FindSheet(const std::string& name) const;

@@ -9,7 +9,7 @@ namespace {
 
 /// Looks no further than the first cell that holds something.
 Result<bool> HasData(Workbook& workbook, size_t sheet) {
-  ARROW_ASSIGN_OR_RAISE(const auto reader, workbook.ReadSheet(sheet));
+  ARROW_ASSIGN_OR_RAISE(const auto reader, workbook.ReadSheet(sheet, {}));
   while (true) {
     ARROW_ASSIGN_OR_RAISE(const std::optional<CellBlock> block, reader->Next());
     if (!block) return false;

@@ -35,7 +35,7 @@ void DropBlankRows(CellBlock& block) {
 
 Result<std::unique_ptr<SheetRows>> SheetRows::Open(Workbook& workbook, size_t sheet,
                                                    CellRange range) {
-  ARROW_ASSIGN_OR_RAISE(auto reader, workbook.ReadSheet(sheet));
+  ARROW_ASSIGN_OR_RAISE(auto reader, workbook.ReadSheet(sheet, {}));
   return std::unique_ptr<SheetRows>(new SheetRows(workbook, std::move(reader), range));
 }
 

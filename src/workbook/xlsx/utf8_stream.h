@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "workbook/xlsx/zip_archive.h"
+#include "workbook/zip/zip_archive.h"
 
 namespace rowferry {
 

@@ -1,28 +1,17 @@
 #include "workbook/xlsx/xlsx_workbook.h"
 
-#include <simdutf.h>
-
 #include <algorithm>
 #include <unordered_map>
 
 #include "core/text.h"
-#include "workbook/xlsx/package.h"
 #include "workbook/xlsx/sheet_reader.h"
 #include "workbook/xlsx/strings_reader.h"
 #include "workbook/xlsx/utf8_stream.h"
 #include "workbook/xlsx/xml_cursor.h"
+#include "workbook/zip/package.h"
 
 namespace rowferry {
 namespace {
-
-/// The part that the first relationship of a kind leads to, or else the one of the usual name, or
-/// "" if the archive has neither.
-std::string PartOfKind(const ZipArchive& zip, const std::vector<Relationship>& relationships,
-                       std::string_view kind, const std::string& usual_name) {
-  const auto found = std::ranges::find(relationships, kind, &Relationship::kind);
-  if (found != relationships.end() && zip.Has(found->part)) return found->part;
-  return zip.Has(usual_name) ? usual_name : "";
-}
 
 std::vector<FormatKind> FormatsOfStyles(pugi::xml_node style_sheet) {
   std::unordered_map<int64_t, FormatKind> declared;
@@ -72,10 +61,11 @@ class XlsxWorkbook final : public Workbook {
     return StartStrings(PartOfKind(*zip_, relationships, "sharedStrings", "xl/sharedStrings.xml"));
   }
 
+  [[nodiscard]] std::string_view format() const override { return "xlsx"; }
   [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return sheets_; }
   [[nodiscard]] DateSystem date_system() const override { return date_system_; }
 
-  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index) override {
+  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index, SheetExtras /*extras*/) override {
     if (sheet_parts_[index].empty()) {
       return DataError("the workbook is damaged: it does not say where the sheet is stored");
     }
@@ -106,12 +96,7 @@ class XlsxWorkbook final : public Workbook {
       const Relationship* target = by_id.contains(id) ? by_id[id] : nullptr;
       // Modules of old macros are listed as hidden sheets that lead nowhere.
       if (target != nullptr ? target->kind == "chartsheet" : id.empty() && hidden) continue;
-      std::string name = Attribute(sheet, "name").value();
-      if (!simdutf::validate_utf8(name.data(), name.size())) {
-        return DataError("the name of the sheet {} is not valid UTF-8", Quoted(name));
-      }
-      name.resize(DecodeEscapes(name.data(), name.data() + name.size()) - name.data());
-      sheets_.push_back({std::move(name), hidden});
+      sheets_.push_back({TextOf(Attribute(sheet, "name").value()), hidden});
       sheet_parts_.push_back(target != nullptr ? target->part : "");
     }
     return Status::OK();

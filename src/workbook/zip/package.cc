@@ -1,6 +1,7 @@
-#include "workbook/xlsx/package.h"
+#include "workbook/zip/package.h"
 
 #include <arrow/util/uri.h>
+#include <simdutf.h>
 
 #include <algorithm>
 
@@ -65,6 +66,20 @@ pugi::xml_attribute Attribute(pugi::xml_node node, std::string_view name) {
     const std::string_view full = attribute.name();
     return WithoutPrefix(full) == name && !full.starts_with("xmlns:");
   });
+}
+
+std::string TextOf(std::string_view stored) {
+  if (!simdutf::validate_utf8(stored.data(), stored.size())) return Printable(stored);
+  std::string text(stored);
+  text.resize(DecodeEscapes(text.data(), text.data() + text.size()) - text.data());
+  return text;
+}
+
+std::string PartOfKind(const ZipArchive& zip, const std::vector<Relationship>& relationships,
+                       std::string_view kind, const std::string& usual_name) {
+  const auto found = std::ranges::find(relationships, kind, &Relationship::kind);
+  if (found != relationships.end() && zip.Has(found->part)) return found->part;
+  return zip.Has(usual_name) ? usual_name : "";
 }
 
 Result<std::vector<Relationship>> ReadRelationships(ZipArchive& zip, const std::string& part) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workbook/xlsx/zip_archive.h"
+#include "workbook/zip/zip_archive.h"
 
 namespace rowferry {
 
@@ -20,11 +20,19 @@ std::string_view LocalName(pugi::xml_node node);
 pugi::xml_node Child(pugi::xml_node parent, std::string_view name);
 pugi::xml_attribute Attribute(pugi::xml_node node, std::string_view name);
 
+/// The text that a value of such a part stands for, with each _xHHHH_ decoded.
+std::string TextOf(std::string_view stored);
+
 struct Relationship {
   std::string id;
   std::string kind;  ///< The last word of its type, such as "worksheet".
   std::string part;  ///< The name of its target in the archive.
 };
+
+/// The part that the first relationship of a kind leads to, or else the one of the usual name, or
+/// "" if the archive has neither.
+std::string PartOfKind(const ZipArchive& zip, const std::vector<Relationship>& relationships,
+                       std::string_view kind, const std::string& usual_name = "");
 
 /// Those that stay inside the package. The package's own are those of the part "".
 Result<std::vector<Relationship>> ReadRelationships(ZipArchive& zip, const std::string& part);

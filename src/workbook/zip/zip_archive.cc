@@ -1,4 +1,4 @@
-#include "workbook/xlsx/zip_archive.h"
+#include "workbook/zip/zip_archive.h"
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>

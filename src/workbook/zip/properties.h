@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "workbook/workbook.h"
+#include "workbook/zip/zip_archive.h"
+
+namespace rowferry {
+
+/// The core, application and custom properties of a package.
+Result<std::vector<DocumentProperty>> ReadPackageProperties(ZipArchive& zip);
+
+}  // namespace rowferry
