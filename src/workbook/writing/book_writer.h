@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/error.h"
+#include "workbook/address.h"
+#include "workbook/writing/cell.h"
+#include "workbook/writing/styles.h"
+
+namespace rowferry::writing {
+
+/// What a file format can hold.
+struct BookLimits {
+  std::string_view format;
+  int32_t rows = 0;
+  int32_t columns = 0;
+  bool formulas = false;
+};
+
+/// Consecutive rows of equal length.
+struct RowRun {
+  CellAddress first;
+  size_t columns = 0;
+  std::span<const Cell> cells;        ///< Row by row.
+  std::shared_ptr<const void> owner;  ///< Of the cells and their texts.
+};
+
+struct PlacedCell {
+  CellAddress address;
+  Cell cell{};
+  std::string_view formula;  ///< Without "=". The cell, unless it is empty, is its result.
+};
+
+struct Comment {
+  CellAddress address;
+  std::string text;
+  std::string author;
+  int32_t columns = 0;  ///< The size of its box.
+  int32_t rows = 0;
+
+  /// The cell at the box's top left corner and the one after its bottom right, inside the sheet.
+  [[nodiscard]] CellRange Box(const BookLimits& limits) const {
+    const CellAddress end{.row = std::min(address.row + rows, limits.rows),
+                          .column = std::min(address.column + 1 + columns, limits.columns - 1)};
+    return {
+        .first = {.row = std::max(end.row - rows, 1), .column = std::max(end.column - columns, 0)},
+        .last = end};
+  }
+};
+
+struct TableLayout {
+  std::string name;
+  CellRange range;
+  bool has_header = true;
+  std::vector<std::string> columns;
+};
+
+/// All of a sheet but its cells.
+struct SheetLayout {
+  std::string name;
+  std::optional<CellRange> used;
+  std::map<int32_t, int> widths;  ///< By column.
+  int32_t frozen_rows = 0;
+  std::optional<CellRange> filter;  ///< A table has its own.
+  std::optional<TableLayout> table;
+  std::vector<Comment> comments;  ///< In the order of their cells.
+};
+
+/// Writes one workbook in one file format: the cells of a sheet from top to bottom, then its
+/// layout, then the next sheet. Callers keep to its limits.
+class BookWriter {
+ public:
+  virtual ~BookWriter() = default;
+
+  [[nodiscard]] virtual BookLimits limits() const = 0;
+  virtual Status AddRows(RowRun rows) = 0;
+  /// Takes the cells of one row, at least one, from left to right.
+  virtual Status AddRow(std::span<const PlacedCell> cells) = 0;
+  virtual Status FinishSheet(const SheetLayout& sheet) = 0;
+  virtual Status Finish(const Styles& styles) = 0;
+};
+
+}  // namespace rowferry::writing

@@ -1,0 +1,245 @@
+#include "workbook/writing/cells/cell_encoder.h"
+
+#include <algorithm>
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "core/values/scalar_text.h"
+#include "workbook/writing/caveats.h"
+#include "workbook/writing/cells/cell_fields.h"
+#include "workbook/writing/cells/cell_sheets.h"
+#include "workbook/writing/cells/cell_sorter.h"
+#include "workbook/writing/cells/cell_value_reader.h"
+#include "workbook/writing/names.h"
+#include "workbook/writing/options.h"
+#include "workbook/writing/unicode.h"
+
+namespace rowferry::writing {
+namespace {
+
+constexpr size_t kMaxFormulaUnits = 8192;
+constexpr size_t kMaxAuthorUnits = 54;
+constexpr int32_t kMaxCommentSpan = 255;
+constexpr int32_t kCommentColumns = 2;
+constexpr int32_t kCommentRows = 4;
+
+/// Whether each quote and bracket is closed. Excel offers to repair a file where one is not.
+bool IsBalanced(std::string_view formula) {
+  std::string closers;
+  for (size_t i = 0; i < formula.size(); ++i) {
+    const char c = formula[i];
+    // Square brackets hold a column's name, in which an apostrophe escapes the next character.
+    const bool in_name = closers.ends_with(']');
+    if (c == '\'' && in_name) {
+      ++i;
+    } else if (in_name && c != '[' && c != ']') {
+      continue;
+    } else if (c == '"' || c == '\'') {
+      i = formula.find(c, i + 1);
+      if (i == std::string_view::npos) return false;
+    } else if (const size_t kind = std::string_view("([{").find(c);
+               kind != std::string_view::npos) {
+      closers += ")]}"[kind];
+    } else if (std::string_view(")]}").contains(c)) {
+      if (!closers.ends_with(c)) return false;
+      closers.pop_back();
+    }
+  }
+  return closers.empty();
+}
+
+class CellEncoder final : public FileEncoder {
+ public:
+  CellEncoder(std::unique_ptr<BookWriter> writer, int64_t memory_bytes, Context& context)
+      : writer_(std::move(writer)),
+        limits_(writer_->limits()),
+        memory_bytes_(memory_bytes),
+        context_(context),
+        sorter_(context, memory_bytes / 2) {
+    const std::vector<std::string> given = context.options().List(kOutSheet);
+    default_sheet_ = given.empty() ? kDefaultSheetName : given.front();
+  }
+
+  Status Open() {
+    const ConversionRules rules{.zone = &context_.time_zone(),
+                                .cut_text = context_.options().Flag(kOutTruncateText)};
+    return CellValueReader::Make(rules, styles_).Value(&values_);
+  }
+
+  Status StartTable(const std::string& /*name*/,
+                    const std::shared_ptr<arrow::Schema>& schema) override {
+    return CellFields::Make(*schema, context_).Value(&fields_);
+  }
+
+  Status Write(const Batch& batch) override {
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    if (batch.num_rows() == 0) return Status::OK();
+    ARROW_RETURN_NOT_OK(fields_.StartBatch(*batch.rows));
+    for (row_ = 0; row_ < batch.num_rows(); ++row_) {
+      CellRecord record{.source_row = ++rows_seen_};
+      if (const Status read = Read(record); !read.ok()) {
+        ARROW_RETURN_NOT_OK(
+            context_.Reject(batch.Reject(row_, fields_.column(field_), Error::From(read))));
+        continue;
+      }
+      if (const Caveat caveat = record.placed.cell.caveat; caveat != Caveat::kNone) {
+        TallyCaveat(context_, caveat, batch.PlaceOf(row_, fields_.column(CellField::kValue)));
+      }
+      ARROW_RETURN_NOT_OK(sorter_.Add(record));
+      ++rows_accepted_;
+    }
+    return Status::OK();
+  }
+
+  Result<int64_t> FinishTable() override {
+    if (sheet_names_.empty()) sheet_names_.push_back(default_sheet_);
+    CellSheets sheets(*writer_, styles_, sheet_names_, memory_bytes_ / 2);
+    ARROW_RETURN_NOT_OK(sorter_.Visit([&](const CellRecord& record) {
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      return sheets.Add(record);
+    }));
+    ARROW_RETURN_NOT_OK(sheets.Finish());
+    return rows_accepted_;
+  }
+
+  Status Finish() override { return writer_->Finish(styles_); }
+
+ private:
+  /// The sheet comes last, so that a row which is refused makes none.
+  Status Read(CellRecord& record) {
+    ARROW_ASSIGN_OR_RAISE(record.placed.address, ReadAddress());
+    ARROW_ASSIGN_OR_RAISE(record.placed.cell, ReadValue());
+    ARROW_ASSIGN_OR_RAISE(record.placed.formula, ReadFormula());
+    ARROW_ASSIGN_OR_RAISE(record.comment, ReadText(CellField::kComment, kMaxTextUnits));
+    if (!record.comment.empty()) {
+      ARROW_ASSIGN_OR_RAISE(record.comment_author,
+                            ReadText(CellField::kCommentAuthor, kMaxAuthorUnits));
+      ARROW_ASSIGN_OR_RAISE(record.comment_columns,
+                            ReadSpan(CellField::kCommentWidth, kCommentColumns));
+      ARROW_ASSIGN_OR_RAISE(record.comment_rows, ReadSpan(CellField::kCommentHeight, kCommentRows));
+    }
+    return ReadSheet().Value(&record.sheet);
+  }
+
+  /// Also notes the field, so that a refusal can name it.
+  std::optional<std::string_view> Field(CellField field) {
+    field_ = field;
+    return fields_.Text(field, row_);
+  }
+
+  Result<std::string_view> ReadText(CellField field, size_t max_units) {
+    const std::string_view text = Field(field).value_or("");
+    if (!IsUtf8(text)) return DataError("{} is not valid UTF-8", Quoted(text));
+    if (text.size() <= max_units || CountUnits(text) <= max_units) return text;
+    return DataError("{} is longer than Excel's limit of {}", Quoted(text),
+                     Counted(static_cast<int64_t>(max_units), "character"));
+  }
+
+  Result<CellAddress> ReadAddress() {
+    const std::string_view text = Field(CellField::kAddress).value_or("");
+    const auto address = CellAddress::Parse(Trim(text));
+    if (address && address->row <= limits_.rows && address->column < limits_.columns) {
+      return *address;
+    }
+    const CellAddress last{.row = limits_.rows, .column = limits_.columns - 1};
+    return DataError("{} is not the address of a cell in an {} file", Quoted(text), limits_.format)
+        .Remedy(fmt::format("give one from A1 to {}", last.ToString()));
+  }
+
+  Result<Cell> ReadValue() {
+    const std::string_view type = Field(CellField::kType).value_or("");
+    const std::optional<std::string_view> value = Field(CellField::kValue);
+    if (!value) return Cell{};
+    if (!IsUtf8(*value)) return DataError("{} is not valid UTF-8", Quoted(*value));
+    ARROW_ASSIGN_OR_RAISE(const Cell cell, values_->Read(type, *value));
+    if (cell.refused()) return RefusalOf(cell);
+    return cell;
+  }
+
+  Result<std::string_view> ReadFormula() {
+    ARROW_ASSIGN_OR_RAISE(std::string_view formula,
+                          ReadText(CellField::kFormula, kMaxFormulaUnits));
+    formula = Trim(formula);
+    if (formula.starts_with('=')) formula.remove_prefix(1);
+    if (!formula.empty() && !limits_.formulas) {
+      return DataError("the formula {} cannot be written to an {} file", Quoted(formula),
+                       limits_.format)
+          .Remedy("write xlsx, or leave out the formulas with --columns sheet,address,type,value");
+    }
+    if (!IsBalanced(formula)) {
+      return DataError("the quotes or brackets of the formula {} do not match", Quoted(formula));
+    }
+    return formula;
+  }
+
+  Result<int32_t> ReadSpan(CellField field, int32_t usual) {
+    const std::string_view text = Trim(Field(field).value_or(""));
+    if (text.empty()) return usual;
+    int64_t span = 0;
+    if (ReadInteger(text, span) == nullptr && span >= 1 && span <= kMaxCommentSpan) {
+      return static_cast<int32_t>(span);
+    }
+    return DataError("{} is not a size for a comment", Quoted(text))
+        .Remedy("give the width in columns and the height in rows, each from 1 to 255");
+  }
+
+  Result<uint32_t> ReadSheet() {
+    const std::string_view name = Field(CellField::kSheet).value_or(default_sheet_);
+    if (const auto known = sheet_numbers_.find(name); known != sheet_numbers_.end()) {
+      return known->second;
+    }
+    ARROW_RETURN_NOT_OK(CheckSheetName(name, ErrorKind::kData));
+    if (!distinct_names_.Claim(name)) {
+      return DataError("the sheet name {} differs from an earlier one in letter case only",
+                       Quoted(name))
+          .Remedy("spell the name of a sheet the same way in all its cells");
+    }
+    const auto number = static_cast<uint32_t>(sheet_names_.size());
+    sheet_numbers_.emplace(sheet_names_.emplace_back(name), number);
+    return number;
+  }
+
+  std::unique_ptr<BookWriter> writer_;
+  BookLimits limits_;
+  int64_t memory_bytes_;
+  Context& context_;
+  Styles styles_;
+  CellSorter sorter_;
+  CellFields fields_;
+  std::unique_ptr<CellValueReader> values_;
+
+  std::string default_sheet_;
+  std::vector<std::string> sheet_names_;
+  std::map<std::string, uint32_t, std::less<>> sheet_numbers_;
+  NameSet distinct_names_;
+
+  int64_t rows_seen_ = 0;
+  int64_t rows_accepted_ = 0;
+  // What is being read.
+  int64_t row_ = 0;
+  CellField field_ = CellField::kAddress;
+};
+
+}  // namespace
+
+Status CheckCellOptions(const Options& options) {
+  for (const Option* option :
+       {&kOutSheetPerSource, &kOutHeader, &kOutStartCell, &kOutNumberFormat, &kOutTable}) {
+    if (options.Has(*option)) {
+      return UsageError("--{} lays out a table, but --out-cells writes single cells", option->name)
+          .Remedy("give only one of them");
+    }
+  }
+  if (options.List(kOutSheet).size() <= 1) return Status::OK();
+  return UsageError("with --out-cells, --out-sheet names the one sheet for cells that name none")
+      .Remedy("give it once at most");
+}
+
+Result<std::unique_ptr<FileEncoder>> MakeCellEncoder(std::unique_ptr<BookWriter> writer,
+                                                     int64_t memory_bytes, Context& context) {
+  auto encoder = std::make_unique<CellEncoder>(std::move(writer), memory_bytes, context);
+  ARROW_RETURN_NOT_OK(encoder->Open());
+  return encoder;
+}
+
+}  // namespace rowferry::writing

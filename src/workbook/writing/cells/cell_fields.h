@@ -1,0 +1,53 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/context.h"
+#include "core/values/format.h"
+
+namespace rowferry::writing {
+
+enum class CellField : uint8_t {
+  kSheet,
+  kAddress,
+  kType,
+  kValue,
+  kFormula,
+  kComment,
+  kCommentAuthor,
+  kCommentWidth,
+  kCommentHeight,
+};
+
+/// The fields of rows that describe cells, as text, whatever types the source gave its columns.
+class CellFields {
+ public:
+  /// Finds the fields among the columns, and warns of columns that are none.
+  static Result<CellFields> Make(const arrow::Schema& schema, Context& context);
+
+  /// `rows` must outlive the calls of Text that follow.
+  Status StartBatch(const arrow::RecordBatch& rows);
+  /// Nothing for a null or an absent column. Valid until the same field is asked for again.
+  std::optional<std::string_view> Text(CellField field, int64_t row);
+  /// The field's position in the batch, or -1.
+  [[nodiscard]] int column(CellField field) const {
+    return slots_[std::to_underlying(field)].column;
+  }
+
+ private:
+  struct Slot {
+    int column = -1;
+    std::shared_ptr<arrow::Array> array;
+    std::unique_ptr<ValueFormatter> formatter;
+    std::string text;
+  };
+
+  std::array<Slot, std::to_underlying(CellField::kCommentHeight) + 1> slots_;
+};
+
+}  // namespace rowferry::writing

@@ -1,0 +1,345 @@
+#include "workbook/writing/column_converter.h"
+
+#include <arrow/array.h>
+#include <arrow/util/ree_util.h>
+#include <fast_float/fast_float.h>
+
+#include <cmath>
+
+#include "core/values/format.h"
+#include "workbook/writing/caveats.h"
+#include "workbook/writing/unicode.h"
+
+namespace rowferry::writing {
+namespace {
+
+using arrow::Type;
+using Converter = std::unique_ptr<ColumnConverter>;
+
+constexpr int64_t kSecondsPerDay = 86'400;
+constexpr int64_t kSerialOf1970 = 25'569;
+constexpr int64_t kSerialOfMarch1900 = 61;
+constexpr int64_t kLastSerial = 2'958'465;  // 9999-12-31
+constexpr int kExcelDigits = 15;
+
+int64_t FloorDivide(int64_t value, int64_t divisor) {
+  return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+
+/// Excel counts a 29 February 1900, which never was. A result below 1 is no date.
+int64_t SerialOfDay(int64_t days_since_1970) {
+  const int64_t serial = days_since_1970 + kSerialOf1970;
+  return serial < kSerialOfMarch1900 ? serial - 1 : serial;
+}
+
+int64_t TicksPerSecond(arrow::TimeUnit::type unit) {
+  constexpr int64_t kTicks[] = {1, 1000, 1'000'000, 1'000'000'000};
+  return kTicks[unit];
+}
+
+/// `ticks` are the fraction of a second.
+Cell ClockCell(int64_t seconds, int64_t ticks, int64_t per_second) {
+  // Whole milliseconds add up exactly, so that the division is the only rounding.
+  const double milliseconds = static_cast<double>(seconds * 1000) +
+                              static_cast<double>(ticks * 1000) / static_cast<double>(per_second);
+  Cell cell = Cell::Number(milliseconds / (kSecondsPerDay * 1000));
+  cell.has_second_fraction = ticks != 0;
+  if (ticks != 0 && ticks * 1000 % per_second != 0) cell.caveat = Caveat::kFinerThanMilliseconds;
+  return cell;
+}
+
+/// Whether Excel shows the cell as ####, once it has rounded it to milliseconds.
+bool IsPastLastDay(const Cell& cell) {
+  return cell.number >= kLastSerial + 1 - 0.0006 / kSecondsPerDay;
+}
+
+int SignificantDigits(std::string_view number) {
+  number = number.substr(0, number.find_first_of("eE"));
+  const size_t first = number.find_first_of("123456789");
+  if (first == std::string_view::npos) return 0;
+  const std::string_view digits =
+      number.substr(first, number.find_last_of("123456789") - first + 1);
+  return static_cast<int>(digits.size()) - (digits.contains('.') ? 1 : 0);
+}
+
+/// Spells the values of an array that become text.
+class Speller {
+ public:
+  Speller(std::unique_ptr<ValueFormatter> formatter, TextStore& texts)
+      : formatter_(std::move(formatter)), texts_(&texts) {}
+
+  /// Valid until the next call.
+  std::string_view Spell(int64_t row) {
+    scratch_.clear();
+    formatter_->AppendText(row, scratch_);
+    return scratch_;
+  }
+  std::string_view Keep(int64_t row) { return texts_->Keep(Spell(row)); }
+  Cell AsText(int64_t row, Caveat caveat) { return Cell::Text(Keep(row), caveat); }
+
+ private:
+  std::unique_ptr<ValueFormatter> formatter_;
+  TextStore* texts_;
+  std::string scratch_;
+};
+
+/// Calls `Rule(row, speller)` for each value that is not null.
+template <typename Rule>
+class RuleConverter final : public ColumnConverter {
+ public:
+  RuleConverter(const arrow::Array& array, Speller speller, Rule rule)
+      : array_(&array), speller_(std::move(speller)), rule_(std::move(rule)) {}
+
+  void Convert(int64_t first_row, int64_t count, CellColumn out) override {
+    const bool has_nulls = array_->data()->MayHaveLogicalNulls();
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t row = first_row + i;
+      out[i] = has_nulls && array_->IsNull(row) ? Cell{} : rule_(row, speller_);
+    }
+  }
+
+ private:
+  const arrow::Array* array_;
+  Speller speller_;
+  Rule rule_;
+};
+
+Cell CheckedTextCell(std::string_view text, bool cut) {
+  return IsUtf8(text) ? TextCell(text, cut) : Cell::Text(text, Caveat::kNotUtf8);
+}
+
+template <typename ArrayType>
+class StringConverter final : public ColumnConverter {
+ public:
+  StringConverter(const arrow::Array& array, bool cut)
+      : array_(static_cast<const ArrayType*>(&array)), cut_(cut) {}
+
+  void Convert(int64_t first_row, int64_t count, CellColumn out) override {
+    if (count == 0) return;
+    const char* start = array_->GetView(first_row).data();
+    const std::string_view last = array_->GetView(first_row + count - 1);
+    const char* end = last.data() + last.size();
+    // If the whole is valid, so is each value that begins and ends where a character does.
+    const bool whole_is_valid = IsUtf8({start, end});
+    const auto is_boundary = [end](const char* at) { return at == end || (*at & 0xC0) != 0x80; };
+    for (int64_t i = 0; i < count; ++i) {
+      const std::string_view text = array_->GetView(first_row + i);
+      if (array_->IsNull(first_row + i)) {
+        out[i] = Cell{};
+      } else if (whole_is_valid && text.size() <= kMaxTextUnits && is_boundary(text.data()) &&
+                 is_boundary(text.data() + text.size())) {
+        out[i] = Cell::Text(text);
+      } else {
+        out[i] = CheckedTextCell(text, cut_);
+      }
+    }
+  }
+
+ private:
+  const ArrayType* array_;
+  bool cut_;
+};
+
+/// Makes the converter of one array.
+class Factory {
+ public:
+  Factory(const arrow::Array& array, const ConversionRules& rules, TextStore& texts)
+      : array_(array), rules_(rules), texts_(texts) {}
+
+  Result<Converter> Make() {
+    switch (array_.type_id()) {
+      case Type::BOOL:
+        return Bools();
+      case Type::INT8:
+        return Integers<int8_t>();
+      case Type::INT16:
+        return Integers<int16_t>();
+      case Type::INT32:
+        return Integers<int32_t>();
+      case Type::INT64:
+        return Integers<int64_t>();
+      case Type::UINT8:
+        return Integers<uint8_t>();
+      case Type::UINT16:
+        return Integers<uint16_t>();
+      case Type::UINT32:
+        return Integers<uint32_t>();
+      case Type::UINT64:
+        return Integers<uint64_t>();
+      case Type::DOUBLE:
+        return Doubles();
+      case Type::HALF_FLOAT:
+      case Type::FLOAT:
+      case Type::DECIMAL32:
+      case Type::DECIMAL64:
+      case Type::DECIMAL128:
+      case Type::DECIMAL256:
+        return SpelledNumbers();
+      case Type::DATE32:
+        return Dates<int32_t>(1);
+      case Type::DATE64:
+        return Dates<int64_t>(kSecondsPerDay * 1000);
+      case Type::TIMESTAMP:
+        return Timestamps();
+      case Type::TIME32:
+        return Durations<int32_t>(As<arrow::TimeType>().unit());
+      case Type::TIME64:
+        return Durations<int64_t>(As<arrow::TimeType>().unit());
+      case Type::DURATION:
+        return Durations<int64_t>(As<arrow::DurationType>().unit());
+      case Type::STRING:
+        return std::make_unique<StringConverter<arrow::StringArray>>(array_, rules_.cut_text);
+      case Type::LARGE_STRING:
+        return std::make_unique<StringConverter<arrow::LargeStringArray>>(array_, rules_.cut_text);
+      case Type::DICTIONARY:
+        return Dictionary();
+      case Type::RUN_END_ENCODED:
+        return Runs();
+      default:
+        return By([cut = rules_.cut_text](int64_t row, Speller& speller) {
+          return CheckedTextCell(speller.Keep(row), cut);
+        });
+    }
+  }
+
+ private:
+  template <typename Rule>
+  Result<Converter> By(Rule rule) {
+    ARROW_ASSIGN_OR_RAISE(auto formatter, ValueFormatter::Make(array_));
+    return std::make_unique<RuleConverter<Rule>>(array_, Speller(std::move(formatter), texts_),
+                                                 std::move(rule));
+  }
+
+  template <typename T>
+  [[nodiscard]] const T* Values() const {
+    return array_.data()->GetValues<T>(1);
+  }
+
+  template <typename T>
+  [[nodiscard]] const T& As() const {
+    return static_cast<const T&>(*array_.type());
+  }
+
+  Result<Converter> Bools() {
+    return By([bools = static_cast<const arrow::BooleanArray*>(&array_)](int64_t row, Speller&) {
+      return Cell::Number(bools->Value(row) ? 1 : 0, CellKind::kBool);
+    });
+  }
+
+  template <typename T>
+  Result<Converter> Integers() {
+    return By([values = Values<T>()](int64_t row, Speller& speller) {
+      const auto value = static_cast<double>(values[row]);
+      return std::abs(value) < static_cast<double>(kFirstInexactInteger)
+                 ? Cell::Number(value, CellKind::kInteger)
+                 : speller.AsText(row, Caveat::kTooManyDigits);
+    });
+  }
+
+  Result<Converter> Doubles() {
+    return By([values = Values<double>()](int64_t row, Speller& speller) {
+      return std::isfinite(values[row]) ? NumberCell(values[row])
+                                        : speller.AsText(row, Caveat::kNotFinite);
+    });
+  }
+
+  /// By way of their digits, so that the float32 0.1 does not become 0.100000001490116.
+  Result<Converter> SpelledNumbers() {
+    return By([is_decimal = arrow::is_decimal(array_.type_id())](int64_t row, Speller& speller) {
+      const std::string_view text = speller.Spell(row);
+      double value = NAN;
+      fast_float::from_chars(text.data(), text.data() + text.size(), value);
+      if (!std::isfinite(value)) return speller.AsText(row, Caveat::kNotFinite);
+      const bool fits = !is_decimal || SignificantDigits(text) <= kExcelDigits;
+      return fits ? NumberCell(value) : speller.AsText(row, Caveat::kTooManyDigits);
+    });
+  }
+
+  template <typename T>
+  Result<Converter> Dates(int64_t per_day) {
+    return By([values = Values<T>(), per_day](int64_t row, Speller& speller) {
+      const int64_t serial = SerialOfDay(FloorDivide(values[row], per_day));
+      return serial >= 1 && serial <= kLastSerial
+                 ? Cell::Number(static_cast<double>(serial), CellKind::kInteger)
+                 : speller.AsText(row, Caveat::kDateOutOfRange);
+    });
+  }
+
+  Result<Converter> Timestamps() {
+    const auto& type = As<arrow::TimestampType>();
+    return By(
+        [values = Values<int64_t>(), per_second = TicksPerSecond(type.unit()),
+         zone = type.timezone().empty() ? nullptr : rules_.zone](int64_t row, Speller& speller) {
+          int64_t seconds = FloorDivide(values[row], per_second);
+          const int64_t ticks = (values[row] % per_second + per_second) % per_second;
+          const bool is_near = seconds > -kLastSerial * kSecondsPerDay &&  //
+                               seconds < kLastSerial * kSecondsPerDay;
+          if (!is_near) return speller.AsText(row, Caveat::kDateOutOfRange);
+          if (zone != nullptr) seconds = zone->ToWallClock(seconds);
+          const int64_t day = FloorDivide(seconds, kSecondsPerDay);
+          const Cell cell =
+              ClockCell(seconds + (SerialOfDay(day) - day) * kSecondsPerDay, ticks, per_second);
+          return SerialOfDay(day) >= 1 && !IsPastLastDay(cell)
+                     ? cell
+                     : speller.AsText(row, Caveat::kDateOutOfRange);
+        });
+  }
+
+  template <typename T>
+  Result<Converter> Durations(arrow::TimeUnit::type unit) {
+    return By(
+        [values = Values<T>(), per_second = TicksPerSecond(unit)](int64_t row, Speller& speller) {
+          const int64_t seconds = values[row] / per_second;
+          return values[row] >= 0 && seconds < kLastSerial * kSecondsPerDay
+                     ? ClockCell(seconds, values[row] % per_second, per_second)
+                     : speller.AsText(row, Caveat::kDurationOutOfRange);
+        });
+  }
+
+  /// For an array whose row holds the value at `index_of(row)` in `values`.
+  template <typename IndexOf>
+  Result<Converter> Through(const arrow::Array& values, IndexOf index_of) {
+    ARROW_ASSIGN_OR_RAISE(Converter inner, ColumnConverter::Make(values, rules_, texts_));
+    return By([inner = std::move(inner), index_of](int64_t row, Speller&) {
+      Cell cell{};
+      inner->Convert(index_of(row), 1, {.first = &cell});
+      return cell;
+    });
+  }
+
+  Result<Converter> Dictionary() {
+    const auto* codes = static_cast<const arrow::DictionaryArray*>(&array_);
+    return Through(*codes->dictionary(),
+                   [codes](int64_t row) { return codes->GetValueIndex(row); });
+  }
+
+  Result<Converter> Runs() {
+    const auto& runs = static_cast<const arrow::RunEndEncodedArray&>(array_);
+    return Through(*runs.values(), [span = arrow::ArraySpan(*runs.data())](int64_t row) {
+      return arrow::ree_util::FindPhysicalIndex(span, row, span.offset);
+    });
+  }
+
+  const arrow::Array& array_;
+  const ConversionRules& rules_;
+  TextStore& texts_;
+};
+
+}  // namespace
+
+Result<Converter> ColumnConverter::Make(const arrow::Array& array, const ConversionRules& rules,
+                                        TextStore& texts) {
+  return Factory(array, rules, texts).Make();
+}
+
+const arrow::DataType& ValueType(const arrow::DataType& type) {
+  if (type.id() == Type::DICTIONARY) {
+    return ValueType(*static_cast<const arrow::DictionaryType&>(type).value_type());
+  }
+  if (type.id() == Type::RUN_END_ENCODED) {
+    return ValueType(*static_cast<const arrow::RunEndEncodedType&>(type).value_type());
+  }
+  return type;
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+
+#include "core/error.h"
+#include "core/values/time_zone.h"
+#include "workbook/writing/cell.h"
+
+namespace rowferry::writing {
+
+struct ConversionRules {
+  const TimeZone* zone = nullptr;  ///< In which instants are shown.
+  bool cut_text = false;
+};
+
+/// Where converted values go: every `stride`th cell.
+struct CellColumn {
+  Cell* first = nullptr;
+  size_t stride = 1;
+
+  Cell& operator[](int64_t index) const { return first[static_cast<size_t>(index) * stride]; }
+};
+
+/// Turns the values of one array, of any type, into cells without a style. A value that no number
+/// cell holds exactly becomes text with a caveat.
+class ColumnConverter {
+ public:
+  /// Cells point into `array` and `texts`, which must also outlive the converter.
+  static Result<std::unique_ptr<ColumnConverter>> Make(const arrow::Array& array,
+                                                       const ConversionRules& rules,
+                                                       TextStore& texts);
+
+  virtual ~ColumnConverter() = default;
+
+  virtual void Convert(int64_t first_row, int64_t count, CellColumn out) = 0;
+};
+
+/// The type of the values behind any dictionary or run-end encoding.
+const arrow::DataType& ValueType(const arrow::DataType& type);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,97 @@
+#include "workbook/writing/names.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "workbook/address.h"
+#include "workbook/writing/unicode.h"
+
+namespace rowferry::writing {
+namespace {
+
+constexpr size_t kMaxSheetNameUnits = 31;
+// Excel allows 255, and the rest is room for a number.
+constexpr size_t kMaxTableNameUnits = 245;
+
+bool IsBannedInSheetName(unsigned char c) {
+  return c < ' ' || std::string_view(R"([]:*?/\)").contains(static_cast<char>(c));
+}
+
+std::string_view FaultOfSheetName(std::string_view name) {
+  if (name.empty()) return "is empty";
+  if (!IsUtf8(name)) return "is not valid UTF-8";
+  if (CountUnits(name) > kMaxSheetNameUnits) return "is longer than 31 characters";
+  if (std::ranges::any_of(name, IsBannedInSheetName)) {
+    return R"(holds a control character or one of [ ] : * ? / \)";
+  }
+  if (name.starts_with('\'') || name.ends_with('\'')) return "starts or ends with an apostrophe";
+  if (ToLower(name) == "history") return "is reserved by Excel";
+  return "";
+}
+
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+/// R, C, R2, RC3, R2C3 and the like.
+bool IsRowColumnReference(std::string_view name) {
+  for (const char letter : {'r', 'c'}) {
+    if (!name.starts_with(letter)) continue;
+    name.remove_prefix(1);
+    while (!name.empty() && IsDigit(name.front())) name.remove_prefix(1);
+  }
+  return name.empty();
+}
+
+}  // namespace
+
+Status CheckSheetName(std::string_view name, ErrorKind kind) {
+  const std::string_view fault = FaultOfSheetName(name);
+  if (fault.empty()) return Status::OK();
+  return Error{.kind = kind,
+               .cause = fmt::format("the sheet name {} {}", Quoted(name), fault),
+               .remedy = fmt::format("choose another, such as {}", Quoted(MakeSheetName(name)))};
+}
+
+Status CheckTableName(std::string_view name) {
+  const std::string lower = ToLower(name);
+  const auto allowed = [](char c) {
+    return (c >= 'a' && c <= 'z') || IsDigit(c) || c == '_' || c == '.' || (c & 0x80) != 0;
+  };
+  if (name.empty() || !IsUtf8(name) || CountUnits(name) > kMaxTableNameUnits ||
+      !std::ranges::all_of(lower, allowed) || IsDigit(name[0]) || name[0] == '.') {
+    return UsageError("Excel does not accept {} as the name of a table", Quoted(name))
+        .Remedy("use up to 245 letters, digits, dots and underscores, starting with a letter");
+  }
+  if (CellAddress::Parse(name) || IsRowColumnReference(lower)) {
+    return UsageError("the table name {} is also the address of a cell", Quoted(name))
+        .Remedy(fmt::format("choose another, such as {}", Quoted(fmt::format("{}_table", name))));
+  }
+  return Status::OK();
+}
+
+std::string MakeSheetName(std::string_view wanted) {
+  std::string name(FirstUnits(Printable(wanted), kMaxSheetNameUnits));
+  if (name.empty()) return std::string(kDefaultSheetName);
+  std::ranges::replace_if(name, IsBannedInSheetName, '_');
+  if (name.front() == '\'') name.front() = '_';
+  if (name.back() == '\'') name.back() = '_';
+  return ToLower(name) == "history" ? name + "_" : name;
+}
+
+bool NameSet::Claim(std::string_view name) { return keys_.insert(NameKey(name)).second; }
+
+std::string NameSet::ClaimSheet(std::string_view name) {
+  std::string candidate(name);
+  for (int number = 2; !Claim(candidate); ++number) {
+    const std::string suffix = fmt::format(" ({})", number);
+    candidate = std::string(FirstUnits(name, kMaxSheetNameUnits - suffix.size())) + suffix;
+  }
+  return candidate;
+}
+
+std::string NameSet::ClaimTable(std::string_view name) {
+  std::string candidate(name);
+  for (int number = 2; !Claim(candidate); ++number) candidate = fmt::format("{}_{}", name, number);
+  return candidate;
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/options.h"
+
+namespace rowferry::writing {
+
+inline constexpr Option kOutSheet{
+    .name = "out-sheet",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME",
+    .help =
+        "Name the sheet, instead of Sheet1. Give it once for each source to put each on a sheet of "
+        "its own."};
+inline constexpr Option kOutSheetPerSource{
+    .name = "out-sheet-per-source",
+    .type = OptionType::kFlag,
+    .help = "Put each source on a sheet of its own, named after it."};
+inline constexpr Option kOutStartCell{.name = "out-start-cell",
+                                      .value_name = "CELL",
+                                      .default_value = "A1",
+                                      .help = "Put the top left corner of the table here."};
+inline constexpr Option kOutNumberFormat{
+    .name = "out-number-format",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME=CODE",
+    .help = "Show a column in one of Excel's number formats, such as amount=#,##0.00."};
+inline constexpr Option kOutTable{
+    .name = "out-table",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME",
+    .help = "Make the rows an Excel table with this name. It may be given once for each sheet."};
+inline constexpr Option kOutPlain{
+    .name = "out-plain",
+    .type = OptionType::kFlag,
+    .help = "Leave out the bold and frozen header, the filter and the fitting of text columns."};
+inline constexpr Option kOutTruncateText{
+    .name = "out-truncate-text",
+    .type = OptionType::kFlag,
+    .help = "Cut text to the 32,767 characters that a cell holds, instead of refusing its row."};
+inline constexpr Option kOutCells{
+    .name = "out-cells",
+    .type = OptionType::kFlag,
+    .help = "Take each row as one cell, in the form that the cells command prints."};
+inline constexpr Option kOutProperty{
+    .name = "out-property",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME=VALUE",
+    .help = "Set a property of the document, such as title, author or custom.Department."};
+
+// For xlsx only.
+
+inline constexpr Option kOutCompressionLevel{
+    .name = "out-compression-level",
+    .type = OptionType::kInteger,
+    .value_name = "N",
+    .default_value = "1",
+    .help = "Compress an xlsx file from 0 (not at all) to 9 (smallest, and many times slower).",
+    .max = 9};
+inline constexpr Option kOutCellAddresses{
+    .name = "out-cell-addresses",
+    .type = OptionType::kFlag,
+    .help = "Store the address of every cell in an xlsx file, for a reader that depends on it."};
+
+}  // namespace rowferry::writing

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/context.h"
+
+namespace rowferry::writing {
+
+enum class PropertyType : uint8_t { kText, kCount, kMinutes, kInstant };
+
+/// The property sets of an xls file.
+enum class PropertySet : uint8_t { kSummary, kDocumentSummary, kCustom };
+
+/// A standard property, and where each format keeps it.
+struct PropertyDefinition {
+  std::string_view name;
+  std::string_view other_name;  ///< Office names some differently in its two formats.
+  PropertyType type = PropertyType::kText;
+  /// An element of docProps/core.xml if it has a prefix, and otherwise of docProps/app.xml.
+  std::string_view element;
+  PropertySet set = PropertySet::kSummary;
+  uint32_t id = 0;
+};
+
+struct Property {
+  const PropertyDefinition* definition = nullptr;
+  std::string text;    ///< As XML spells the value.
+  int64_t number = 0;  ///< Unless it is text. An instant is in seconds since 1970.
+};
+
+struct CustomProperty {
+  std::string name;
+  std::string text;
+};
+
+/// What --out-property says about the document. Of two values for one name the later counts.
+struct Properties {
+  static Result<Properties> From(const Context& context);
+
+  std::vector<Property> standard;
+  std::vector<CustomProperty> custom;
+};
+
+}  // namespace rowferry::writing

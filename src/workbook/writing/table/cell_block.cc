@@ -1,0 +1,108 @@
+#include "workbook/writing/table/cell_block.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/buffer.h>
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+#include <array>
+
+#include "workbook/writing/caveats.h"
+#include "workbook/writing/styles.h"
+
+namespace rowferry::writing {
+namespace {
+
+// More than a tally shows.
+constexpr int kPlacesPerCaveat = 8;
+
+class BlockBuilder {
+ public:
+  BlockBuilder(CellBlock& block, std::span<const StyleId> styles, const ConversionRules& rules)
+      : block_(block), styles_(styles), rules_(rules) {}
+
+  Status Add(const BatchSlice& slice) {
+    const size_t columns = styles_.size();
+    Cell* row = End();
+    for (size_t column = 0; column < columns; ++column) {
+      const auto array = slice.batch->rows->column(static_cast<int>(column));
+      ARROW_ASSIGN_OR_RAISE(auto converter, ColumnConverter::Make(*array, rules_, block_.texts));
+      converter->Convert(slice.offset, slice.length, {.first = row + column, .stride = columns});
+    }
+    for (int64_t i = 0; i < slice.length; ++i, row += columns) {
+      AddRow({row, columns}, *slice.batch, slice.offset + i);
+    }
+    return Status::OK();
+  }
+
+  Cell* End() {
+    return block_.buffer->mutable_data_as<Cell>() +
+           static_cast<size_t>(block_.rows) * styles_.size();
+  }
+
+ private:
+  void AddRow(std::span<Cell> cells, const Batch& batch, int64_t row) {
+    const auto has_caveat = [](const Cell& cell) { return cell.caveat != Caveat::kNone; };
+    if (std::ranges::any_of(cells, has_caveat) && !Admit(cells, batch, row)) return;
+    for (size_t column = 0; column < cells.size(); ++column) {
+      Cell& cell = cells[column];
+      block_.extents[column].Add(cell);
+      const bool is_bare = cell.kind == CellKind::kInteger && styles_[column] == Styles::kGeneral;
+      cell.style = is_bare ? Styles::ForInteger(cell.number) : styles_[column];
+    }
+    if (cells.data() != End()) std::ranges::copy(cells, End());
+    ++block_.rows;
+  }
+
+  /// Either rejects a row that has caveats or notes them.
+  bool Admit(std::span<const Cell> cells, const Batch& batch, int64_t row) {
+    if (const auto refused = std::ranges::find_if(cells, &Cell::refused); refused != cells.end()) {
+      const auto column = static_cast<int>(refused - cells.begin());
+      block_.rejected.push_back(batch.Reject(row, column, RefusalOf(*refused)));
+      return false;
+    }
+    for (size_t column = 0; column < cells.size(); ++column) {
+      const Caveat caveat = cells[column].caveat;
+      if (caveat == Caveat::kNone) continue;
+      Seen& seen = seen_[static_cast<size_t>(caveat)];
+      if (seen.places == kPlacesPerCaveat) {
+        ++block_.findings[seen.last_finding].count;
+        continue;
+      }
+      seen = {.places = seen.places + 1, .last_finding = block_.findings.size()};
+      block_.findings.push_back(
+          {.caveat = caveat, .place = batch.PlaceOf(row, static_cast<int>(column))});
+    }
+    return true;
+  }
+
+  struct Seen {
+    int places = 0;
+    size_t last_finding = 0;
+  };
+
+  CellBlock& block_;
+  std::span<const StyleId> styles_;
+  const ConversionRules& rules_;
+  std::array<Seen, static_cast<size_t>(Caveat::kTextTooLong)> seen_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<CellBlock>> CellBlock::Make(std::vector<BatchSlice> slices,
+                                                   std::span<const StyleId> styles,
+                                                   const ConversionRules& rules) {
+  auto block = std::make_shared<CellBlock>();
+  block->slices = std::move(slices);
+  block->extents.resize(styles.size());
+  int64_t rows = 0;
+  for (const BatchSlice& slice : block->slices) rows += slice.length;
+  ARROW_ASSIGN_OR_RAISE(block->buffer,
+                        arrow::AllocateBuffer(rows * std::ssize(styles) * int64_t{sizeof(Cell)}));
+  BlockBuilder builder(*block, styles, rules);
+  for (const BatchSlice& slice : block->slices) ARROW_RETURN_NOT_OK(builder.Add(slice));
+  block->cells = {block->buffer->mutable_data_as<Cell>(), builder.End()};
+  return block;
+}
+
+}  // namespace rowferry::writing

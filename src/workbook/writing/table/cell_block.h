@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/batch.h"
+#include "workbook/writing/column_converter.h"
+#include "workbook/writing/column_width.h"
+
+namespace rowferry::writing {
+
+struct BatchSlice {
+  std::shared_ptr<const Batch> batch;
+  int64_t offset = 0;
+  int64_t length = 0;
+};
+
+/// Rows of a table as cells, and what came to light in making them.
+struct CellBlock {
+  /// `count` cells have the caveat, and the first is at `place`.
+  struct Finding {
+    Caveat caveat = Caveat::kNone;
+    Place place;
+    int64_t count = 1;
+  };
+
+  /// `styles` has one for each column.
+  static Result<std::shared_ptr<CellBlock>> Make(std::vector<BatchSlice> slices,
+                                                 std::span<const StyleId> styles,
+                                                 const ConversionRules& rules);
+
+  std::span<const Cell> cells;  ///< Row by row, without the rejected rows.
+  int64_t rows = 0;
+  std::vector<ColumnExtent> extents;
+  std::vector<RejectedRow> rejected;
+  std::vector<Finding> findings;
+
+  // What the cells are in, and what they point to.
+  std::shared_ptr<arrow::Buffer> buffer;
+  std::vector<BatchSlice> slices;
+  TextStore texts;
+};
+
+}  // namespace rowferry::writing

@@ -1,0 +1,121 @@
+#include "workbook/writing/xls/globals.h"
+
+#include "workbook/writing/unicode.h"
+#include "workbook/writing/xls/records.h"
+
+namespace rowferry::writing {
+namespace {
+
+constexpr uint16_t kUtf16CodePage = 1200;
+// There is no font 4.
+constexpr uint16_t kBoldFont = 5;
+
+void AddFlag(Bytes& out, Record type, uint16_t value) { AddRecord(out, type, Bytes().U16(value)); }
+
+void AddSettings(Bytes& out, size_t sheets) {
+  AddFlag(out, Record::kInterfaceHdr, kUtf16CodePage);
+  AddFlag(out, Record::kMms, 0);
+  AddRecord(out, Record::kInterfaceEnd);
+  AddRecord(out, Record::kWriteAccess, LongString("  ").PadToMultipleOf(112, ' '));
+  AddFlag(out, Record::kCodePage, kUtf16CodePage);
+  AddFlag(out, Record::kDsf, 0);
+  Bytes tab_ids;
+  for (size_t id = 1; id <= sheets; ++id) tab_ids.U16(id);
+  if (tab_ids.size() <= kMaxRecordBytes) AddRecord(out, Record::kRrTabId, tab_ids);
+  for (const Record type : {Record::kWinProtect, Record::kProtect, Record::kPassword,
+                            Record::kProt4Rev, Record::kProt4RevPass}) {
+    AddFlag(out, type, 0);
+  }
+  constexpr uint16_t kScrollBarsAndTabs = 0x0038;
+  AddRecord(out, Record::kWindow1,
+            Bytes().U32(0).U16(24'000).U16(14'000).U16(kScrollBarsAndTabs).U32(0).U16(1).U16(600));
+  for (const Record type : {Record::kBackup, Record::kHideObj, Record::kDate1904}) {
+    AddFlag(out, type, 0);
+  }
+  AddFlag(out, Record::kCalcPrecision, 1);
+  AddFlag(out, Record::kRefreshAll, 0);
+  AddFlag(out, Record::kBookBool, 0);
+}
+
+void AddFont(Bytes& out, uint16_t weight) {
+  constexpr uint16_t kElevenPoints = 220;
+  constexpr uint16_t kAutomaticColor = 0x7FFF;
+  constexpr uint8_t kSansSerif = 2;
+  Bytes body = Bytes().U16(kElevenPoints).U16(0).U16(kAutomaticColor).U16(weight);
+  AddRecord(out, Record::kFont, body.Fill(3).U8(kSansSerif).Fill(2).Raw(ShortString("Calibri")));
+}
+
+void AddXf(Bytes& out, uint16_t font, uint16_t format, bool of_named_style) {
+  constexpr uint16_t kLockedCell = 0x0001;
+  constexpr uint16_t kLockedStyle = 0xFFF5;
+  constexpr uint8_t kAlignBottom = 0x20;
+  constexpr uint16_t kDefaultColors = 0x20C0;
+  const int differs_from_style = (format != 0 ? 0x04 : 0) | (font != 0 ? 0x08 : 0);
+  Bytes body = Bytes().U16(font).U16(format).U16(of_named_style ? kLockedStyle : kLockedCell);
+  AddRecord(out, Record::kXf,
+            body.U8(kAlignBottom).Fill(2).U8(differs_from_style).Fill(8).U16(kDefaultColors));
+}
+
+void AddStyles(Bytes& out, const Styles& styles) {
+  for (const uint16_t weight : {400, 400, 400, 400, 700}) AddFont(out, weight);
+  const NumberFormats formats = styles.NumberTheFormats();
+  for (size_t id = NumberFormats::kFirstCustomId; const std::string_view code : formats.custom) {
+    AddRecord(out, Record::kFormat, Bytes().U16(id++).Raw(LongString(code)));
+  }
+  for (int i = 0; i < kFirstCellXf; ++i) AddXf(out, 0, 0, /*of_named_style=*/true);
+  for (size_t i = 0; i < styles.all().size(); ++i) {
+    AddXf(out, styles.all()[i].bold ? kBoldFont : 0, formats.id_of_style[i],
+          /*of_named_style=*/false);
+  }
+  constexpr uint16_t kBuiltIn = 0x8000;
+  AddRecord(out, Record::kStyle, Bytes().U16(kBuiltIn).U8(0).U8(0xFF));  // Normal.
+}
+
+/// `scope` is a sheet counted from 1, or 0 for the workbook.
+void AddName(Bytes& out, std::string_view name, uint16_t flags, size_t scope, size_t sheet,
+             const CellRange& range) {
+  constexpr uint8_t kPtgArea3d = 0x3B;
+  Bytes formula = Bytes().U8(kPtgArea3d).U16(sheet);
+  formula.U16(range.first.row - 1).U16(range.last.row - 1);
+  formula.U16(range.first.column).U16(range.last.column);
+  Bytes body = Bytes().U16(flags).U8(0).U8(CountUnits(name)).U16(formula.size()).U16(0).U16(scope);
+  AddRecord(out, Record::kLbl, body.Fill(4).Raw(StringWithoutCount(name)).Raw(formula));
+}
+
+void AddNames(Bytes& out, std::span<const XlsSheet> sheets) {
+  constexpr std::string_view kFilterDatabase = "\x0D";
+  constexpr uint16_t kHiddenAndBuiltIn = 0x0021;
+  constexpr uint16_t kThisWorkbook = 0x0401;
+  Bytes names;
+  Bytes references = Bytes().U16(sheets.size());
+  for (size_t i = 0; i < sheets.size(); ++i) {
+    const XlsSheet& sheet = sheets[i];
+    references.U16(0).U16(i).U16(i);
+    if (sheet.filter) AddName(names, kFilterDatabase, kHiddenAndBuiltIn, i + 1, i, *sheet.filter);
+    if (!sheet.range_name.empty()) AddName(names, sheet.range_name, 0, 0, i, sheet.named_range);
+  }
+  if (names.size() == 0) return;
+  AddRecord(out, Record::kSupBook, Bytes().U16(sheets.size()).U16(kThisWorkbook));
+  AddRecord(out, Record::kExternSheet, references);
+  out.Raw(names);
+}
+
+}  // namespace
+
+Bytes GlobalRecords(std::span<const XlsSheet> sheets, const Styles& styles,
+                    int64_t first_sheet_offset) {
+  Bytes out;
+  AddBof(out, Substream::kGlobals);
+  AddSettings(out, sheets.size());
+  AddStyles(out, styles);
+  AddFlag(out, Record::kUsesElfs, 0);
+  for (uint64_t offset = first_sheet_offset; const XlsSheet& sheet : sheets) {
+    AddRecord(out, Record::kBoundSheet, Bytes().U32(offset).U16(0).Raw(ShortString(sheet.name)));
+    offset += sheet.head.size() + sheet.body_bytes;
+  }
+  AddRecord(out, Record::kCountry, Bytes().U16(1).U16(1));
+  AddNames(out, sheets);
+  return out;
+}
+
+}  // namespace rowferry::writing

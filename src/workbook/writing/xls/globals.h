@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "workbook/writing/book_writer.h"
+#include "workbook/writing/bytes.h"
+
+namespace rowferry::writing {
+
+/// A finished sheet of an xls file, but for its cells.
+struct XlsSheet {
+  std::string name;
+  std::optional<CellRange> filter;
+  std::string range_name;  ///< Empty for none.
+  CellRange named_range;
+  Bytes head;  ///< The records before the cells.
+  int64_t body_bytes = 0;
+};
+
+/// The records of the workbook up to its drawing group. Their size does not depend on
+/// `first_sheet_offset`.
+Bytes GlobalRecords(std::span<const XlsSheet> sheets, const Styles& styles,
+                    int64_t first_sheet_offset);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,58 @@
+#include "workbook/writing/xls/records.h"
+
+#include <algorithm>
+
+#include "workbook/writing/unicode.h"
+
+namespace rowferry::writing {
+
+void AddRecord(Bytes& out, Record type, std::string_view body) {
+  for (; body.size() > kMaxRecordBytes; body.remove_prefix(kMaxRecordBytes)) {
+    StartRecord(out, type, kMaxRecordBytes).Raw(body.substr(0, kMaxRecordBytes));
+    type = Record::kContinue;
+  }
+  StartRecord(out, type, body.size()).Raw(body);
+}
+
+void AddBof(Bytes& out, Substream substream) {
+  constexpr uint16_t kBiff8 = 0x0600;
+  // The build and year of Excel 97, made on Windows, and the oldest version that can read it.
+  AddRecord(
+      out, Record::kBof,
+      Bytes().U16(kBiff8).U16(static_cast<uint8_t>(substream)).U16(3515).U16(1996).U32(9).U32(6));
+}
+
+size_t CharacterBytes(std::u16string_view text) {
+  return std::ranges::all_of(text, [](char16_t unit) { return unit <= 0xFF; }) ? 1 : 2;
+}
+
+std::u16string_view AddCharacters(Bytes& out, std::u16string_view text, size_t character_bytes,
+                                  size_t room) {
+  size_t count = std::min(text.size(), (room - 1) / character_bytes);
+  if (count < text.size() && (text[count] & 0xFC00) == 0xDC00) --count;
+  const std::u16string_view head = text.substr(0, count);
+  out.U8(character_bytes - 1);
+  if (character_bytes == 2) {
+    out.Utf16(head);
+  } else {
+    out.Raw(std::string(head.begin(), head.end()));
+  }
+  return text.substr(count);
+}
+
+Bytes StringWithoutCount(std::string_view text) {
+  const std::u16string units = ToUtf16(text);
+  Bytes bytes;
+  AddCharacters(bytes, units, CharacterBytes(units));
+  return bytes;
+}
+
+Bytes ShortString(std::string_view text) {
+  return Bytes().U8(CountUnits(text)).Raw(StringWithoutCount(text));
+}
+
+Bytes LongString(std::string_view text) {
+  return Bytes().U16(CountUnits(text)).Raw(StringWithoutCount(text));
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "workbook/writing/bytes.h"
+#include "workbook/writing/cell.h"
+#include "workbook/writing/spool.h"
+
+namespace rowferry::writing {
+
+/// The shared strings of an xls file. It recognises repeats of as many strings as its memory holds,
+/// and stores any other string each time it comes.
+class StringTable {
+ public:
+  StringTable(Context& context, int64_t memory_bytes)
+      : index_room_(memory_bytes / 2), later_records_(context, memory_bytes / 2) {}
+
+  Result<uint32_t> Add(std::string_view text);
+
+  /// The size of its records.
+  [[nodiscard]] int64_t size() const;
+  Status MoveTo(arrow::io::OutputStream& out);
+
+ private:
+  Status Store(std::string_view text);
+  Status CloseRecord();
+
+  std::unordered_map<std::string_view, uint32_t> index_;
+  TextStore indexed_texts_;
+  int64_t index_room_;
+  uint32_t uses_ = 0;
+  uint32_t strings_ = 0;
+
+  /// The first record starts with the counts, so it is finished last.
+  Bytes first_strings_;
+  Spool later_records_;
+  Bytes open_record_;
+};
+
+}  // namespace rowferry::writing

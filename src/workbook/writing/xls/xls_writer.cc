@@ -1,0 +1,209 @@
+#include "workbook/writing/xls/xls_writer.h"
+
+#include <arrow/io/interfaces.h>
+
+#include <algorithm>
+
+#include "workbook/writing/xls/compound_file.h"
+#include "workbook/writing/xls/drawings.h"
+#include "workbook/writing/xls/globals.h"
+#include "workbook/writing/xls/property_sets.h"
+#include "workbook/writing/xls/records.h"
+#include "workbook/writing/xls/string_table.h"
+
+namespace rowferry::writing {
+namespace {
+
+// With the container's own tables, the file stays under 2 GiB.
+constexpr int64_t kMaxWorkbookBytes = 2'000'000'000;
+constexpr size_t kMaxSheets = 32'767;
+constexpr double kFirstIntegerPastRk = 1 << 29;
+
+Bytes SheetHead(const SheetLayout& sheet, const std::optional<CellRange>& filter) {
+  constexpr uint16_t kFifteenPoints = 300;
+  constexpr uint16_t kUsualOutlines = 0x04C1;
+  constexpr uint16_t kWidthIsSet = 0x0002;
+  Bytes out;
+  AddBof(out, Substream::kWorksheet);
+  AddRecord(out, Record::kDefaultRowHeight, Bytes().U16(0).U16(kFifteenPoints));
+  AddRecord(out, Record::kWsBool, Bytes().U16(kUsualOutlines));
+  AddRecord(out, Record::kDefColWidth, Bytes().U16(8));
+  for (const auto& [column, width] : sheet.widths) {
+    Bytes body = Bytes().U16(column).U16(column).U16(int64_t{width} * 256);
+    AddRecord(out, Record::kColInfo, body.U16(kFirstCellXf).U16(kWidthIsSet).U16(0));
+  }
+  if (filter) {
+    AddRecord(out, Record::kAutoFilterInfo,
+              Bytes().U16(filter->last.column - filter->first.column + 1));
+  }
+  const auto [first, last] = sheet.used.value_or(CellRange{.last = {.row = 0, .column = -1}});
+  AddRecord(out, Record::kDimensions,
+            Bytes().U32(first.row - 1).U32(last.row).U16(first.column).U16(last.column + 1).U16(0));
+  return out;
+}
+
+void AddView(Bytes& out, int32_t frozen_rows, bool selected) {
+  constexpr int kUsualView = 0x00B6;
+  constexpr int kFrozen = 0x0108;
+  constexpr int kSelected = 0x0600;
+  constexpr uint32_t kDefaultGridColor = 64;
+  constexpr uint16_t kBottomLeftPane = 2;
+  const int flags = kUsualView | (frozen_rows > 0 ? kFrozen : 0) | (selected ? kSelected : 0);
+  AddRecord(out, Record::kWindow2, Bytes().U16(flags).U32(0).U32(kDefaultGridColor).Fill(8));
+  if (frozen_rows == 0) return;
+  AddRecord(out, Record::kPane,
+            Bytes().U16(0).U16(frozen_rows).U16(frozen_rows).U16(0).U16(kBottomLeftPane));
+}
+
+uint8_t ErrorCode(std::string_view text) {
+  return std::ranges::find(kErrorValues, text, &ErrorValue::text)->binary_code;
+}
+
+class XlsWriter final : public BookWriter {
+ public:
+  XlsWriter(std::shared_ptr<arrow::io::OutputStream> out, Properties properties,
+            int64_t memory_bytes, Context& context)
+      : out_(std::move(out)),
+        properties_(std::move(properties)),
+        context_(context),
+        strings_(context, memory_bytes / 2),
+        bodies_(context, memory_bytes / 2) {}
+
+  [[nodiscard]] BookLimits limits() const override { return kXlsLimits; }
+
+  Status AddRows(RowRun rows) override {
+    CellAddress address = rows.first;
+    for (size_t first = 0; first < rows.cells.size(); first += rows.columns, ++address.row) {
+      address.column = rows.first.column;
+      for (const Cell& cell : rows.cells.subspan(first, rows.columns)) {
+        if (cell.kind != CellKind::kEmpty) ARROW_RETURN_NOT_OK(AddCell(address, cell));
+        ++address.column;
+      }
+    }
+    return SpoolRecords();
+  }
+
+  Status AddRow(std::span<const PlacedCell> cells) override {
+    for (const PlacedCell& placed : cells)
+      ARROW_RETURN_NOT_OK(AddCell(placed.address, placed.cell));
+    return SpoolRecords();
+  }
+
+  Status FinishSheet(const SheetLayout& layout) override {
+    if (sheets_.size() == kMaxSheets) return DataError("an xls file holds 32,767 sheets");
+    XlsSheet sheet{.name = layout.name, .filter = layout.filter};
+    if (layout.table) {
+      context_.Say(Severity::kNote,
+                   "in an xls file, --out-table gives a named range with a filter");
+      sheet.range_name = layout.table->name;
+      sheet.named_range = layout.table->range;
+      if (layout.table->has_header) sheet.filter = layout.table->range;
+    }
+    sheet.head = SheetHead(layout, sheet.filter);
+    ARROW_RETURN_NOT_OK(
+        At({.sheet = layout.name}, drawings_.AddSheet(sheet.filter, layout.comments, records_)));
+    AddView(records_, layout.frozen_rows, sheets_.empty());
+    AddRecord(records_, Record::kEof);
+    ARROW_RETURN_NOT_OK(SpoolRecords());
+    sheet.body_bytes = bodies_.size() - std::exchange(sheet_start_, bodies_.size());
+    head_bytes_ += static_cast<int64_t>(sheet.head.size());
+    sheets_.push_back(std::move(sheet));
+    return Status::OK();
+  }
+
+  Status Finish(const Styles& styles) override {
+    Bytes group;
+    drawings_.AddGroup(group);
+    Bytes end;
+    AddRecord(end, Record::kEof);
+    const int64_t globals_size =
+        static_cast<int64_t>(GlobalRecords(sheets_, styles, 0).size() + group.size() + end.size()) +
+        strings_.size();
+    const auto write_workbook = [&] {
+      ARROW_RETURN_NOT_OK(out_->Write(GlobalRecords(sheets_, styles, globals_size).Raw(group)));
+      ARROW_RETURN_NOT_OK(strings_.MoveTo(*out_));
+      ARROW_RETURN_NOT_OK(out_->Write(end));
+      return WriteSheets();
+    };
+    return WriteCompoundFile(
+        {CompoundStream{.name = u"Workbook",
+                        .size = globals_size + head_bytes_ + bodies_.size(),
+                        .write = write_workbook},
+         SmallStream(u"\005SummaryInformation", SummaryStream(properties_)),
+         SmallStream(u"\005DocumentSummaryInformation", DocumentSummaryStream(properties_))},
+        *out_);
+  }
+
+ private:
+  Status AddCell(CellAddress address, const Cell& cell) {
+    const auto start = [&](Record type, size_t value_bytes) -> Bytes& {
+      const uint64_t row = address.row - 1;
+      const uint64_t column = address.column;
+      return StartRecord(records_, type, 6 + value_bytes)
+          .U32(row | column << 16)
+          .U16(kFirstCellXf + cell.style);
+    };
+    if (cell.kind == CellKind::kText) {
+      ARROW_ASSIGN_OR_RAISE(const uint32_t index, strings_.Add(cell.text()));
+      start(Record::kLabelSst, 4).U32(index);
+    } else if (cell.kind == CellKind::kError) {
+      start(Record::kBoolErr, 2).U8(ErrorCode(cell.text())).U8(1);
+    } else if (cell.kind == CellKind::kBool) {
+      start(Record::kBoolErr, 2).U8(cell.number != 0 ? 1 : 0).U8(0);
+    } else if (cell.kind == CellKind::kEmpty) {
+      start(Record::kBlank, 0);
+    } else if (cell.kind == CellKind::kInteger && std::abs(cell.number) < kFirstIntegerPastRk) {
+      constexpr uint64_t kIsInteger = 2;
+      start(Record::kRk, 4).U32(static_cast<int64_t>(cell.number) * 4 + kIsInteger);
+    } else {
+      start(Record::kNumber, 8).F64(cell.number);
+    }
+    return Status::OK();
+  }
+
+  Status SpoolRecords() {
+    ARROW_RETURN_NOT_OK(bodies_.Append(records_));
+    records_.Clear();
+    if (bodies_.size() + strings_.size() + head_bytes_ <= kMaxWorkbookBytes) return Status::OK();
+    return DataError("the workbook passes the 2 GB that an xls file holds")
+        .Remedy("write xlsx, or split it with --max-rows-per-file");
+  }
+
+  Status WriteSheets() {
+    int64_t offset = 0;
+    for (const XlsSheet& sheet : sheets_) {
+      ARROW_RETURN_NOT_OK(out_->Write(sheet.head));
+      ARROW_RETURN_NOT_OK(bodies_.CopyTo(*out_, offset, sheet.body_bytes));
+      offset += sheet.body_bytes;
+    }
+    return Status::OK();
+  }
+
+  CompoundStream SmallStream(std::u16string_view name, const Bytes& content) {
+    return {.name = name, .size = static_cast<int64_t>(content.size()), .write = [this, content] {
+              return out_->Write(content);
+            }};
+  }
+
+  std::shared_ptr<arrow::io::OutputStream> out_;
+  Properties properties_;
+  Context& context_;
+  StringTable strings_;
+  Drawings drawings_;
+  std::vector<XlsSheet> sheets_;
+  int64_t head_bytes_ = 0;
+  /// Of each sheet in turn, the records from its first cell on.
+  Spool bodies_;
+  int64_t sheet_start_ = 0;
+  Bytes records_;  ///< On their way to `bodies_`.
+};
+
+}  // namespace
+
+std::unique_ptr<BookWriter> MakeXlsWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                          Properties properties, int64_t memory_bytes,
+                                          Context& context) {
+  return std::make_unique<XlsWriter>(std::move(out), std::move(properties), memory_bytes, context);
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+
+#include "core/context.h"
+#include "workbook/writing/book_writer.h"
+#include "workbook/writing/properties.h"
+
+namespace rowferry::writing {
+
+inline constexpr BookLimits kXlsLimits{.format = "xls", .rows = 65'536, .columns = 256};
+
+/// Writes BIFF8. The file starts with the offsets of its sheets and with their strings, so
+/// everything waits in spools until the end.
+std::unique_ptr<BookWriter> MakeXlsWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                          Properties properties, int64_t memory_bytes,
+                                          Context& context);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "workbook/address.h"
+#include "workbook/writing/properties.h"
+#include "workbook/writing/styles.h"
+
+namespace rowferry::writing {
+
+struct SheetEntry {
+  std::string name;
+  std::optional<CellRange> filter;
+};
+
+/// Refers to the sheets as its first relationships.
+std::string WorkbookXml(std::span<const SheetEntry> sheets, bool calculate_on_load);
+std::string StylesXml(const Styles& styles);
+/// No cell uses it, but some readers expect the part.
+std::string EmptySharedStringsXml();
+
+std::string CorePropertiesXml(const Properties& properties);
+std::string AppPropertiesXml(const Properties& properties);
+std::string CustomPropertiesXml(const Properties& properties);
+
+}  // namespace rowferry::writing

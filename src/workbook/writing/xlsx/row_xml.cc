@@ -1,0 +1,126 @@
+#include "workbook/writing/xlsx/row_xml.h"
+
+#include <arrow/buffer.h>
+
+#include <cstring>
+
+#include "core/place.h"
+#include "workbook/writing/xlsx/xml_text.h"
+
+namespace rowferry::writing {
+namespace {
+
+// Enough for the tags of a row and of one cell, and for the cell's number.
+constexpr size_t kMarkupRoom = 128 + kNumberRoom;
+constexpr size_t kUsualMarkupBytes = 48;
+
+template <size_t kSize>
+char* Put(char* out, const char (&literal)[kSize]) {
+  std::memcpy(out, literal, kSize - 1);
+  return out + kSize - 1;
+}
+
+size_t RoomFor(const Cell& cell) { return kMarkupRoom + cell.size * kMaxEscapeGrowth; }
+
+/// Writes a cell's start tag up to its type.
+char* PutCellStart(char* out, StyleId style, std::string_view letters, int32_t row) {
+  out = Put(out, "<c");
+  if (!letters.empty()) {
+    out = Put(out, " r=\"");
+    for (const char letter : letters) *out++ = letter;
+    out = Put(PutInteger(out, row), "\"");
+  }
+  if (style != 0) out = Put(PutInteger(Put(out, " s=\""), style), "\"");
+  return out;
+}
+
+[[gnu::always_inline]] inline char* PutCellRest(char* out, const Cell& cell) {
+  switch (cell.kind) {
+    case CellKind::kNumber:
+      return Put(PutNumber(Put(out, "><v>"), cell.number), "</v></c>");
+    case CellKind::kInteger:
+      return Put(PutInteger(Put(out, "><v>"), static_cast<int64_t>(cell.number)), "</v></c>");
+    case CellKind::kBool:
+      out = Put(out, R"( t="b"><v>)");
+      *out++ = cell.number != 0 ? '1' : '0';
+      return Put(out, "</v></c>");
+    case CellKind::kText:
+      out = HasOuterSpace(cell.text()) ? Put(out, R"( t="inlineStr"><is><t xml:space="preserve">)")
+                                       : Put(out, R"( t="inlineStr"><is><t>)");
+      return Put(PutText(out, cell.text()), "</t></is></c>");
+    case CellKind::kError:
+      return Put(PutText(Put(out, R"( t="e"><v>)"), cell.text()), "</v></c>");
+    case CellKind::kEmpty:
+      break;
+  }
+  return Put(out, "/>");
+}
+
+char* PutFormulaCellRest(char* out, const Cell& result, std::string_view formula) {
+  if (result.kind == CellKind::kBool) out = Put(out, R"( t="b")");
+  if (result.kind == CellKind::kText) out = Put(out, R"( t="str")");
+  if (result.kind == CellKind::kError) out = Put(out, R"( t="e")");
+  out = Put(PutText(Put(out, "><f>"), formula), "</f>");
+  if (result.kind != CellKind::kEmpty) {
+    out = Put(out, "<v>");
+    out = result.has_text() ? PutText(out, result.text()) : PutNumber(out, result.number);
+    out = Put(out, "</v>");
+  }
+  return Put(out, "</c>");
+}
+
+}  // namespace
+
+Result<std::shared_ptr<arrow::Buffer>> RowsXml(const RowRun& rows, bool all_addresses) {
+  std::vector<std::string> letters;
+  letters.reserve(rows.columns);
+  for (size_t i = 0; i < rows.columns; ++i) {
+    letters.push_back(ColumnLetters(rows.first.column + static_cast<int32_t>(i)));
+  }
+  size_t expected_size = kMarkupRoom;
+  for (const Cell& cell : rows.cells) expected_size += kUsualMarkupBytes + cell.size;
+  ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<arrow::ResizableBuffer> xml,
+                        arrow::AllocateResizableBuffer(static_cast<int64_t>(expected_size)));
+  char* start = xml->mutable_data_as<char>();
+  char* out = start;
+  const char* end = start + xml->size();
+
+  int32_t row = rows.first.row;
+  for (size_t first = 0; first < rows.cells.size(); first += rows.columns, ++row) {
+    bool needs_address = all_addresses || rows.first.column != 0;
+    for (size_t column = 0; column < rows.columns; ++column) {
+      const Cell& cell = rows.cells[first + column];
+      if (static_cast<size_t>(end - out) < RoomFor(cell)) [[unlikely]] {
+        const ptrdiff_t used = out - start;
+        ARROW_RETURN_NOT_OK(xml->Resize(used + used / 2 + static_cast<int64_t>(RoomFor(cell))));
+        start = xml->mutable_data_as<char>();
+        out = start + used;
+        end = start + xml->size();
+      }
+      if (column == 0) out = Put(PutInteger(Put(out, "<row r=\""), row), "\">");
+      if (cell.kind != CellKind::kEmpty) {
+        const std::string_view address = needs_address ? letters[column] : std::string_view();
+        out = PutCellRest(PutCellStart(out, cell.style, address, row), cell);
+      }
+      needs_address = all_addresses || cell.kind == CellKind::kEmpty;
+    }
+    out = Put(out, "</row>");
+  }
+  return arrow::SliceBuffer(xml, 0, out - start);
+}
+
+void AppendRowXml(std::span<const PlacedCell> cells, std::string& out) {
+  out += fmt::format(R"(<row r="{}">)", cells.front().address.row);
+  for (const auto& [address, cell, formula] : cells) {
+    const size_t used = out.size();
+    const size_t room = RoomFor(cell) + formula.size() * kMaxEscapeGrowth;
+    out.resize_and_overwrite(used + room, [&](char* data, size_t) {
+      char* end = PutCellStart(data + used, cell.style, ColumnLetters(address.column), address.row);
+      end = formula.empty() ? PutCellRest(end, cell) : PutFormulaCellRest(end, cell, formula);
+      return end - data;
+    });
+  }
+  out += "</row>";
+}
+
+}  // namespace rowferry::writing

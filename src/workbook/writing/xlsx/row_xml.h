@@ -1,0 +1,22 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "workbook/writing/book_writer.h"
+
+namespace rowferry::writing {
+
+// Text is written inline, which needs no memory and lets blocks of rows be made in parallel.
+
+/// The row elements of a run. Unless `all_addresses` is set, a cell that directly follows another
+/// has no address, as the standard allows: addresses cost about a third of the compressed size.
+Result<std::shared_ptr<arrow::Buffer>> RowsXml(const RowRun& rows, bool all_addresses);
+
+/// Appends one row element, with all addresses.
+void AppendRowXml(std::span<const PlacedCell> cells, std::string& out);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "workbook/writing/book_writer.h"
+
+namespace rowferry::writing {
+
+/// What comes before and after the rows in a sheet's part. The tail refers to the sheet's table as
+/// its first relationship, and to the drawing of its comments as its last.
+std::string SheetHeadXml(const SheetLayout& sheet, bool is_first);
+std::string SheetTailXml(const SheetLayout& sheet, size_t relationships);
+
+std::string TableXml(const TableLayout& table, size_t id);
+
+std::string CommentsXml(std::span<const Comment> comments);
+
+/// The ids of a workbook's shapes come in blocks of this many, and each drawing has its own blocks.
+inline constexpr size_t kShapesPerBlock = 1024;
+/// The boxes of the comments, without which Excel does not show them.
+std::string CommentBoxesVml(std::span<const Comment> comments, size_t first_block);
+
+}  // namespace rowferry::writing

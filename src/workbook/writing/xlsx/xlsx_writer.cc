@@ -1,0 +1,225 @@
+#include "workbook/writing/xlsx/xlsx_writer.h"
+
+#include <arrow/buffer.h>
+
+#include "workbook/writing/options.h"
+#include "workbook/writing/xlsx/book_parts.h"
+#include "workbook/writing/xlsx/row_xml.h"
+#include "workbook/writing/xlsx/sheet_parts.h"
+#include "workbook/writing/xlsx/xml_text.h"
+#include "workbook/writing/xlsx/zip_writer.h"
+
+namespace rowferry::writing {
+namespace {
+
+constexpr size_t kLooseRowBytes = size_t{1} << 20;
+// A block's cells, its XML and room for the deflated XML.
+constexpr int64_t kTaskBytes = int64_t{4} << 20;
+
+std::string OfficeType(std::string_view name) {
+  return fmt::format("application/vnd.openxmlformats-officedocument.{}+xml", name);
+}
+
+std::string OfficeRelationship(std::string_view name) {
+  return fmt::format("{}/{}", kRelationshipNamespace, name);
+}
+
+/// The relationships of one part, numbered from rId1.
+class Relationships {
+ public:
+  void Add(std::string_view type, std::string_view target) {
+    elements_ +=
+        fmt::format(R"(<Relationship Id="rId{}" Type="{}" Target="{}"/>)", ++size_, type, target);
+  }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] std::string Xml() const {
+    return fmt::format(
+        R"({}<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">)"
+        R"({}</Relationships>)",
+        kXmlDeclaration, elements_);
+  }
+
+ private:
+  std::string elements_;
+  size_t size_ = 0;
+};
+
+class XlsxWriter final : public BookWriter {
+ public:
+  XlsxWriter(std::shared_ptr<arrow::io::OutputStream> out, Properties properties,
+             int64_t memory_bytes, Context& context)
+      : level_(static_cast<int>(context.options().Integer(kOutCompressionLevel))),
+        all_addresses_(context.options().Flag(kOutCellAddresses)),
+        max_in_flight_(context.TasksInFlight(kTaskBytes, memory_bytes / 2)),
+        properties_(std::move(properties)),
+        zip_(std::move(out), level_),
+        rows_{.bytes = Spool(context, memory_bytes / 2)},
+        pieces_(context.pool()) {}
+
+  [[nodiscard]] BookLimits limits() const override { return kXlsxLimits; }
+
+  Status AddRows(RowRun rows) override {
+    ARROW_RETURN_NOT_OK(SubmitLooseRows());
+    pieces_.Push([this, rows = std::move(rows)]() mutable -> Result<DeflatedPiece> {
+      ARROW_ASSIGN_OR_RAISE(const auto xml, RowsXml(rows, all_addresses_));
+      rows.owner.reset();
+      return Deflate(std::string_view(*xml), level_);
+    });
+    return CollectPieces(max_in_flight_);
+  }
+
+  Status AddRow(std::span<const PlacedCell> cells) override {
+    for (const PlacedCell& placed : cells) {
+      lacks_results_ |= !placed.formula.empty() && placed.cell.kind == CellKind::kEmpty;
+    }
+    AppendRowXml(cells, loose_rows_);
+    return loose_rows_.size() < kLooseRowBytes ? Status::OK() : SubmitLooseRows();
+  }
+
+  Status FinishSheet(const SheetLayout& sheet) override {
+    ARROW_RETURN_NOT_OK(SubmitLooseRows());
+    ARROW_RETURN_NOT_OK(CollectPieces(0));
+    if (sheets_.empty()) ARROW_RETURN_NOT_OK(WriteOpeningParts());
+    sheets_.push_back({.name = sheet.name, .filter = sheet.filter});
+    ARROW_ASSIGN_OR_RAISE(const size_t relationships, WritePartsOfSheet(sheet));
+    const std::string name = fmt::format("xl/worksheets/sheet{}.xml", sheets_.size());
+    Declare(name, OfficeType("spreadsheetml.worksheet"));
+    return zip_.Add(name, SheetHeadXml(sheet, sheets_.size() == 1), rows_,
+                    SheetTailXml(sheet, relationships));
+  }
+
+  Status Finish(const Styles& styles) override {
+    Relationships related;
+    for (size_t i = 1; i <= sheets_.size(); ++i) {
+      related.Add(OfficeRelationship("worksheet"), fmt::format("worksheets/sheet{}.xml", i));
+    }
+    related.Add(OfficeRelationship("styles"), "styles.xml");
+    related.Add(OfficeRelationship("sharedStrings"), "sharedStrings.xml");
+    ARROW_RETURN_NOT_OK(AddPart("xl/workbook.xml", OfficeType("spreadsheetml.sheet.main"),
+                                WorkbookXml(sheets_, lacks_results_)));
+    ARROW_RETURN_NOT_OK(zip_.Add("xl/_rels/workbook.xml.rels", related.Xml()));
+    ARROW_RETURN_NOT_OK(
+        AddPart("xl/styles.xml", OfficeType("spreadsheetml.styles"), StylesXml(styles)));
+    ARROW_RETURN_NOT_OK(AddPart("xl/sharedStrings.xml", OfficeType("spreadsheetml.sharedStrings"),
+                                EmptySharedStringsXml()));
+    if (!properties_.custom.empty()) {
+      ARROW_RETURN_NOT_OK(AddPart("docProps/custom.xml", OfficeType("custom-properties"),
+                                  CustomPropertiesXml(properties_)));
+    }
+    ARROW_RETURN_NOT_OK(zip_.Add("[Content_Types].xml", ContentTypesXml()));
+    return zip_.Finish();
+  }
+
+ private:
+  Status SubmitLooseRows() {
+    if (loose_rows_.empty()) return Status::OK();
+    pieces_.Push([this, xml = std::exchange(loose_rows_, {})] { return Deflate(xml, level_); });
+    return CollectPieces(max_in_flight_);
+  }
+
+  Status CollectPieces(size_t most_left) {
+    while (pieces_.size() > most_left || pieces_.ready()) {
+      ARROW_ASSIGN_OR_RAISE(const DeflatedPiece piece, pieces_.Pop());
+      ARROW_RETURN_NOT_OK(rows_.bytes.Append(std::string_view(*piece.bytes)));
+      rows_.original.Extend(piece.original);
+    }
+    return Status::OK();
+  }
+
+  void Declare(std::string_view name, std::string_view content_type) {
+    overrides_ += fmt::format(R"(<Override PartName="/{}" ContentType="{}"/>)", name, content_type);
+  }
+
+  Status AddPart(std::string_view name, std::string_view content_type, std::string_view xml) {
+    Declare(name, content_type);
+    return zip_.Add(name, xml);
+  }
+
+  /// Programs that tell a file's type from its first entries look for these, and then for xl/.
+  Status WriteOpeningParts() {
+    Relationships related;
+    related.Add(OfficeRelationship("officeDocument"), "xl/workbook.xml");
+    related.Add(
+        "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties",
+        "docProps/core.xml");
+    related.Add(OfficeRelationship("extended-properties"), "docProps/app.xml");
+    if (!properties_.custom.empty()) {
+      related.Add(OfficeRelationship("custom-properties"), "docProps/custom.xml");
+    }
+    ARROW_RETURN_NOT_OK(zip_.Add("_rels/.rels", related.Xml()));
+    ARROW_RETURN_NOT_OK(AddPart("docProps/core.xml",
+                                "application/vnd.openxmlformats-package.core-properties+xml",
+                                CorePropertiesXml(properties_)));
+    return AddPart("docProps/app.xml", OfficeType("extended-properties"),
+                   AppPropertiesXml(properties_));
+  }
+
+  /// Writes the table and comments of the latest sheet, and returns how many parts that took.
+  Result<size_t> WritePartsOfSheet(const SheetLayout& sheet) {
+    Relationships related;
+    if (sheet.table) {
+      const std::string name = fmt::format("tables/table{}.xml", ++tables_);
+      related.Add(OfficeRelationship("table"), "../" + name);
+      ARROW_RETURN_NOT_OK(AddPart("xl/" + name, OfficeType("spreadsheetml.table"),
+                                  TableXml(*sheet.table, tables_)));
+    }
+    if (!sheet.comments.empty()) ARROW_RETURN_NOT_OK(WriteComments(sheet.comments, related));
+    if (related.size() > 0) {
+      ARROW_RETURN_NOT_OK(zip_.Add(
+          fmt::format("xl/worksheets/_rels/sheet{}.xml.rels", sheets_.size()), related.Xml()));
+    }
+    return related.size();
+  }
+
+  Status WriteComments(std::span<const Comment> comments, Relationships& related) {
+    const std::string texts = fmt::format("comments{}.xml", ++drawings_);
+    const std::string boxes = fmt::format("drawings/vmlDrawing{}.vml", drawings_);
+    related.Add(OfficeRelationship("comments"), "../" + texts);
+    related.Add(OfficeRelationship("vmlDrawing"), "../" + boxes);
+    ARROW_RETURN_NOT_OK(
+        AddPart("xl/" + texts, OfficeType("spreadsheetml.comments"), CommentsXml(comments)));
+    const size_t first_block = next_shape_block_;
+    next_shape_block_ += comments.size() / kShapesPerBlock + 1;
+    return zip_.Add("xl/" + boxes, CommentBoxesVml(comments, first_block));
+  }
+
+  [[nodiscard]] std::string ContentTypesXml() const {
+    constexpr std::string_view kVml =
+        R"(<Default Extension="vml" )"
+        R"(ContentType="application/vnd.openxmlformats-officedocument.vmlDrawing"/>)";
+    return fmt::format(
+        R"({}<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">)"
+        R"(<Default Extension="rels" )"
+        R"(ContentType="application/vnd.openxmlformats-package.relationships+xml"/>)"
+        R"(<Default Extension="xml" ContentType="application/xml"/>{}{}</Types>)",
+        kXmlDeclaration, drawings_ > 0 ? kVml : "", overrides_);
+  }
+
+  const int level_;
+  const bool all_addresses_;
+  const size_t max_in_flight_;
+  const Properties properties_;
+  ZipWriter zip_;
+  std::string overrides_;
+  std::vector<SheetEntry> sheets_;
+  size_t tables_ = 0;
+  size_t drawings_ = 0;
+  size_t next_shape_block_ = 1;
+  bool lacks_results_ = false;
+
+  // Of the current sheet.
+  std::string loose_rows_;
+  DeflatedBody rows_;
+  TaskQueue<Result<DeflatedPiece>> pieces_;
+};
+
+}  // namespace
+
+std::unique_ptr<BookWriter> MakeXlsxWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                           Properties properties, int64_t memory_bytes,
+                                           Context& context) {
+  return std::make_unique<XlsxWriter>(std::move(out), std::move(properties), memory_bytes, context);
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+
+#include "core/context.h"
+#include "workbook/writing/book_writer.h"
+#include "workbook/writing/properties.h"
+
+namespace rowferry::writing {
+
+inline constexpr BookLimits kXlsxLimits{
+    .format = "xlsx", .rows = kSheetRows, .columns = kSheetColumns, .formulas = true};
+
+/// Rows are serialised and deflated in parallel, and wait in a spool until the sheet's layout,
+/// which precedes them in the file, is known.
+std::unique_ptr<BookWriter> MakeXlsxWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                           Properties properties, int64_t memory_bytes,
+                                           Context& context);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+#include <string_view>
+
+#include "workbook/writing/bytes.h"
+#include "workbook/writing/spool.h"
+#include "workbook/writing/xlsx/deflate.h"
+
+namespace rowferry::writing {
+
+/// The middle of a large entry: pieces that are already deflated.
+struct DeflatedBody {
+  Spool bytes;
+  Checksum original;
+};
+
+/// Writes a zip archive front to back, with true sizes in every header and no clock. Only an entry
+/// or archive that needs zip64 has it: Excel for the web refuses it on small files.
+class ZipWriter {
+ public:
+  ZipWriter(std::shared_ptr<arrow::io::OutputStream> out, int level)
+      : out_(std::move(out)), level_(level) {}
+
+  Status Add(std::string_view name, std::string_view content);
+  /// Adds `head`, `body` and `tail` as one entry, and leaves `body` empty.
+  Status Add(std::string_view name, std::string_view head, DeflatedBody& body,
+             std::string_view tail);
+  Status Finish();
+
+ private:
+  Status StartEntry(std::string_view name, const Checksum& original, int64_t deflated_size);
+
+  std::shared_ptr<arrow::io::OutputStream> out_;
+  int level_;
+  uint64_t offset_ = 0;
+  uint64_t entries_ = 0;
+  Bytes directory_;
+};
+
+}  // namespace rowferry::writing
