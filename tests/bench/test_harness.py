@@ -11,8 +11,9 @@ import pytest
 from bench import large_sheet, tables
 from bench.entrant import BenchError, Entrant
 from bench.equality import require_equal
-from bench.main import find_jobs
+from bench.main import main
 from bench.session import MIB, Session, geometric_mean
+from tests.support.program import BIN
 
 NOON = datetime.datetime(2024, 2, 29, 12)
 
@@ -107,7 +108,14 @@ def test_the_quick_writer_agrees_with_openpyxl(tmp_path, monkeypatch):
     assert [dict(zip(header, row, strict=True)) for row in rows] == table.to_pylist()
 
 
-def test_every_job_can_be_listed_and_run():
-    jobs = find_jobs()
-    assert "xlsx-to-parquet" in jobs
-    assert all(job.__doc__ and callable(job.run) for job in jobs.values())
+def test_the_reading_jobs_run_on_tiny_tables(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("ROWFERRY_BIN", str(BIN))
+    monkeypatch.setattr(tables, "ROWS", 200)
+    monkeypatch.setattr(tables, "SMALL_WORKBOOKS", 3)
+    monkeypatch.setattr(large_sheet, "ROWS", 500)
+    jobs = ["xlsx-to-parquet", "xlsx-to-arrow", "small", "large"]
+    main([*jobs, "--runs=1", "--peers=none", f"--tables={tmp_path}"])
+    summary = capsys.readouterr().out.partition("Summary")[2]
+    assert summary.count("no peer ran") == 3
+    assert summary.count("inflating alone") == 7
+    assert summary.count("peak MiB") == 2
