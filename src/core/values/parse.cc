@@ -25,11 +25,6 @@ using arrow::Type;
 using ParserPtr = std::unique_ptr<TextParser>;
 using TypePtr = std::shared_ptr<arrow::DataType>;
 
-std::string_view Trimmed(std::string_view text) {
-  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
-  return !text.empty() && is_plain(text.front()) && is_plain(text.back()) ? text : Trim(text);
-}
-
 template <typename T>
 Problem Narrow(__int128 wide, T& value) {
   value = static_cast<T>(wide);
@@ -44,7 +39,7 @@ class FixedWidthParser final : public ColumnParser {
 
   std::optional<std::string> Append(std::string_view text) override {
     T value{};
-    if (const Problem problem = read_(Trimmed(text), value)) return Refuse(text, problem);
+    if (const Problem problem = read_(TrimValue(text), value)) return Refuse(text, problem);
     values_.push_back(value);
     EndRow();
     return std::nullopt;
@@ -72,7 +67,7 @@ class BoolParser final : public ColumnParser {
 
   std::optional<std::string> Append(std::string_view text) override {
     bool value = false;
-    if (const Problem problem = ReadBool(Trimmed(text), value)) return Refuse(text, problem);
+    if (const Problem problem = ReadBool(TrimValue(text), value)) return Refuse(text, problem);
     AppendFiller();
     if (value) arrow::bit_util::SetBit(bits_.data(), length());
     EndRow();

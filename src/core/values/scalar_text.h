@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/text.h"
 #include "core/values/parse.h"
 
 // Readers of single values. They take text without outer spaces.
@@ -23,6 +24,12 @@ inline constexpr Problem kAmbiguousDate = "is ambiguous: the day or the month ma
 
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+/// Trim, without a call for the usual value that has nothing to trim.
+inline std::string_view TrimValue(std::string_view text) {
+  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (is_plain(text.front()) && is_plain(text.back())) ? text : Trim(text);
+}
 
 /// A finite number, exactly: `digits` times ten to the power of `exponent`.
 struct ExactNumber {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "connectors/connector.h"
+
+namespace rowferry::csv {
+
+Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context);
+Result<std::unique_ptr<Sink>> MakeSink(const std::string& location, Context& context);
+
+}  // namespace rowferry::csv

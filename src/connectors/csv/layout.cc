@@ -1,0 +1,282 @@
+#include "connectors/csv/layout.h"
+
+#include <algorithm>
+
+#include "connectors/csv/options.h"
+#include "connectors/text/text_table.h"
+#include "core/columns.h"
+#include "core/common_options.h"
+#include "core/header_finder.h"
+#include "core/text.h"
+#include "core/values/scalar_text.h"
+
+namespace rowferry::csv {
+namespace {
+
+constexpr size_t kSampleBytes = 128 << 10;
+
+bool IsFilled(const Field& field) { return !Trim(field.text).empty(); }
+
+bool IsText(std::string_view text) {
+  text = Trim(text);
+  Moment moment;
+  const Problem problem = ReadMoment(text, DateOrder::kUnknown, moment);
+  if (problem == nullptr || problem == kAmbiguousDate || ExactNumber::Read(text)) return false;
+  std::string plain;
+  return !ToPlainNumber(text, ',', plain) && !ToPlainNumber(text, '.', plain);
+}
+
+// The first rows that are not empty, as one dialect splits them.
+struct Sample {
+  std::vector<RowOutline> outlines;
+  std::vector<size_t> widths;  ///< 0 for a row with a fault.
+  size_t header = 0;
+
+  Sample(const TextBlock& block, const Dialect& dialect, bool may_have_title) {
+    RowScanner rows(block, dialect);
+    for (int64_t number = 1; outlines.size() < kHeaderSearchRows && rows.Next(); ++number) {
+      const auto fields = rows.fields();
+      const auto first = std::ranges::find_if(fields, IsFilled);
+      if (first == fields.end()) continue;
+      RowOutline outline{.number = number,
+                         .first_column = static_cast<int32_t>(first - fields.begin())};
+      for (const Field& field : fields) {
+        if (!IsFilled(field)) continue;
+        ++outline.filled;
+        if (IsText(field.text)) ++outline.texts;
+      }
+      outlines.push_back(outline);
+      widths.push_back(rows.fault() == RowScanner::Fault::kNone ? fields.size() : 0);
+    }
+    if (may_have_title && !outlines.empty()) header = FindHeader(outlines);
+    // In a list of one column, a value that holds the delimiter is no header.
+    const auto below = std::span(widths).subspan(header);
+    const auto split = std::ranges::count_if(below, [](size_t width) { return width > 1; });
+    if (split < 2 || split * 2 <= std::ssize(below)) header = 0;
+  }
+
+  // How much the rows look like a table.
+  [[nodiscard]] int Score() const {
+    if (widths.empty() || widths[header] < 2) return 0;
+    int score = 0;
+    for (const size_t width : std::span(widths).subspan(header)) {
+      if (width > 1) score += width == widths[header] ? 2 : 1;
+    }
+    return score;
+  }
+};
+
+// Takes Excel's line `sep=;` from the top of the file.
+Result<std::optional<char>> TakeSepLine(BlockReader& reader) {
+  constexpr size_t kLongest = 8;
+  ARROW_ASSIGN_OR_RAISE(std::string_view line, reader.Peek(kLongest));
+  line = line.substr(0, kLongest);
+  line = line.substr(0, line.find_first_of("\r\n"));
+  if (line.size() != 5 || ToLower(line.substr(0, 4)) != "sep=" || !CanDelimit(line.back())) {
+    return std::nullopt;
+  }
+  const char delimiter = line.back();
+  ARROW_RETURN_NOT_OK(reader.SkipToLine(2));
+  return delimiter;
+}
+
+// At least the first two rows, unless they are very long.
+Result<TextBlock> PeekRows(BlockReader& reader, const Dialect& dialect) {
+  return reader.PeekBlock(kSampleBytes, [&dialect](std::string_view text) {
+    const size_t cut = CutAfterLastRow(text, dialect);
+    const std::string_view rows = Trim(text.substr(0, cut));
+    const bool has_enough = CountLineEnds(rows) > 0 || text.size() >= 8 * kSampleBytes;
+    return has_enough ? cut : 0;
+  });
+}
+
+Result<char> FindDelimiter(BlockReader& reader, bool quoting, char usual, bool may_have_title) {
+  ARROW_ASSIGN_OR_RAISE(const TextBlock block, PeekRows(reader, {.quoting = false}));
+  char best = usual;
+  std::pair<int, size_t> best_rank{0, std::numeric_limits<size_t>::max()};
+  for (const char delimiter : kUsualDelimiters) {
+    const Sample sample(block, {.delimiter = delimiter, .quoting = quoting}, may_have_title);
+    if (sample.widths.empty()) continue;
+    // Of two that split all rows alike, the one that finds more names in the header wins.
+    const std::pair<int, size_t> rank{sample.Score(), sample.outlines[sample.header].texts};
+    if (rank > best_rank) {
+      best = delimiter;
+      best_rank = rank;
+    }
+  }
+  return best;
+}
+
+// Whether a space stands beside every delimiter between two values, as in "a, b, c".
+bool IsPadded(const RowScanner& row, char delimiter) {
+  const auto fields = row.fields();
+  const auto starts_with_space = [&](const Field& field) {
+    if (!field.quoted) return field.text.starts_with(' ');
+    return row.text().contains(std::string{delimiter, ' ', '"'});
+  };
+  bool padded = false;
+  for (size_t i = 1; i < fields.size(); ++i) {
+    if (!IsFilled(fields[i])) continue;
+    padded = starts_with_space(fields[i]);
+    if (!padded) break;
+  }
+  return padded && delimiter != ' ';
+}
+
+Error QuoteError(const RowScanner& row) {
+  return DataError("{} in {}",
+                   row.fault() == RowScanner::Fault::kOpenQuote ? "a quote is never closed"
+                                                                : "text follows a closing quote",
+                   Quoted(row.text()))
+      .At({.row = row.line(), .row_is_line = true})
+      .Remedy("write a quote inside quotes twice, or pass --no-quoting if quotes are plain text");
+}
+
+// The span of fields that hold something in any row.
+struct UsedFields {
+  size_t first = std::numeric_limits<size_t>::max();
+  size_t end = 0;
+
+  void Add(std::span<const Field> fields, bool quotes_count) {
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (!IsFilled(fields[i]) && !(quotes_count && fields[i].quoted)) continue;
+      first = std::min(first, i);
+      end = std::max(end, i + 1);
+    }
+  }
+};
+
+// `rows` is at the header. Columns at the edges that have neither a name nor values are left out.
+Status ReadHeader(RowScanner& rows, Layout& layout) {
+  if (rows.fault() != RowScanner::Fault::kNone) return QuoteError(rows);
+  layout.dialect.padded = IsPadded(rows, layout.dialect.delimiter);
+  layout.first_line = rows.next_line();
+  std::vector<std::string> header;
+  for (const Field& field : rows.fields()) header.emplace_back(field.text);
+  UsedFields used;
+  used.Add(rows.fields(), /*quotes_count=*/header.size() == 1);
+  while (rows.Next()) {
+    used.Add(rows.fields().first(std::min(header.size(), rows.fields().size())), false);
+  }
+  if (used.end == 0) return Status::OK();
+  layout.first_field = used.first;
+  layout.names = NameColumns(std::span(header).subspan(used.first, used.end - used.first),
+                             static_cast<int32_t>(used.first));
+  return Status::OK();
+}
+
+void NameByLetters(const TextBlock& block, Layout& layout) {
+  RowScanner rows(block, layout.dialect);
+  size_t width = 0;
+  std::optional<bool> padded;
+  while (rows.Next()) {
+    width = std::max(width, rows.fields().size());
+    if (rows.is_blank_line()) continue;
+    padded = padded.value_or(true) && IsPadded(rows, layout.dialect.delimiter);
+  }
+  layout.dialect.padded = padded.value_or(false);
+  layout.first_line = block.line;
+  layout.names = NameColumns(std::vector<std::string>(width));
+}
+
+Status FindHeaderLine(const TextBlock& block, const std::string& path, Layout& layout,
+                      Context& context) {
+  const bool is_given = context.options().Has(kHeaderRow);
+  const Sample sample(block, layout.dialect, !is_given);
+  const int64_t number =
+      is_given || sample.outlines.empty() ? 1 : sample.outlines[sample.header].number;
+  RowScanner rows(block, layout.dialect);
+  for (int64_t i = 1; rows.Next(); ++i) {
+    if (i < number && std::ranges::any_of(rows.fields(), IsFilled)) {
+      context.Tally(Severity::kWarning,
+                    "rows passed over as a title (--header-row chooses another header)",
+                    {.location = path, .row = rows.line(), .row_is_line = true});
+    }
+    if (i < number) continue;
+    if (is_given && rows.is_blank_line()) break;
+    return ReadHeader(rows, layout);
+  }
+  if (!is_given) return Status::OK();
+  return UsageError("--header-row {} names a line that is empty or past the end",
+                    context.options().Integer(kHeaderRow));
+}
+
+}  // namespace
+
+Status CheckEncoding(const TextBlock& block) {
+  return block.CheckUtf8("pass the file's encoding, such as --encoding windows-1252");
+}
+
+Result<Layout> Layout::Find(BlockReader& reader, std::string_view extension, Context& context) {
+  const Options& options = context.options();
+  const bool has_header = options.Flag(kHeader);
+  if (options.Has(kHeaderRow) && !has_header) {
+    return UsageError("--header-row and --no-header exclude each other");
+  }
+  ARROW_ASSIGN_OR_RAISE(std::optional<char> delimiter, DelimiterOf(kDelimiter, options));
+  ARROW_ASSIGN_OR_RAISE(const std::optional<char> declared, TakeSepLine(reader));
+  if (!delimiter) delimiter = declared;
+  const int64_t skipped = std::min(options.Integer(kSkipRows), int64_t{1} << 62);
+  if (options.Has(kHeaderRow) && options.Integer(kHeaderRow) <= skipped) {
+    return UsageError("--header-row names a row that --skip-rows passes over");
+  }
+  ARROW_RETURN_NOT_OK(reader.SkipToLine(std::max(skipped + 1, options.Integer(kHeaderRow))));
+
+  Layout layout{.dialect = {.quoting = options.Flag(kQuoting)}};
+  if (!delimiter) {
+    ARROW_ASSIGN_OR_RAISE(
+        delimiter, FindDelimiter(reader, layout.dialect.quoting, extension == "tsv" ? '\t' : ',',
+                                 !options.Has(kHeaderRow)));
+  }
+  layout.dialect.delimiter = *delimiter;
+  ARROW_ASSIGN_OR_RAISE(const TextBlock block, PeekRows(reader, layout.dialect));
+  const std::string_view top = block.text().substr(0, block.text().find_first_of("\r\n"));
+  if (top.contains('\0')) {
+    return DataError("this is not text: its first line holds zero bytes")
+        .Remedy("if it is UTF-16 without a byte order mark, pass --encoding utf-16le");
+  }
+  ARROW_RETURN_NOT_OK(CheckEncoding(block));
+  if (has_header) {
+    ARROW_RETURN_NOT_OK(FindHeaderLine(block, reader.path(), layout, context));
+  } else {
+    NameByLetters(block, layout);
+  }
+  return layout;
+}
+
+bool Layout::Fits(const RowScanner& row) const {
+  if (row.fault() != RowScanner::Fault::kNone) return false;
+  const auto fields = row.fields();
+  const size_t end = first_field + names.size();
+  if (first_field == 0 && fields.size() <= end) return true;
+  return std::ranges::none_of(fields.first(std::min(first_field, fields.size())), IsFilled) &&
+         std::ranges::none_of(fields.subspan(std::min(end, fields.size())), IsFilled);
+}
+
+Error Layout::Misfit(const RowScanner& row) const {
+  if (row.fault() != RowScanner::Fault::kNone) return QuoteError(row);
+  return DataError("the row has a value outside the table's {}: {}",
+                   Counted(std::ssize(names), "column"), Quoted(row.text()))
+      .Remedy(fmt::format("put quotes around values that hold {}, name every column in the header, "
+                          "or pass --delimiter or --header-row if those were taken wrongly",
+                          Quoted({&dialect.delimiter, 1})));
+}
+
+void Layout::Write(WireWriter& wire) const {
+  wire.Integer(dialect.delimiter).Integer(dialect.quoting ? 1 : 0).Integer(dialect.padded ? 1 : 0);
+  wire.Integer(first_line).Integer(static_cast<int64_t>(first_field)).Integer(std::ssize(names));
+  for (const std::string& name : names) wire.Text(name);
+}
+
+Layout Layout::Read(WireReader& wire) {
+  Layout layout{.dialect = {.delimiter = static_cast<char>(wire.Integer()),
+                            .quoting = wire.Integer() != 0,
+                            .padded = wire.Integer() != 0},
+                .first_line = wire.Integer(),
+                .first_field = static_cast<size_t>(wire.Integer())};
+  layout.names.resize(wire.Count());
+  for (std::string& name : layout.names) name = wire.Text();
+  return layout;
+}
+
+}  // namespace rowferry::csv

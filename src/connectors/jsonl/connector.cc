@@ -1,0 +1,31 @@
+#include "connectors/jsonl/jsonl.h"
+#include "connectors/text/encoding.h"
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+Recognition Recognise(std::string_view head) {
+  const std::string decoded = HeadAsUtf8(head);
+  std::string_view text = Trim(decoded);
+  if (text.starts_with('[')) {
+    text = Trim(text.substr(1));
+    if (text == "]") return Recognition::kLikely;
+  }
+  if (!text.starts_with('{')) return Recognition::kNo;
+  text = Trim(text.substr(1));
+  return text.starts_with('"') || text.starts_with('}') ? Recognition::kLikely : Recognition::kNo;
+}
+
+}  // namespace
+
+const Connector& JsonlConnector() {
+  static const Connector connector{.name = "jsonl",
+                                   .extensions = {"jsonl", "ndjson"},
+                                   .recognise = Recognise,
+                                   .make_source = jsonl::MakeSource,
+                                   .make_sink = jsonl::MakeSink};
+  return connector;
+}
+
+}  // namespace rowferry

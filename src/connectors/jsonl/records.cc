@@ -1,0 +1,145 @@
+#include "connectors/jsonl/records.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace rowferry::jsonl {
+namespace {
+
+constexpr std::string_view kSpace = " \t\r\n";
+constexpr std::string_view kBetweenValues = " \t\r\n,";
+constexpr size_t kNone = std::string_view::npos;
+
+size_t FindStringEnd(std::string_view text, size_t at) {
+  for (++at; at < text.size(); ++at) {
+    if (text[at] == '"') return at;
+    if (text[at] == '\\') ++at;
+  }
+  return kNone;
+}
+
+// The size of the value that `text` starts with, or kNone if it may go on. Whether the value is
+// valid is for the parser to say.
+size_t MeasureValue(std::string_view text) {
+  int64_t depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      at = FindStringEnd(text, at);
+      if (at == kNone) break;
+    } else if (c == '{' || c == '[') {
+      ++depth;
+    } else if (depth == 0 && at > 0 && (c == ']' || kBetweenValues.contains(c))) {
+      return at;
+    } else if ((c == '}' || c == ']') && --depth <= 0) {
+      return at + 1;
+    }
+  }
+  return kNone;
+}
+
+}  // namespace
+
+Status CheckEncoding(const TextBlock& block) {
+  return block.CheckUtf8("save the file as UTF-8, as JSON requires");
+}
+
+Result<Framing> FindFraming(BlockReader& reader) {
+  ARROW_ASSIGN_OR_RAISE(const std::string_view head, reader.Peek(size_t{4} << 10));
+  const size_t start = head.find_first_not_of(kSpace);
+  if (start == kNone) return Framing::kLines;
+  if (head[start] == '[') {
+    reader.Skip(start + 1);
+    return Framing::kArray;
+  }
+  const std::string_view first_line = head.substr(start, head.find_first_of("\r\n", start) - start);
+  return Trim(first_line) == "{" ? Framing::kIndented : Framing::kLines;
+}
+
+size_t CutAfterLastRecord(std::string_view text, Framing framing) {
+  if (framing == Framing::kLines) return CutAfterLastLine(text);
+  size_t cut = 0;
+  while (true) {
+    const size_t start = text.find_first_not_of(kBetweenValues, cut);
+    // The bracket that closes the array stays for the last block.
+    if (start == kNone || text[start] == ']') return cut;
+    const size_t size = MeasureValue(text.substr(start));
+    if (size == kNone) return cut;
+    cut = start + size;
+  }
+}
+
+RecordScanner::RecordScanner(const TextBlock& block, Framing framing)
+    : framing_(framing),
+      is_last_block_(block.is_last),
+      rest_(block.text()),
+      rest_line_(block.line) {}
+
+void RecordScanner::Advance(size_t size) {
+  size = std::min(size, rest_.size());
+  rest_line_ += CountLineEnds(rest_.substr(0, size));
+  rest_.remove_prefix(size);
+}
+
+Result<bool> RecordScanner::Next() {
+  return framing_ == Framing::kLines ? NextLine() : NextValue();
+}
+
+bool RecordScanner::NextLine() {
+  while (!rest_.empty()) {
+    // The search for LF is bounded, or else it would cross a file of CRs for each of its lines.
+    size_t size = 0;
+    for (constexpr size_t kStride = 1024; size < rest_.size(); size += kStride) {
+      std::string_view stride = rest_.substr(size, kStride);
+      const size_t line_feed = stride.find('\n');
+      const size_t end = std::min(line_feed, stride.substr(0, line_feed).find('\r'));
+      if (end == kNone) continue;
+      size += end;
+      break;
+    }
+    record_ = Trim(rest_.substr(0, size));
+    line_ = rest_line_++;
+    rest_.remove_prefix(std::min(size, rest_.size()));
+    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(rest_.size(), 1));
+    if (!record_.empty()) return true;
+  }
+  return false;
+}
+
+Result<bool> RecordScanner::NextValue() {
+  Advance(rest_.find_first_not_of(kBetweenValues));
+  line_ = rest_line_;
+  const Place place{.row = line_, .row_is_line = true};
+  const bool in_array = framing_ == Framing::kArray;
+  if (rest_.empty()) {
+    if (!in_array || !is_last_block_) return false;
+    return DataError("the file ends before its array is closed").At(place);
+  }
+  if (in_array && rest_.starts_with(']')) {
+    Advance(rest_.find_first_not_of(kSpace, 1));
+    if (rest_.empty()) return false;
+    return DataError("more follows the array that the file starts with")
+        .At({.row = rest_line_, .row_is_line = true})
+        .Remedy("write one object on each line, or all of them in one array");
+  }
+  record_ = rest_.substr(0, MeasureValue(rest_));
+  Advance(record_.size());
+  return true;
+}
+
+Result<const JsonValue*> RecordScanner::Parse() {
+  Result<const JsonValue*> value = parser_.Parse(record_);
+  if (value.ok() && (*value)->kind == JsonValue::Kind::kObject) return value;
+  const bool is_object = record_.starts_with('{');
+  return DataError("{} {}", Quoted(record_),
+                   is_object ? Error::From(value.status()).cause : "is not a JSON object")
+      .Remedy("correct it, or pass --rejects FILE to set the row aside");
+}
+
+void RecordScanner::Consume(TextBlock& block) const {
+  block.start = std::to_address(rest_.begin()) - block.bytes.data();
+  block.line = rest_line_;
+}
+
+}  // namespace rowferry::jsonl

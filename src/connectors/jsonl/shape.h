@@ -1,0 +1,73 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "connectors/text/evidence.h"
+#include "core/values/json.h"
+
+namespace rowferry::jsonl {
+
+/// The names of an object's members, in the order of their first appearance.
+class MemberNames {
+ public:
+  static constexpr size_t kMissing = ~size_t{0};
+
+  /// Most objects list their members alike, so `likely` is tried first.
+  [[nodiscard]] size_t Find(std::string_view name, size_t likely) const {
+    if (likely < names_.size() && names_[likely] == name) return likely;
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? kMissing : found->second;
+  }
+
+  size_t Add(std::string_view name) {
+    positions_.emplace(name, names_.size());
+    names_.emplace_back(name);
+    return names_.size() - 1;
+  }
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name.
+  };
+
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, size_t, Hash, std::equal_to<>> positions_;
+};
+
+/// What all the values at one path say of its type.
+class Shape {
+ public:
+  /// An object with more names than this is a lookup table, not a record, and is kept as text.
+  static constexpr size_t kMostMembers = 1000;
+
+  void Add(const JsonValue& value, int64_t line);
+  /// Adds the values of later rows.
+  void Merge(const Shape& later);
+  void SetLocation(const std::string& location);
+
+  /// The narrowest type that holds every value. It says where that is text for want of another.
+  std::shared_ptr<arrow::DataType> Decide(const std::string& path, Context& context) const;
+
+ private:
+  /// Null once there are too many.
+  Shape* Member(std::string_view name, size_t& position);
+
+  ColumnEvidence evidence_;
+  bool has_scalars_ = false;
+  bool has_objects_ = false;
+  bool too_many_members_ = false;
+  MemberNames names_;
+  std::vector<Shape> members_;
+  std::unique_ptr<Shape> items_;  ///< Null unless there are arrays.
+};
+
+}  // namespace rowferry::jsonl

@@ -1,0 +1,66 @@
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include <set>
+
+#include "connectors/jsonl/jsonl.h"
+#include "connectors/text/text_encoder.h"
+#include "core/text.h"
+#include "core/values/format.h"
+
+namespace rowferry::jsonl {
+namespace {
+
+class Speller final : public RowSpeller {
+ public:
+  Result<SpelledRows> Start(const arrow::Schema& schema) override {
+    std::set<std::string_view> names;
+    for (const auto& field : schema.fields()) {
+      if (!names.insert(field->name()).second) {
+        return DataError("two columns are named {}, and a JSON object cannot hold both",
+                         Quoted(field->name()));
+      }
+      std::string prefix = prefixes_.empty() ? "" : ",";
+      AppendJsonString(field->name(), prefix);
+      prefixes_.push_back(prefix + ':');
+    }
+    return SpelledRows{};
+  }
+
+  [[nodiscard]] Result<SpelledRows> Spell(const Batch& batch) const override {
+    std::vector<std::unique_ptr<ValueFormatter>> columns;
+    for (const auto& array : batch.rows->columns()) {
+      ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), ValueFormatter::Make(*array));
+    }
+    SpelledRows spelled;
+    std::string& out = spelled.text;
+    out.reserve(batch.ByteSize() * 3);
+    for (int64_t row = 0; row < batch.num_rows(); ++row) {
+      out += '{';
+      for (size_t i = 0; i < columns.size(); ++i) {
+        out += prefixes_[i];
+        columns[i]->AppendJson(row, out);
+      }
+      out += "}\n";
+    }
+    return spelled;
+  }
+
+ private:
+  std::vector<std::string> prefixes_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Sink>> MakeSink(const std::string& location, Context& context) {
+  const auto make_encoder = [&context](std::shared_ptr<arrow::io::OutputStream> out,
+                                       int64_t memory_bytes) {
+    return MakeTextEncoder(std::make_unique<Speller>(), std::move(out), memory_bytes, context);
+  };
+  return MakeFileSink(
+      location,
+      {.extension = "jsonl", .make_encoder = make_encoder, .takes_codes = true, .binary = false},
+      context);
+}
+
+}  // namespace rowferry::jsonl

@@ -1,0 +1,212 @@
+#include <arrow/type.h>
+
+#include <algorithm>
+
+#include "connectors/jsonl/jsonl.h"
+#include "connectors/jsonl/survey.h"
+#include "connectors/text/text_table.h"
+#include "core/columns.h"
+#include "core/text.h"
+#include "core/values/types.h"
+#include "core/wire.h"
+
+namespace rowferry::jsonl {
+namespace {
+
+constexpr std::string_view kRemedy =
+    "correct the value, declare another --type, or pass --rejects FILE to set the row aside";
+
+// The text of a row that a reject file could not split into values, or null.
+const JsonValue* UnsplitText(const JsonValue& value) {
+  return value.extent == 2 && (*value.begin()).key == kRejectMember ? &*value.begin() : nullptr;
+}
+
+class Decoder final : public RowDecoder {
+ public:
+  /// `targets` gives the position in the plan of each of `names`, or -1.
+  Decoder(Framing framing, MemberNames names, std::vector<int> targets)
+      : framing_(framing), names_(std::move(names)), targets_(std::move(targets)) {}
+
+  [[nodiscard]] size_t Cut(std::string_view text) const override {
+    return CutAfterLastRecord(text, framing_);
+  }
+
+  Status Decode(TextBlock& block, BatchBuilder& rows) const override {
+    if (block.start == 0) ARROW_RETURN_NOT_OK(CheckEncoding(block));
+    RecordScanner records(block, framing_);
+    std::vector<const JsonValue*> values(targets_.size());
+    while (!rows.is_full()) {
+      ARROW_ASSIGN_OR_RAISE(const bool found, records.Next());
+      if (!found) break;
+      rows.StartRow(records.line());
+      const Result<const JsonValue*> row = records.Parse();
+      std::string_view text = records.text();
+      const Status sorted = row.ok() ? Sort(**row, values, text) : row.status();
+      if (sorted.ok()) {
+        AppendRow(values, rows);
+      } else {
+        rows.RefuseRow(Error::From(sorted), text);
+      }
+    }
+    records.Consume(block);
+    return Status::OK();
+  }
+
+ private:
+  // Puts each member in its place among `values`. On a failure, `text` is what the row should keep.
+  Status Sort(const JsonValue& row, std::span<const JsonValue*> values,
+              std::string_view& text) const {
+    std::ranges::fill(values, nullptr);
+    size_t position = 0;
+    for (const JsonValue& member : row) {
+      if (IsRejectNote(member)) continue;
+      if (const JsonValue* unsplit = UnsplitText(member)) {
+        text = unsplit->text;
+        return DataError("the rejected text {} has not been split into values", Quoted(text))
+            .Remedy("give each column its value, or delete the line");
+      }
+      position = names_.Find(member.key, position);
+      if (position == MemberNames::kMissing) return DataError("the file changed while it was read");
+      if (values[position] != nullptr) {
+        return DataError("the object has the member {} twice", Quoted(member.key))
+            .Remedy("remove one, or pass --rejects FILE to set the row aside");
+      }
+      values[position++] = &member;
+    }
+    return Status::OK();
+  }
+
+  void AppendRow(std::span<const JsonValue* const> values, BatchBuilder& rows) const {
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (targets_[i] < 0) continue;
+      TextParser& parser = rows.parser(targets_[i]);
+      if (values[i] == nullptr) {
+        parser.AppendNull();
+      } else if (auto cause = parser.AppendJson(*values[i])) {
+        rows.RefuseValue(targets_[i], std::move(*cause), values[i]->ToJson());
+      }
+    }
+  }
+
+  Framing framing_;
+  MemberNames names_;
+  std::vector<int> targets_;
+};
+
+// A column of all files together.
+struct JoinedColumn {
+  Shape shape;
+  std::string recorded_type;
+
+  std::shared_ptr<arrow::DataType> Decide(const std::string& name, Context& context) const {
+    if (!recorded_type.empty()) {
+      const auto type = ParseType(recorded_type);
+      if (type.ok()) return *type;
+      context.Say(Severity::kWarning,
+                  fmt::format("column {} takes its type from its values, because {}", Quoted(name),
+                              Error::From(type.status()).cause));
+    }
+    return shape.Decide(name, context);
+  }
+};
+
+class JsonlSource final : public Source {
+ public:
+  JsonlSource(SourceArguments arguments, Context& context)
+      : arguments_(std::move(arguments)), context_(context) {}
+
+  Result<Plan> MakePlan() override {
+    const InputFiles& files = arguments_.files;
+    std::vector<Survey> surveys(files.size());
+    ARROW_RETURN_NOT_OK(ParallelFor(context_.pool(), files.size(), [&](size_t i) {
+      return At({.location = files[i]->path()}, Survey::Of(*files[i], files.size(), context_))
+          .Value(&surveys[i]);
+    }));
+    ColumnUnion names;
+    std::vector<JoinedColumn> joined;
+    std::vector<std::vector<int>> positions;
+    int64_t rows = 0;
+    for (const Survey& survey : surveys) {
+      positions.push_back(names.Add(survey.names.names()));
+      joined.resize(names.names().size());
+      Join(survey, positions.back(), joined);
+      rows += survey.rows;
+      context_.progress().work_total += survey.bytes;
+    }
+    if (rows == 0) {
+      // Without rows, only the request can tell the columns.
+      names.Add(NamesInRequest());
+      joined.resize(names.names().size());
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto columns,
+                          JoinedColumns::Make(names.names(), arguments_, context_));
+    Plan plan{.rows = rows};
+    plan.schema = columns.Schema(
+        [&](int column) { return joined[column].Decide(names.names()[column], context_); });
+    for (size_t i = 0; i < files.size(); ++i) {
+      WireWriter split;
+      split.Text(files[i]->path()).Integer(std::ssize(positions[i]));
+      for (size_t member = 0; member < positions[i].size(); ++member) {
+        split.Text(surveys[i].names.names()[member]).Integer(columns.in_plan[positions[i][member]]);
+      }
+      plan.splits.push_back(split.Finish());
+    }
+    return plan;
+  }
+
+  Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
+    WireReader wire(plan.splits[split]);
+    ARROW_ASSIGN_OR_RAISE(const auto file,
+                          FileOfSplit(arguments_.files, split, wire.Text(), context_));
+    auto columns = FileColumns::Make(file, plan.schema, arguments_.request, kRemedy);
+    MemberNames names;
+    std::vector<int> targets(wire.Count());
+    for (int& target : targets) {
+      names.Add(wire.Text());
+      target = static_cast<int>(wire.Integer());
+      if (target >= plan.schema->num_fields()) return DataError("a split does not fit its plan");
+      if (target >= 0) columns.notations[target].emplace();
+    }
+    ARROW_RETURN_NOT_OK(wire.Finish());
+    ARROW_ASSIGN_OR_RAISE(auto reader, BlockReader::Open(*file, "", context_));
+    ARROW_ASSIGN_OR_RAISE(const Framing framing, FindFraming(*reader));
+    return MakeTextReader(std::move(reader),
+                          std::make_unique<Decoder>(framing, std::move(names), std::move(targets)),
+                          std::move(columns), plan.splits.size(), context_);
+  }
+
+ private:
+  static void Join(const Survey& survey, std::span<const int> positions,
+                   std::span<JoinedColumn> joined) {
+    for (size_t i = 0; i < positions.size(); ++i) {
+      JoinedColumn& column = joined[positions[i]];
+      column.shape.Merge(survey.shapes[i]);
+      const auto recorded = survey.recorded_types.find(survey.names.names()[i]);
+      if (recorded != survey.recorded_types.end() && column.recorded_type.empty()) {
+        column.recorded_type = recorded->second;
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> NamesInRequest() const {
+    const ScanRequest& request = arguments_.request;
+    std::vector<std::string> mentioned = request.columns;
+    for (const auto& declared : request.types) mentioned.push_back(declared.column);
+    std::vector<std::string> names;
+    for (const std::string& name : mentioned) {
+      if (name != "*" && !std::ranges::contains(names, name)) names.push_back(name);
+    }
+    return names;
+  }
+
+  SourceArguments arguments_;
+  Context& context_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context) {
+  return std::make_unique<JsonlSource>(std::move(arguments), context);
+}
+
+}  // namespace rowferry::jsonl

@@ -1,0 +1,2 @@
+# What the connectors of text formats share.
+rowferry_module()

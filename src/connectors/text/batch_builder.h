@@ -1,0 +1,79 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/context.h"
+#include "core/scan_request.h"
+#include "core/values/parse.h"
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+/// The member of a row of a reject file that describes the row. As the only member of a value, it
+/// holds the text of a row that could not be split into values.
+inline constexpr std::string_view kRejectMember = "_rowferry";
+
+/// How the values of one file fill the columns of a plan.
+struct FileColumns {
+  std::shared_ptr<InputFile> file;
+  std::shared_ptr<arrow::Schema> schema;
+  /// For each column of the plan. Nothing for one that the file lacks, which its folders may give.
+  std::vector<std::optional<Notation>> notations;
+  /// A column that --columns keeps.
+  int kept_column = 0;
+  /// For a value that its column's type does not hold.
+  std::string_view remedy;
+
+  static FileColumns Make(std::shared_ptr<InputFile> file, std::shared_ptr<arrow::Schema> schema,
+                          const ScanRequest& request, std::string_view remedy);
+};
+
+/// Turns rows of text into one batch. A row with a fault goes among its rejected rows.
+class BatchBuilder {
+ public:
+  static Result<BatchBuilder> Make(const FileColumns& columns, Context& context);
+
+  /// Starts a row. Each column that the file has must then get one value, or RefuseRow be called.
+  void StartRow(int64_t line) { lines_.push_back(line); }
+  [[nodiscard]] TextParser& parser(int column) const { return *parsers_[column]; }
+
+  /// Records that the parser of `column` refused a value, which `json` spells.
+  void RefuseValue(int column, std::string cause, std::string json);
+  /// Refuses a row that has no values, and keeps its text.
+  void RefuseRow(Error error, std::string_view text);
+
+  /// Bounds the memory of sparse rows, whose nulls take no room in the text, and of refusals.
+  [[nodiscard]] bool is_full() const {
+    constexpr size_t kMostFaults = 256;
+    return std::ssize(lines_) >= most_rows_ || faults_.size() >= kMostFaults;
+  }
+
+  Result<Batch> Finish();
+
+ private:
+  struct Fault {
+    int64_t row;
+    int column;
+    bool is_whole_row;
+    Error error;
+    std::string json;
+  };
+
+  BatchBuilder(const FileColumns& columns, Context& context)
+      : columns_(&columns), context_(&context) {}
+
+  const FileColumns* columns_;
+  const Context* context_;
+  std::vector<std::unique_ptr<TextParser>> parsers_;
+  std::vector<int64_t> lines_;
+  std::vector<Fault> faults_;
+  int64_t most_rows_ = 1;
+};
+
+}  // namespace rowferry

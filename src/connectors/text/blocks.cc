@@ -1,0 +1,166 @@
+#include "connectors/text/blocks.h"
+
+#include <arrow/io/interfaces.h>
+#include <simdutf.h>
+
+#include <algorithm>
+
+#include "connectors/text/encoding.h"
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int64_t kLongestRow = int64_t{1} << 30;
+// What a block's values may weigh beside its text, when each is one digit.
+constexpr int64_t kMemoryPerByte = 8;
+
+}  // namespace
+
+TextBlock TextBlock::Of(std::string_view text, int64_t line) {
+  TextBlock block{.line = line};
+  block.bytes.reserve(text.size() + kPadding);
+  block.bytes.append(text).append(kPadding, '\n');
+  return block;
+}
+
+Status TextBlock::CheckUtf8(std::string_view remedy) const {
+  const std::string_view rest = text();
+  const auto checked = simdutf::validate_utf8_with_errors(rest.data(), rest.size());
+  if (checked.error == simdutf::SUCCESS) return Status::OK();
+  constexpr size_t kShown = 16;
+  const std::string_view before = rest.substr(0, checked.count);
+  const size_t word = before.find_last_of("\r\n ,;\t\"") + 1;
+  const size_t from = std::max(word, before.size() - std::min(before.size(), kShown));
+  return DataError("the text is not UTF-8: {}", Quoted(rest.substr(from, before.size() - from + 1)))
+      .At({.row = line + CountLineEnds(before), .row_is_line = true})
+      .Remedy(std::string(remedy));
+}
+
+int64_t CountLineEnds(std::string_view text) {
+  const auto ends_line = [](char c, char next) {
+    return static_cast<uint8_t>(c == '\n') |
+           (static_cast<uint8_t>(c == '\r') & static_cast<uint8_t>(next != '\n'));
+  };
+  // The compiler vectorises a loop of fixed length that counts in a byte.
+  constexpr size_t kStride = 128;
+  int64_t count = 0;
+  for (; text.size() > kStride; text.remove_prefix(kStride)) {
+    uint8_t in_stride = 0;
+    for (size_t i = 0; i < kStride; ++i) in_stride += ends_line(text[i], text[i + 1]);
+    count += in_stride;
+  }
+  for (size_t i = 0; i < text.size(); ++i) {
+    count += ends_line(text[i], i + 1 < text.size() ? text[i + 1] : '\0');
+  }
+  return count;
+}
+
+size_t CutAfterLastLine(std::string_view text) {
+  if (text.ends_with('\r')) text.remove_suffix(1);  // Its LF may be still to come.
+  return text.find_last_of("\r\n") + 1;
+}
+
+BlockReader::BlockReader(std::shared_ptr<arrow::io::InputStream> stream, std::string path,
+                         Context& context)
+    : stream_(std::move(stream)),
+      path_(std::move(path)),
+      context_(context),
+      block_size_(std::min<int64_t>(context.memory().total() / 128, 1 << 20)) {}
+
+Result<std::unique_ptr<BlockReader>> BlockReader::Open(InputFile& file, const std::string& encoding,
+                                                       Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
+  ARROW_ASSIGN_OR_RAISE(auto stream, file.OpenStream());
+  ARROW_ASSIGN_OR_RAISE(stream, AsUtf8(std::move(stream), head, encoding));
+  std::unique_ptr<BlockReader> reader(new BlockReader(std::move(stream), file.path(), context));
+  ARROW_ASSIGN_OR_RAISE(const std::string_view start, reader->Peek(kByteOrderMark.size()));
+  if (start.starts_with(kByteOrderMark)) reader->Skip(kByteOrderMark.size());
+  return reader;
+}
+
+Status BlockReader::Fill(size_t size) {
+  // Small steps at first, because most of many files are small.
+  constexpr size_t kFirstStep = 16 << 10;
+  while (!drained_ && pending_.size() < size) {
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    const size_t filled = pending_.size();
+    const size_t step = std::min(size - filled, std::max(pending_.capacity() * 4, kFirstStep));
+    Result<int64_t> count = 0;
+    pending_.reserve(filled + step + TextBlock::kPadding);
+    pending_.resize_and_overwrite(filled + step, [&](char* bytes, size_t /*size*/) {
+      count = stream_->Read(static_cast<int64_t>(step), bytes + filled);
+      return filled + (count.ok() ? *count : 0);
+    });
+    ARROW_RETURN_NOT_OK(At({.location = path_}, count.status()));
+    drained_ = *count == 0;
+  }
+  return Status::OK();
+}
+
+Result<std::string_view> BlockReader::Peek(size_t size) {
+  ARROW_RETURN_NOT_OK(Fill(size));
+  return pending_;
+}
+
+void BlockReader::Skip(size_t size) {
+  line_ += CountLineEnds(std::string_view(pending_).substr(0, size));
+  pending_.erase(0, size);
+}
+
+Status BlockReader::SkipToLine(int64_t line) {
+  while (line_ < line) {
+    ARROW_ASSIGN_OR_RAISE(const size_t size, Measure(size_t{16} << 10, CutAfterLastLine));
+    if (size == 0) break;
+    const std::string_view text = std::string_view(pending_).substr(0, size);
+    size_t end = 0;
+    for (int64_t at = line_; at < line && end < size; ++at) {
+      end = std::min(text.find_first_of("\r\n", end), size - 1);
+      end += text.substr(end).starts_with("\r\n") ? 2 : 1;
+    }
+    Skip(end);
+  }
+  return Status::OK();
+}
+
+Result<size_t> BlockReader::Measure(size_t size, const RowCutter& cut) {
+  const auto longest = static_cast<size_t>(std::min(context_.memory().total() / 8, kLongestRow));
+  for (;; size = std::min(size * 2, longest)) {
+    ARROW_RETURN_NOT_OK(Fill(size + 1));
+    if (pending_.size() <= size) return pending_.size();
+    if (const size_t rows = cut(std::string_view(pending_).substr(0, size))) return rows;
+    if (size >= longest) break;
+  }
+  return DataError("the row is longer than {} MiB, an eighth of --memory", longest >> 20)
+      .At({.location = path_, .row = line_, .row_is_line = true})
+      .Remedy("look for a quote that is never closed, or raise --memory");
+}
+
+Result<TextBlock> BlockReader::PeekBlock(size_t size, const RowCutter& cut) {
+  ARROW_ASSIGN_OR_RAISE(size, Measure(size, cut));
+  TextBlock block = TextBlock::Of(std::string_view(pending_).substr(0, size), line_);
+  block.is_last = drained_ && size == pending_.size();
+  return block;
+}
+
+Result<TextBlock> BlockReader::Next(const RowCutter& cut) {
+  ARROW_ASSIGN_OR_RAISE(const size_t size, Measure(block_size_, cut));
+  TextBlock block{.bytes = std::move(pending_), .line = line_};
+  block.is_last = drained_ && size == block.bytes.size();
+  pending_.clear();
+  if (!block.is_last) pending_.reserve(block_size_ + 1 + TextBlock::kPadding);
+  pending_.append(block.bytes, size);
+  block.bytes.resize(size);
+  block.bytes.append(TextBlock::kPadding, '\n');
+  line_ += CountLineEnds(block.text());
+  return block;
+}
+
+size_t BlockReader::BlocksInFlight(size_t files) const {
+  const auto sharing =
+      std::clamp<int64_t>(static_cast<int64_t>(files), 1, int64_t{2} * context_.pool().threads());
+  return context_.TasksInFlight(static_cast<int64_t>(block_size_) * kMemoryPerByte,
+                                context_.memory().source_share() / sharing);
+}
+
+}  // namespace rowferry

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/context.h"
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+/// Whole rows of a text file, which one task can read without any others.
+struct TextBlock {
+  /// So many line feeds follow the text, so that a scanner may read past its end.
+  static constexpr size_t kPadding = 32;
+
+  std::string bytes;  ///< With the padding.
+  size_t start = 0;
+  int64_t line = 1;  ///< Of `start`.
+  bool is_last = false;
+
+  static TextBlock Of(std::string_view text, int64_t line);
+
+  /// What has not been read yet.
+  [[nodiscard]] std::string_view text() const {
+    return std::string_view(bytes).substr(start, bytes.size() - kPadding - start);
+  }
+  /// Fails with the line of the first byte that is not UTF-8.
+  [[nodiscard]] Status CheckUtf8(std::string_view remedy) const;
+};
+
+/// The size of the whole rows at the start of a text that goes on, or 0 if there is none.
+using RowCutter = std::function<size_t(std::string_view)>;
+
+/// A line ends with LF, CR LF or CR.
+int64_t CountLineEnds(std::string_view text);
+/// The RowCutter for rows that are lines.
+size_t CutAfterLastLine(std::string_view text);
+
+/// Reads a file as UTF-8, without its byte order mark, and cuts it into blocks.
+class BlockReader {
+ public:
+  /// An empty `encoding` is UTF-8, or what a byte order mark says.
+  static Result<std::unique_ptr<BlockReader>> Open(InputFile& file, const std::string& encoding,
+                                                   Context& context);
+
+  /// At least `size` bytes of what comes next, unless the file ends first.
+  Result<std::string_view> Peek(size_t size);
+  /// Drops bytes that Peek has shown.
+  void Skip(size_t size);
+  Status SkipToLine(int64_t line);
+  [[nodiscard]] int64_t line() const { return line_; }
+
+  /// The last block may be empty.
+  Result<TextBlock> Next(const RowCutter& cut);
+  /// The next block, of about `size` bytes, without consuming it.
+  Result<TextBlock> PeekBlock(size_t size, const RowCutter& cut);
+
+  /// How many blocks to work on at once, when `files` files share the memory.
+  [[nodiscard]] size_t BlocksInFlight(size_t files) const;
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  BlockReader(std::shared_ptr<arrow::io::InputStream> stream, std::string path, Context& context);
+
+  Status Fill(size_t size);
+  /// The size of the next block.
+  Result<size_t> Measure(size_t size, const RowCutter& cut);
+
+  std::shared_ptr<arrow::io::InputStream> stream_;
+  std::string path_;
+  Context& context_;
+  size_t block_size_;
+  std::string pending_;
+  int64_t line_ = 1;
+  bool drained_ = false;
+};
+
+/// Calls `work` on all blocks in parallel, and `merge` on the outcomes in the order of the file.
+template <typename Outcome>
+Status ForEachBlock(BlockReader& reader, const RowCutter& cut, size_t files, Context& context,
+                    const std::function<Result<Outcome>(const TextBlock&)>& work,
+                    const std::function<Status(Outcome)>& merge) {
+  TaskQueue<Result<Outcome>> tasks(context.pool());
+  for (bool more = true; more || !tasks.empty();) {
+    if (more && tasks.size() < reader.BlocksInFlight(files)) {
+      Result<TextBlock> block = reader.Next(cut);
+      more = block.ok() && !block->is_last;
+      // A failure to read waits its turn, so that the first fault in the file is the one reported.
+      tasks.Push([&work, block = std::move(block)]() -> Result<Outcome> {
+        ARROW_RETURN_NOT_OK(block);
+        return work(*block);
+      });
+    } else {
+      ARROW_ASSIGN_OR_RAISE(Outcome outcome, tasks.Pop());
+      ARROW_RETURN_NOT_OK(merge(std::move(outcome)));
+    }
+  }
+  return Status::OK();
+}
+
+}  // namespace rowferry

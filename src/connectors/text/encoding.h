@@ -1,0 +1,25 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// As UTF-8 spells it.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// Decodes `stream`, whose first bytes are `head`. A byte order mark goes before `encoding`, and
+/// with neither the stream is UTF-8 already.
+Result<std::shared_ptr<arrow::io::InputStream>> AsUtf8(
+    std::shared_ptr<arrow::io::InputStream> stream, std::string_view head,
+    const std::string& encoding);
+
+/// The first bytes of a file as UTF-8 without a byte order mark, for recognising its format.
+std::string HeadAsUtf8(std::string_view head);
+
+}  // namespace rowferry

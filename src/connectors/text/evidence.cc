@@ -1,0 +1,174 @@
+#include "connectors/text/evidence.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+#include "core/values/scalar_text.h"
+
+namespace rowferry {
+namespace {
+
+bool IsNonFinite(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return text == "NaN" || text == "Infinity" || text == "inf" || text == "nan" || text == "Inf";
+}
+
+bool IsBool(std::string_view text) {
+  return text == "true" || text == "false" || text == "TRUE" || text == "FALSE" || text == "True" ||
+         text == "False";
+}
+
+size_t SkipDigits(std::string_view text, size_t at) {
+  while (at < text.size() && IsDigit(text[at])) ++at;
+  return at;
+}
+
+bool FitsDouble(std::string_view text) {
+  double value = 0;
+  return ReadDouble(text, value) == nullptr && KeepsDigits(text, value);
+}
+
+// For digits, a point and digits. It spares most values their conversion.
+bool SurelyFitsDouble(size_t whole_digits, size_t fraction_digits) {
+  return whole_digits + fraction_digits <= (whole_digits <= 12 ? 17 : 15);
+}
+
+}  // namespace
+
+void ColumnEvidence::AddExample(Look look, std::string_view text, int64_t line) {
+  examples_.push_back(
+      {.look = look, .text = Quoted(text), .place = {.row = line, .row_is_line = true}});
+}
+
+void ColumnEvidence::AddField(std::string_view text, int64_t line) {
+  Add(LookOfField(text), text, line);
+}
+
+void ColumnEvidence::AddJsonString(std::string_view text, int64_t line) {
+  traits_ |= kFromJson;
+  Look look = Look::kText;
+  if (text == "NaN" || text == "Infinity" || text == "-Infinity") {
+    look = Look::kNonFinite;
+  } else if (text.starts_with("PT") || text.starts_with("-PT")) {
+    look = LookOfDuration(text);
+  } else if (text.size() >= 8 && text.back() != ' ') {
+    const size_t sign = text.front() == '+' || text.front() == '-' ? 1 : 0;
+    const size_t end = SkipDigits(text, sign);
+    const bool is_date = end >= 4 + sign && text.size() >= end + 6 && text[end] == '-';
+    if (is_date || (end == 2 && text[2] == ':' && text[5] == ':')) look = LookOfMoment(text);
+  }
+  Add(look, text, line);
+}
+
+void ColumnEvidence::AddJsonNumber(std::string_view text, int64_t line) {
+  traits_ |= kFromJson;
+  const Look look = LookOfField(text);
+  uint64_t value = 0;
+  if (look == Look::kCode && SkipDigits(text, 0) == text.size() &&
+      ReadInteger(text, value) == nullptr) {
+    traits_ |= kBeyondInt64 | kBeyondDouble;
+    Add(Look::kInteger, text, line);
+  } else {
+    const bool has_point = look == Look::kPointReal || look == Look::kOnePoint;
+    Add(has_point || look == Look::kNonFinite ? Look::kReal : look, text, line);
+  }
+}
+
+Look ColumnEvidence::LookOfField(std::string_view text) {
+  const size_t sign = text.front() == '-' || text.front() == '+' ? 1 : 0;
+  const size_t whole_end = SkipDigits(text, sign);
+  const size_t whole = whole_end - sign;
+  if (whole == 0 && !text.substr(sign).starts_with('.')) {
+    if (IsBool(text)) return Look::kBool;
+    if (IsNonFinite(text)) return Look::kNonFinite;
+    if (text.substr(sign).starts_with("PT")) return LookOfDuration(text);
+    const bool may_name_month = IsDigit(text.back()) || text.ends_with('M') || text.ends_with('m');
+    return may_name_month && text.size() >= 8 ? LookOfMoment(text) : Look::kText;
+  }
+  const bool padded = whole > 1 && text[sign] == '0';
+  if (whole_end == text.size()) return padded ? Look::kCode : LookOfInteger(text);
+
+  const char next = text[whole_end];
+  if (next == '.' && SkipDigits(text, whole_end + 1) == text.size()) {
+    const size_t fraction = text.size() - whole_end - 1;
+    if (fraction == 0) return Look::kText;
+    if (padded || (!SurelyFitsDouble(whole, fraction) && !FitsDouble(text))) return Look::kCode;
+    const bool may_be_group = fraction == 3 && whole >= 1 && whole <= 3 && text[sign] != '0';
+    return may_be_group ? Look::kOnePoint : Look::kPointReal;
+  }
+  if (next != '-' && next != '/' && next != ':' && !padded) {
+    if (const Look look = LookOfMarkedNumber(text); look != Look::kText) return look;
+  }
+  return LookOfMoment(text);
+}
+
+Look ColumnEvidence::LookOfInteger(std::string_view text) {
+  constexpr size_t kShortestPhoneNumber = 8;
+  if (text.front() == '+' && text.size() >= kShortestPhoneNumber) return Look::kCode;
+  if (text.front() == '-') traits_ |= kNegative;
+  if (text.size() <= 15) return Look::kInteger;
+  int64_t value = 0;
+  if (ReadInteger(text, value) != nullptr) return Look::kCode;
+  constexpr int64_t kLastExact = int64_t{1} << 53;
+  if (value > kLastExact || value < -kLastExact) traits_ |= kBeyondDouble;
+  return Look::kInteger;
+}
+
+Look ColumnEvidence::LookOfMarkedNumber(std::string_view text) {
+  std::string plain;
+  const bool point = ToPlainNumber(text, '.', plain);
+  if (point && plain.size() < text.size()) traits_ |= kGrouped;
+  std::string other;
+  const bool comma = ToPlainNumber(text, ',', point ? other : plain);
+  if (!point && !comma) return Look::kText;
+  if (!FitsDouble(plain)) return Look::kCode;
+  if (plain.find_first_of("eE") != std::string::npos && !plain.contains('.')) return Look::kReal;
+  if (plain.contains('.')) return point ? Look::kPointReal : Look::kCommaReal;
+  if (plain.size() > 15) return Look::kCode;
+  if (!point) return Look::kPointGroups;
+  return comma && text.contains(',') ? Look::kOneComma : Look::kCommaGroups;
+}
+
+Look ColumnEvidence::LookOfMoment(std::string_view text) {
+  Moment moment;
+  const Problem problem = ReadMoment(text, DateOrder::kUnknown, moment);
+  if (problem != nullptr && problem != kAmbiguousDate) return Look::kText;
+  if (!moment.days && moment.offset) return Look::kText;
+  constexpr int64_t kMicrosecondDays = 106'751'000;
+  constexpr int64_t kNanosecondDays = 106'750;
+  const int64_t distance = std::abs(moment.days.value_or(0));
+  if (distance > kMicrosecondDays) return Look::kText;
+  if (distance > kNanosecondDays) traits_ |= kBeyondNanoseconds;
+  if (problem == kAmbiguousDate) traits_ |= kEitherOrder;
+  if (moment.order == DateOrder::kDayFirst) traits_ |= kDayFirst;
+  if (moment.order == DateOrder::kMonthFirst) traits_ |= kMonthFirst;
+  if (!moment.nanos) return Look::kDate;
+  if (*moment.nanos % 1000 != 0) traits_ |= kNanoseconds;
+  if (!moment.days) return Look::kTime;
+  return moment.offset ? Look::kInstant : Look::kTimestamp;
+}
+
+Look ColumnEvidence::LookOfDuration(std::string_view text) {
+  Period period;
+  if (ReadPeriod(text, period) != nullptr) return Look::kText;
+  const auto fits = [](__int128 ticks) { return ticks == static_cast<int64_t>(ticks); };
+  if (!fits(period.nanos / 1000)) return Look::kText;
+  if (!fits(period.nanos)) traits_ |= kBeyondNanoseconds;
+  if (period.nanos % 1000 != 0) traits_ |= kNanoseconds;
+  return Look::kDuration;
+}
+
+void ColumnEvidence::Merge(const ColumnEvidence& later) {
+  for (const Example& example : later.examples_) {
+    if (count(example.look) == 0) examples_.push_back(example);
+  }
+  for (size_t i = 0; i < counts_.size(); ++i) counts_[i] += later.counts_[i];
+  traits_ |= later.traits_;
+}
+
+void ColumnEvidence::SetLocation(const std::string& location) {
+  for (Example& example : examples_) example.place.location = location;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "storage/file_sink.h"
+
+namespace rowferry {
+
+/// Rows as text.
+struct SpelledRows {
+  std::string text;
+  /// Called when the text is written, and so in the order of the rows. It may be null.
+  std::function<void()> on_written;
+};
+
+/// One format's part in writing a file.
+class RowSpeller {
+ public:
+  virtual ~RowSpeller() = default;
+  /// What comes before the rows.
+  virtual Result<SpelledRows> Start(const arrow::Schema& schema) = 0;
+  /// May be called from many threads at once.
+  [[nodiscard]] virtual Result<SpelledRows> Spell(const Batch& batch) const = 0;
+};
+
+/// Spells pieces of batches in parallel, and writes them in order.
+std::unique_ptr<FileEncoder> MakeTextEncoder(std::unique_ptr<RowSpeller> speller,
+                                             std::shared_ptr<arrow::io::OutputStream> out,
+                                             int64_t memory_bytes, Context& context);
+
+}  // namespace rowferry

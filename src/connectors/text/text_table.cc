@@ -1,0 +1,130 @@
+#include "connectors/text/text_table.h"
+
+#include <arrow/io/interfaces.h>
+#include <arrow/type.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "storage/partition_columns.h"
+
+namespace rowferry {
+namespace {
+
+class TextReader final : public SplitReader {
+ public:
+  TextReader(std::unique_ptr<BlockReader> blocks, std::unique_ptr<RowDecoder> decoder,
+             FileColumns columns, size_t files, Context& context)
+      : blocks_(std::move(blocks)),
+        decoder_(std::move(decoder)),
+        columns_(std::move(columns)),
+        context_(context),
+        in_flight_(blocks_->BlocksInFlight(files)),
+        tasks_(context.pool()) {}
+
+  Result<std::optional<Batch>> Next() override {
+    if (!rest_) StartTasks();
+    if (!rest_ && tasks_.empty()) return std::nullopt;
+    ARROW_ASSIGN_OR_RAISE(Decoded decoded, At({.location = blocks_->path()},
+                                              rest_ ? Decode(std::move(*rest_)) : tasks_.Pop()));
+    rest_ = std::move(decoded.rest);
+    return std::move(decoded.batch);
+  }
+
+ private:
+  struct Decoded {
+    Batch batch;
+    std::optional<TextBlock> rest;  ///< What did not fit in the batch.
+  };
+
+  void StartTasks() {
+    while (more_ && tasks_.size() < in_flight_) {
+      auto block = blocks_->Next([this](std::string_view text) { return decoder_->Cut(text); });
+      more_ = block.ok() && !block->is_last;
+      tasks_.Push([this, block = std::move(block)]() mutable -> Result<Decoded> {
+        ARROW_RETURN_NOT_OK(block);
+        context_.progress().work_done += std::ssize(block->text());
+        return Decode(std::move(*block));
+      });
+    }
+  }
+
+  [[nodiscard]] Result<Decoded> Decode(TextBlock block) const {
+    ARROW_ASSIGN_OR_RAISE(BatchBuilder rows, BatchBuilder::Make(columns_, context_));
+    ARROW_RETURN_NOT_OK(decoder_->Decode(block, rows));
+    Decoded decoded;
+    ARROW_ASSIGN_OR_RAISE(decoded.batch, rows.Finish());
+    if (!block.text().empty()) decoded.rest = std::move(block);
+    return decoded;
+  }
+
+  std::unique_ptr<BlockReader> blocks_;
+  std::unique_ptr<RowDecoder> decoder_;
+  FileColumns columns_;
+  Context& context_;
+  size_t in_flight_;
+  bool more_ = true;
+  std::optional<TextBlock> rest_;
+  TaskQueue<Result<Decoded>> tasks_;
+};
+
+}  // namespace
+
+Result<JoinedColumns> JoinedColumns::Make(std::span<const std::string> names,
+                                          const SourceArguments& arguments,
+                                          const Context& context) {
+  if (names.size() > kMostTextColumns) {
+    return DataError("the table has more than {}", Counted(kMostTextColumns, "column"));
+  }
+  JoinedColumns columns;
+  for (const std::string& name : names) columns.fields.push_back(arrow::field(name, nullptr));
+  ARROW_ASSIGN_OR_RAISE(const auto partitions, PartitionFields(arguments.files, names, context));
+  std::vector<std::string> all(names.begin(), names.end());
+  for (const auto& field : partitions) {
+    columns.fields.push_back(field);
+    all.push_back(field->name());
+  }
+  ARROW_ASSIGN_OR_RAISE(columns.needed, arguments.request.NeededColumns(all));
+  ARROW_ASSIGN_OR_RAISE(const auto declared, arguments.request.TypesOf(all));
+  columns.in_plan.assign(all.size(), -1);
+  for (int i = 0; i < std::ssize(columns.needed); ++i) {
+    const int column = columns.needed[i];
+    columns.in_plan[column] = i;
+    if (declared[column]) columns.fields[column] = arrow::field(all[column], declared[column]);
+  }
+  return columns;
+}
+
+bool JoinedColumns::needs_types() const {
+  return std::ranges::any_of(needed, [this](int column) { return !fields[column]->type(); });
+}
+
+std::shared_ptr<arrow::Schema> JoinedColumns::Schema(
+    const std::function<std::shared_ptr<arrow::DataType>(int)>& infer) const {
+  arrow::FieldVector planned;
+  for (const int column : needed) {
+    const auto& field = fields[column];
+    planned.push_back(field->type() ? field : arrow::field(field->name(), infer(column)));
+  }
+  return arrow::schema(std::move(planned));
+}
+
+Status SpoolIfPipe(InputFile& file) {
+  return file.is_pipe() ? file.OpenRandomAccess().status() : Status::OK();
+}
+
+Result<std::shared_ptr<InputFile>> FileOfSplit(const InputFiles& files, size_t split,
+                                               const std::string& path, Context& context) {
+  if (split < files.size() && files[split]->path() == path) return files[split];
+  const auto found = std::ranges::find(files, path, &InputFile::path);
+  return found != files.end() ? *found : InputFile::Make(path, context);
+}
+
+std::unique_ptr<SplitReader> MakeTextReader(std::unique_ptr<BlockReader> blocks,
+                                            std::unique_ptr<RowDecoder> decoder,
+                                            FileColumns columns, size_t files, Context& context) {
+  return std::make_unique<TextReader>(std::move(blocks), std::move(decoder), std::move(columns),
+                                      files, context);
+}
+
+}  // namespace rowferry

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "connectors/connector.h"
+#include "connectors/text/batch_builder.h"
+#include "connectors/text/blocks.h"
+
+namespace rowferry {
+
+/// The widest table that a text file may hold.
+inline constexpr size_t kMostTextColumns = 20'000;
+
+/// The columns of all files joined by name, and then those of their partitions.
+struct JoinedColumns {
+  arrow::FieldVector fields;  ///< The type of a file's column is null unless it was declared.
+  std::vector<int> needed;    ///< Ascending positions in `fields`.
+  std::vector<int> in_plan;   ///< The position in the plan of each field, or -1.
+
+  static Result<JoinedColumns> Make(std::span<const std::string> names,
+                                    const SourceArguments& arguments, const Context& context);
+
+  [[nodiscard]] bool needs_types() const;
+  /// Of the needed columns. `infer` gives the type of the field at a position.
+  [[nodiscard]] std::shared_ptr<arrow::Schema> Schema(
+      const std::function<std::shared_ptr<arrow::DataType>(int)>& infer) const;
+};
+
+/// Lets a pipe be read more than once.
+Status SpoolIfPipe(InputFile& file);
+
+/// The file of a split: the source's own, which for a pipe is the only one, or else a new one.
+Result<std::shared_ptr<InputFile>> FileOfSplit(const InputFiles& files, size_t split,
+                                               const std::string& path, Context& context);
+
+/// One format's part in reading a file. Any thread may use it.
+class RowDecoder {
+ public:
+  virtual ~RowDecoder() = default;
+  /// See RowCutter.
+  [[nodiscard]] virtual size_t Cut(std::string_view text) const = 0;
+  /// Takes rows from the start of `block` until it is empty or `rows` is full.
+  virtual Status Decode(TextBlock& block, BatchBuilder& rows) const = 0;
+};
+
+/// Decodes the blocks of a file in parallel. It is one of `files` that may be read at once.
+std::unique_ptr<SplitReader> MakeTextReader(std::unique_ptr<BlockReader> blocks,
+                                            std::unique_ptr<RowDecoder> decoder,
+                                            FileColumns columns, size_t files, Context& context);
+
+}  // namespace rowferry
