@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <forward_list>
@@ -74,8 +75,10 @@ struct Cell {
 
 /// For a finite `value`.
 inline Cell NumberCell(double value) {
+  // Bits are compared because an integer has no negative zero.
   const bool whole = std::abs(value) < static_cast<double>(kFirstInexactInteger) &&
-                     static_cast<double>(static_cast<int64_t>(value)) == value;
+                     std::bit_cast<uint64_t>(static_cast<double>(static_cast<int64_t>(value))) ==
+                         std::bit_cast<uint64_t>(value);
   return Cell::Number(value, whole ? CellKind::kInteger : CellKind::kNumber);
 }
 

@@ -5,6 +5,7 @@
 #include <fast_float/fast_float.h>
 
 #include <cmath>
+#include <unordered_map>
 
 #include "core/values/format.h"
 #include "workbook/writing/caveats.h"
@@ -116,9 +117,8 @@ class StringConverter final : public ColumnConverter {
 
   void Convert(int64_t first_row, int64_t count, CellColumn out) override {
     if (count == 0) return;
-    const char* start = array_->GetView(first_row).data();
-    const std::string_view last = array_->GetView(first_row + count - 1);
-    const char* end = last.data() + last.size();
+    const char* start = std::to_address(array_->GetView(first_row).begin());
+    const char* end = std::to_address(array_->GetView(first_row + count - 1).end());
     // If the whole is valid, so is each value that begins and ends where a character does.
     const bool whole_is_valid = IsUtf8({start, end});
     const auto is_boundary = [end](const char* at) { return at == end || (*at & 0xC0) != 0x80; };
@@ -126,8 +126,9 @@ class StringConverter final : public ColumnConverter {
       const std::string_view text = array_->GetView(first_row + i);
       if (array_->IsNull(first_row + i)) {
         out[i] = Cell{};
-      } else if (whole_is_valid && text.size() <= kMaxTextUnits && is_boundary(text.data()) &&
-                 is_boundary(text.data() + text.size())) {
+      } else if (whole_is_valid && text.size() <= kMaxTextUnits &&
+                 is_boundary(std::to_address(text.begin())) &&
+                 is_boundary(std::to_address(text.end()))) {
         out[i] = Cell::Text(text);
       } else {
         out[i] = CheckedTextCell(text, cut_);
@@ -191,6 +192,8 @@ class Factory {
         return std::make_unique<StringConverter<arrow::StringArray>>(array_, rules_.cut_text);
       case Type::LARGE_STRING:
         return std::make_unique<StringConverter<arrow::LargeStringArray>>(array_, rules_.cut_text);
+      case Type::STRING_VIEW:
+        return StringViews();
       case Type::DICTIONARY:
         return Dictionary();
       case Type::RUN_END_ENCODED:
@@ -296,14 +299,21 @@ class Factory {
         });
   }
 
-  /// For an array whose row holds the value at `index_of(row)` in `values`.
+  Result<Converter> StringViews() {
+    return By([views = static_cast<const arrow::StringViewArray*>(&array_), cut = rules_.cut_text](
+                  int64_t row, Speller&) { return CheckedTextCell(views->GetView(row), cut); });
+  }
+
+  /// For an array whose row holds the value at `index_of(row)` in `values`. Each value is converted
+  /// once, so that its text is not kept again for every row.
   template <typename IndexOf>
-  Result<Converter> Through(const arrow::Array& values, IndexOf index_of) {
+  Result<Converter> Through(const arrow::Array& values, const IndexOf& index_of) {
     ARROW_ASSIGN_OR_RAISE(Converter inner, ColumnConverter::Make(values, rules_, texts_));
-    return By([inner = std::move(inner), index_of](int64_t row, Speller&) {
-      Cell cell{};
-      inner->Convert(index_of(row), 1, {.first = &cell});
-      return cell;
+    return By([inner = std::move(inner), index_of, cells = std::unordered_map<int64_t, Cell>()](
+                  int64_t row, Speller&) mutable {
+      const auto [entry, is_new] = cells.try_emplace(index_of(row));
+      if (is_new) inner->Convert(entry->first, 1, {.first = &entry->second});
+      return entry->second;
     });
   }
 
@@ -330,16 +340,6 @@ class Factory {
 Result<Converter> ColumnConverter::Make(const arrow::Array& array, const ConversionRules& rules,
                                         TextStore& texts) {
   return Factory(array, rules, texts).Make();
-}
-
-const arrow::DataType& ValueType(const arrow::DataType& type) {
-  if (type.id() == Type::DICTIONARY) {
-    return ValueType(*static_cast<const arrow::DictionaryType&>(type).value_type());
-  }
-  if (type.id() == Type::RUN_END_ENCODED) {
-    return ValueType(*static_cast<const arrow::RunEndEncodedType&>(type).value_type());
-  }
-  return type;
 }
 
 }  // namespace rowferry::writing

@@ -37,7 +37,4 @@ class ColumnConverter {
   virtual void Convert(int64_t first_row, int64_t count, CellColumn out) = 0;
 };
 
-/// The type of the values behind any dictionary or run-end encoding.
-const arrow::DataType& ValueType(const arrow::DataType& type);
-
 }  // namespace rowferry::writing

@@ -16,14 +16,21 @@ struct ClockFormat {
   std::string_view milliseconds;
 };
 
+/// Excel needs none, but without it LibreOffice shows some of them as 1 and 0.
+inline constexpr std::string_view kBoolFormat = R"("TRUE";"TRUE";"FALSE")";
 inline constexpr std::string_view kDateFormat = "yyyy-mm-dd";
 inline constexpr ClockFormat kTimestampFormat{"yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd hh:mm:ss.000"};
 inline constexpr ClockFormat kTimeFormat{"hh:mm:ss", "hh:mm:ss.000"};
 inline constexpr ClockFormat kDurationFormat{"[h]:mm:ss", "[h]:mm:ss.000"};
 
+/// Enough to keep text clear of a filter's button.
+inline constexpr int kButtonIndent = 2;
+
 struct Style {
   std::string number_format;  ///< Empty for General.
   bool bold = false;
+  /// Aligned to the right, but indented by kButtonIndent.
+  bool right = false;
 
   bool operator==(const Style&) const = default;
 };

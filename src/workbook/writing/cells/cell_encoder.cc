@@ -19,9 +19,14 @@ namespace {
 
 constexpr size_t kMaxFormulaUnits = 8192;
 constexpr size_t kMaxAuthorUnits = 54;
+// An xls file must name one.
+constexpr std::string_view kDefaultAuthor = "rowferry";
 constexpr int32_t kMaxCommentSpan = 255;
 constexpr int32_t kCommentColumns = 2;
 constexpr int32_t kCommentRows = 4;
+// What a comment, with the markup of its box, takes while its sheet is written.
+constexpr int64_t kCommentBytes = 1024;
+constexpr int64_t kCopiesOfCommentText = 3;
 
 /// Whether each quote and bracket is closed. Excel offers to repair a file where one is not.
 bool IsBalanced(std::string_view formula) {
@@ -85,6 +90,10 @@ class CellEncoder final : public FileEncoder {
       if (const Caveat caveat = record.placed.cell.caveat; caveat != Caveat::kNone) {
         TallyCaveat(context_, caveat, batch.PlaceOf(row_, fields_.column(CellField::kValue)));
       }
+      if (!record.comment.empty()) {
+        comment_bytes_[record.sheet] +=
+            kCommentBytes + kCopiesOfCommentText * std::ssize(record.comment);
+      }
       ARROW_RETURN_NOT_OK(sorter_.Add(record));
       ++rows_accepted_;
     }
@@ -93,7 +102,8 @@ class CellEncoder final : public FileEncoder {
 
   Result<int64_t> FinishTable() override {
     if (sheet_names_.empty()) sheet_names_.push_back(default_sheet_);
-    CellSheets sheets(*writer_, styles_, sheet_names_, memory_bytes_ / 2);
+    ARROW_RETURN_NOT_OK(CheckRoomForComments());
+    CellSheets sheets(*writer_, styles_, sheet_names_);
     ARROW_RETURN_NOT_OK(sorter_.Visit([&](const CellRecord& record) {
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());
       return sheets.Add(record);
@@ -105,6 +115,17 @@ class CellEncoder final : public FileEncoder {
   Status Finish() override { return writer_->Finish(styles_); }
 
  private:
+  Status CheckRoomForComments() const {
+    const auto most = std::ranges::max_element(comment_bytes_, {},
+                                               [](const auto& entry) { return entry.second; });
+    const int64_t room = memory_bytes_ / 2;
+    if (most == comment_bytes_.end() || most->second <= room) return Status::OK();
+    const int64_t given_mib = (context_.memory().total() >> 20) + 1;
+    return DataError("the comments of the sheet do not fit in memory")
+        .At({.sheet = sheet_names_[most->first]})
+        .Remedy(fmt::format("pass --memory {}MiB", most->second * given_mib / room + 1));
+  }
+
   /// The sheet comes last, so that a row which is refused makes none.
   Status Read(CellRecord& record) {
     ARROW_ASSIGN_OR_RAISE(record.placed.address, ReadAddress());
@@ -114,6 +135,7 @@ class CellEncoder final : public FileEncoder {
     if (!record.comment.empty()) {
       ARROW_ASSIGN_OR_RAISE(record.comment_author,
                             ReadText(CellField::kCommentAuthor, kMaxAuthorUnits));
+      if (record.comment_author.empty()) record.comment_author = kDefaultAuthor;
       ARROW_ASSIGN_OR_RAISE(record.comment_columns,
                             ReadSpan(CellField::kCommentWidth, kCommentColumns));
       ARROW_ASSIGN_OR_RAISE(record.comment_rows, ReadSpan(CellField::kCommentHeight, kCommentRows));
@@ -212,6 +234,7 @@ class CellEncoder final : public FileEncoder {
   std::vector<std::string> sheet_names_;
   std::map<std::string, uint32_t, std::less<>> sheet_numbers_;
   NameSet distinct_names_;
+  std::map<uint32_t, int64_t> comment_bytes_;  ///< By sheet.
 
   int64_t rows_seen_ = 0;
   int64_t rows_accepted_ = 0;

@@ -2,22 +2,15 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-
 namespace rowferry::writing {
-namespace {
-
-// A comment, and the markup of its box while that is written.
-constexpr int64_t kCommentBytes = 1024;
-constexpr int64_t kCopiesOfCommentText = 3;
-
-}  // namespace
 
 Status CellSheets::Add(const CellRecord& record) {
   if (previous_ && previous_->position() == record.position()) {
     return DataError("the cell is given twice, by rows {} and {} of the source",
                      previous_->source_row, record.source_row)
-        .At(PlaceOf(record))
+        .At({.sheet = sheet_names_[record.sheet],
+             .row = record.placed.address.row,
+             .sheet_column = record.placed.address.column})
         .Remedy("give its value, formula and comment in one row");
   }
   previous_ = record;
@@ -29,29 +22,16 @@ Status CellSheets::Add(const CellRecord& record) {
   if (placed.cell.has_text()) placed.cell.characters = row_texts_.Keep(placed.cell.text()).data();
   if (!placed.formula.empty()) placed.formula = row_texts_.Keep(placed.formula);
   Measure(placed);
-  return record.comment.empty() ? Status::OK() : AddComment(record);
+  if (!record.comment.empty()) AddComment(record);
+  return Status::OK();
 }
 
-Place CellSheets::PlaceOf(const CellRecord& record) const {
-  return {.sheet = sheet_names_[record.sheet],
-          .row = record.placed.address.row,
-          .sheet_column = record.placed.address.column};
-}
-
-Status CellSheets::AddComment(const CellRecord& record) {
-  comment_bytes_ += kCommentBytes + kCopiesOfCommentText * std::ssize(record.comment);
-  if (comment_bytes_ > memory_bytes_) {
-    return DataError("--memory holds only the first {} of the sheet",
-                     Counted(std::ssize(layout_.comments), "comment"))
-        .At(PlaceOf(record))
-        .Remedy("raise --memory in proportion to the sheet's comments");
-  }
+void CellSheets::AddComment(const CellRecord& record) {
   layout_.comments.push_back({.address = record.placed.address,
                               .text = std::string(record.comment),
                               .author = std::string(record.comment_author),
                               .columns = record.comment_columns,
                               .rows = record.comment_rows});
-  return Status::OK();
 }
 
 void CellSheets::Measure(const PlacedCell& placed) {
@@ -82,7 +62,6 @@ Status CellSheets::FinishSheetsBefore(size_t sheet) {
       if (width > kDefaultWidth) layout_.widths[column] = std::max(layout_.widths[column], width);
     }
     ARROW_RETURN_NOT_OK(writer_.FinishSheet(std::exchange(layout_, {})));
-    comment_bytes_ = 0;
   }
   return Status::OK();
 }

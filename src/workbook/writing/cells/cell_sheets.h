@@ -14,18 +14,16 @@ namespace rowferry::writing {
 /// Gathers sorted records into the rows and sheets of a workbook.
 class CellSheets {
  public:
-  /// The comments of one sheet may take `memory_bytes`.
-  CellSheets(BookWriter& writer, const Styles& styles, std::span<const std::string> sheet_names,
-             int64_t memory_bytes)
-      : writer_(writer), styles_(styles), sheet_names_(sheet_names), memory_bytes_(memory_bytes) {}
+  /// It holds all the comments of one sheet.
+  CellSheets(BookWriter& writer, const Styles& styles, std::span<const std::string> sheet_names)
+      : writer_(writer), styles_(styles), sheet_names_(sheet_names) {}
 
   Status Add(const CellRecord& record);
   /// Writes every sheet that is left, also those without cells.
   Status Finish() { return FinishSheetsBefore(sheet_names_.size()); }
 
  private:
-  [[nodiscard]] Place PlaceOf(const CellRecord& record) const;
-  Status AddComment(const CellRecord& record);
+  void AddComment(const CellRecord& record);
   void Measure(const PlacedCell& placed);
   Status FinishRow();
   Status FinishSheetsBefore(size_t sheet);
@@ -33,13 +31,12 @@ class CellSheets {
   BookWriter& writer_;
   const Styles& styles_;
   std::span<const std::string> sheet_names_;
-  int64_t memory_bytes_;
+
   std::optional<CellRecord> previous_;  ///< Its texts are stale.
 
   size_t sheet_ = 0;
   SheetLayout layout_;
   std::map<std::pair<int32_t, StyleId>, ColumnExtent> extents_;
-  int64_t comment_bytes_ = 0;
 
   std::vector<PlacedCell> row_;
   TextStore row_texts_;

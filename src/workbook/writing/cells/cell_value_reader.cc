@@ -29,10 +29,12 @@ Result<Cell> ReadError(std::string_view value) {
       .Remedy(Suggest(value, known));
 }
 
-Result<Cell> ReadBoolCell(std::string_view value) {
+Result<Cell> ReadBoolCell(std::string_view value, Styles& styles) {
   bool truth = false;
   if (ReadBool(value, truth) != nullptr) return DataError("{} is not true or false", Quoted(value));
-  return Cell::Number(truth ? 1 : 0, CellKind::kBool);
+  Cell cell = Cell::Number(truth ? 1 : 0, CellKind::kBool);
+  cell.style = styles.Find({.number_format = std::string(kBoolFormat)});
+  return cell;
 }
 
 Result<Cell> ReadNumber(std::string_view value) {
@@ -75,7 +77,7 @@ Result<Cell> CellValueReader::Read(std::string_view type, std::string_view value
   value = Trim(value);
   if (value.empty() && (name.empty() || name == "empty")) return Cell{};
   if (name == "number") return ReadNumber(value);
-  if (name == "bool") return ReadBoolCell(value);
+  if (name == "bool") return ReadBoolCell(value, styles_);
   if (name == "error") return ReadError(value);
   if (name == "datetime" || name == "date") return ReadWith(*timestamps_, value, kTimestampFormat);
   if (name == "time") return ReadWith(*times_, value, kTimeFormat);

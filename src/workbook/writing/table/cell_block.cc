@@ -15,11 +15,12 @@ namespace {
 
 // More than a tally shows.
 constexpr int kPlacesPerCaveat = 8;
+constexpr size_t kMaxRunTextBytes = size_t{2} << 20;
 
 class BlockBuilder {
  public:
   BlockBuilder(CellBlock& block, std::span<const StyleId> styles, const ConversionRules& rules)
-      : block_(block), styles_(styles), rules_(rules) {}
+      : block_(block), styles_(styles), rules_(rules), run_start_(End()) {}
 
   Status Add(const BatchSlice& slice) {
     const size_t columns = styles_.size();
@@ -35,23 +36,30 @@ class BlockBuilder {
     return Status::OK();
   }
 
+  void EndRun() {
+    block_.runs.emplace_back(std::exchange(run_start_, End()), End());
+    run_text_bytes_ = 0;
+  }
+
+ private:
   Cell* End() {
     return block_.buffer->mutable_data_as<Cell>() +
            static_cast<size_t>(block_.rows) * styles_.size();
   }
 
- private:
   void AddRow(std::span<Cell> cells, const Batch& batch, int64_t row) {
     const auto has_caveat = [](const Cell& cell) { return cell.caveat != Caveat::kNone; };
     if (std::ranges::any_of(cells, has_caveat) && !Admit(cells, batch, row)) return;
     for (size_t column = 0; column < cells.size(); ++column) {
       Cell& cell = cells[column];
       block_.extents[column].Add(cell);
+      run_text_bytes_ += cell.size;
       const bool is_bare = cell.kind == CellKind::kInteger && styles_[column] == Styles::kGeneral;
       cell.style = is_bare ? Styles::ForInteger(cell.number) : styles_[column];
     }
     if (cells.data() != End()) std::ranges::copy(cells, End());
     ++block_.rows;
+    if (run_text_bytes_ >= kMaxRunTextBytes) EndRun();
   }
 
   /// Either rejects a row that has caveats or notes them.
@@ -84,6 +92,8 @@ class BlockBuilder {
   CellBlock& block_;
   std::span<const StyleId> styles_;
   const ConversionRules& rules_;
+  Cell* run_start_;
+  size_t run_text_bytes_ = 0;
   std::array<Seen, static_cast<size_t>(Caveat::kTextTooLong)> seen_;
 };
 
@@ -101,7 +111,7 @@ Result<std::shared_ptr<CellBlock>> CellBlock::Make(std::vector<BatchSlice> slice
                         arrow::AllocateBuffer(rows * std::ssize(styles) * int64_t{sizeof(Cell)}));
   BlockBuilder builder(*block, styles, rules);
   for (const BatchSlice& slice : block->slices) ARROW_RETURN_NOT_OK(builder.Add(slice));
-  block->cells = {block->buffer->mutable_data_as<Cell>(), builder.End()};
+  builder.EndRun();
   return block;
 }
 

@@ -30,7 +30,9 @@ struct CellBlock {
                                                  std::span<const StyleId> styles,
                                                  const ConversionRules& rules);
 
-  std::span<const Cell> cells;  ///< Row by row, without the rejected rows.
+  /// The cells row by row, without the rejected rows. There are several runs if the text is far
+  /// larger than its batches were, as a dictionary's can be.
+  std::vector<std::span<const Cell>> runs;
   int64_t rows = 0;
   std::vector<ColumnExtent> extents;
   std::vector<RejectedRow> rejected;

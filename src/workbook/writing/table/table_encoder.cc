@@ -24,10 +24,25 @@ constexpr int64_t kMinBlockRows = 8;
 constexpr int kMaxDecimalPlaces = 30;
 constexpr size_t kMaxTableHeaderUnits = 255;
 
+/// The type of the values behind any dictionary or run-end encoding.
+const arrow::DataType* ValueType(const arrow::DataType* type) {
+  if (type->id() == arrow::Type::DICTIONARY) {
+    return ValueType(static_cast<const arrow::DictionaryType*>(type)->value_type().get());
+  }
+  if (type->id() == arrow::Type::RUN_END_ENCODED) {
+    return ValueType(static_cast<const arrow::RunEndEncodedType*>(type)->value_type().get());
+  }
+  return type;
+}
+
 TableColumn DescribeColumn(const arrow::Field& field, Styles& styles) {
   TableColumn column{.name = field.name()};
-  const arrow::DataType& type = ValueType(*field.type());
-  if (arrow::is_date(type.id())) {
+  const arrow::DataType& type = *ValueType(field.type().get());
+  column.holds_numbers = arrow::is_numeric(type.id()) || arrow::is_decimal(type.id()) ||
+                         arrow::is_temporal(type.id()) || type.id() == arrow::Type::DURATION;
+  if (type.id() == arrow::Type::BOOL) {
+    column.style = styles.Find({.number_format = std::string(kBoolFormat)});
+  } else if (arrow::is_date(type.id())) {
     column.style = styles.Find({.number_format = std::string(kDateFormat)});
   } else if (arrow::is_decimal(type.id())) {
     const int places =

@@ -24,9 +24,16 @@ TableSheets::TableSheets(Book& book, const TableOptions& options, TableDescripti
       extents_(table_.columns.size()) {}
 
 Status TableSheets::Add(const std::shared_ptr<const CellBlock>& block) {
+  for (const std::span<const Cell> run : block->runs) ARROW_RETURN_NOT_OK(AddRun(block, run));
+  return Status::OK();
+}
+
+Status TableSheets::AddRun(const std::shared_ptr<const CellBlock>& block,
+                           std::span<const Cell> run) {
   const size_t columns = table_.columns.size();
   const int32_t last_row = book_.writer->limits().rows;
-  for (std::span<const Cell> rest = block->cells; !rest.empty();) {
+  for (std::span<const Cell> rest = run; !rest.empty();) {
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
     if (next_row_ > last_row) ARROW_RETURN_NOT_OK(ContinueOnNewSheet());
     ARROW_RETURN_NOT_OK(AddHeaderOnce());
     Measure(*block);
@@ -44,12 +51,13 @@ Status TableSheets::Add(const std::shared_ptr<const CellBlock>& block) {
 
 Status TableSheets::AddHeaderOnce() {
   if (next_row_ >= first_data_row()) return Status::OK();
-  const StyleId style = book_.styles.Find({.bold = !options_.plain});
+  const StyleId left = book_.styles.Find({.bold = !options_.plain});
+  const StyleId right = book_.styles.Find({.bold = !options_.plain, .right = !options_.plain});
   std::vector<PlacedCell> cells;
   CellAddress address = options_.start;
   for (const TableColumn& column : table_.columns) {
     cells.push_back({.address = address, .cell = Cell::Text(column.name)});
-    cells.back().cell.style = style;
+    cells.back().cell.style = column.holds_numbers ? right : left;
     ++address.column;
   }
   ++next_row_;

@@ -23,6 +23,7 @@ struct Book {
 struct TableColumn {
   std::string name;
   StyleId style = Styles::kGeneral;
+  bool holds_numbers = false;
   /// Set if the style is to show milliseconds once a value has them.
   const ClockFormat* clock = nullptr;
 };
@@ -45,6 +46,7 @@ class TableSheets {
   [[nodiscard]] int32_t first_data_row() const {
     return options_.start.row + (options_.header ? 1 : 0);
   }
+  Status AddRun(const std::shared_ptr<const CellBlock>& block, std::span<const Cell> run);
   Status AddHeaderOnce();
   void Measure(const CellBlock& block);
   Status ContinueOnNewSheet();

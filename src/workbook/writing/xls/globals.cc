@@ -45,15 +45,18 @@ void AddFont(Bytes& out, uint16_t weight) {
   AddRecord(out, Record::kFont, body.Fill(3).U8(kSansSerif).Fill(2).Raw(ShortString("Calibri")));
 }
 
-void AddXf(Bytes& out, uint16_t font, uint16_t format, bool of_named_style) {
+void AddXf(Bytes& out, const Style& style, uint16_t format, bool of_named_style) {
   constexpr uint16_t kLockedCell = 0x0001;
   constexpr uint16_t kLockedStyle = 0xFFF5;
-  constexpr uint8_t kAlignBottom = 0x20;
+  constexpr uint8_t kBottom = 0x20;
+  constexpr uint8_t kBottomRight = 0x23;
   constexpr uint16_t kDefaultColors = 0x20C0;
-  const int differs_from_style = (format != 0 ? 0x04 : 0) | (font != 0 ? 0x08 : 0);
-  Bytes body = Bytes().U16(font).U16(format).U16(of_named_style ? kLockedStyle : kLockedCell);
-  AddRecord(out, Record::kXf,
-            body.U8(kAlignBottom).Fill(2).U8(differs_from_style).Fill(8).U16(kDefaultColors));
+  const int differences =
+      (format != 0 ? 0x04 : 0) | (style.bold ? 0x08 : 0) | (style.right ? 0x10 : 0);
+  Bytes body = Bytes().U16(style.bold ? kBoldFont : 0).U16(format);
+  body.U16(of_named_style ? kLockedStyle : kLockedCell);
+  body.U8(style.right ? kBottomRight : kBottom).U8(0).U8(style.right ? kButtonIndent : 0);
+  AddRecord(out, Record::kXf, body.U8(differences).Fill(8).U16(kDefaultColors));
 }
 
 void AddStyles(Bytes& out, const Styles& styles) {
@@ -62,9 +65,9 @@ void AddStyles(Bytes& out, const Styles& styles) {
   for (size_t id = NumberFormats::kFirstCustomId; const std::string_view code : formats.custom) {
     AddRecord(out, Record::kFormat, Bytes().U16(id++).Raw(LongString(code)));
   }
-  for (int i = 0; i < kFirstCellXf; ++i) AddXf(out, 0, 0, /*of_named_style=*/true);
+  for (int i = 0; i < kFirstCellXf; ++i) AddXf(out, {}, 0, /*of_named_style=*/true);
   for (size_t i = 0; i < styles.all().size(); ++i) {
-    AddXf(out, styles.all()[i].bold ? kBoldFont : 0, formats.id_of_style[i],
+    AddXf(out, styles.all()[i], formats.id_of_style[i],
           /*of_named_style=*/false);
   }
   constexpr uint16_t kBuiltIn = 0x8000;

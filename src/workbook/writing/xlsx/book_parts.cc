@@ -35,6 +35,16 @@ std::string NumberFormatsXml(const NumberFormats& formats) {
   return xml + "</numFmts>";
 }
 
+std::string CellFormatXml(const Style& style, uint16_t format_id) {
+  const std::string start =
+      fmt::format(R"(<xf numFmtId="{}" fontId="{:d}" fillId="0" borderId="0" xfId="0"{}{})",
+                  format_id, style.bold, format_id != 0 ? R"( applyNumberFormat="1")" : "",
+                  style.bold ? R"( applyFont="1")" : "");
+  if (!style.right) return start + "/>";
+  return fmt::format(R"({} applyAlignment="1"><alignment horizontal="right" indent="{}"/></xf>)",
+                     start, kButtonIndent);
+}
+
 std::string PropertyElementsXml(const Properties& properties, bool core) {
   std::string xml;
   for (const Property& property : properties.standard) {
@@ -75,11 +85,7 @@ std::string StylesXml(const Styles& styles) {
       R"(</cellStyleXfs><cellXfs count="{4}">)",
       kXmlDeclaration, kMainNamespace, NumberFormatsXml(formats), kFont, styles.all().size());
   for (size_t i = 0; i < styles.all().size(); ++i) {
-    const bool bold = styles.all()[i].bold;
-    xml += fmt::format(R"(<xf numFmtId="{}" fontId="{:d}" fillId="0" borderId="0" xfId="0"{}{}/>)",
-                       formats.id_of_style[i], bold,
-                       formats.id_of_style[i] != 0 ? R"( applyNumberFormat="1")" : "",
-                       bold ? R"( applyFont="1")" : "");
+    xml += CellFormatXml(styles.all()[i], formats.id_of_style[i]);
   }
   return xml + R"(</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" )"
                R"(builtinId="0"/></cellStyles><dxfs count="0"/><tableStyles count="0"/>)"

@@ -110,13 +110,15 @@ char* PutEscapedText(char* out, std::string_view text) {
     const auto c = static_cast<uint8_t>(text[i]);
     if (MayNeedEscape(c) == 0) {
       *out++ = text[i];
-    } else if (const std::string_view entity = EntityOf(text[i]); !entity.empty()) {
+      continue;
+    }
+    const bool is_control = c < ' ' && c != '\t' && c != '\n';
+    if (const std::string_view entity = EntityOf(text[i]); !entity.empty()) {
       out += entity.copy(out, entity.size());
     } else if (const unsigned unit = LeadingNonCharacter(text.substr(i)); unit != 0) {
       out = PutEscape(out, unit);
       i += 2;
-    } else if ((c < ' ' && c != '\t' && c != '\n') ||
-               (c == '_' && StartsLikeEscape(text.substr(i)))) {
+    } else if (is_control || (c == '_' && StartsLikeEscape(text.substr(i)))) {
       out = PutEscape(out, c);
     } else {
       *out++ = text[i];
@@ -126,7 +128,7 @@ char* PutEscapedText(char* out, std::string_view text) {
 }
 
 /// The eight decimal digits of `value`, one in each byte, in the order of memory.
-uint64_t EightDigits(uint64_t value) {
+[[gnu::always_inline]] inline uint64_t EightDigits(uint64_t value) {
   const uint64_t fours = value / 10'000 | (value % 10'000) << 32;
   const uint64_t high_twos = (fours * 10'486 >> 20) & 0x0000007F0000007F;
   const uint64_t twos = high_twos | (fours - high_twos * 100) << 16;
@@ -173,7 +175,7 @@ char* PutNumber(char* out, double value) {
     const auto digits = static_cast<int64_t>(magnitude * scale + 0.5);  // NOLINT: checked below.
     if (static_cast<double>(digits) / scale == magnitude) {
       *out = '-';
-      return PutFixedPoint(out + (value < 0 ? 1 : 0), digits, integer_digits);
+      return PutFixedPoint(out + (std::signbit(value) ? 1 : 0), digits, integer_digits);
     }
   }
   return std::to_chars(out, out + kNumberRoom, value).ptr;
@@ -196,8 +198,10 @@ std::string XmlText(std::string_view text) {
 std::string XmlAttribute(std::string_view text) {
   std::string escaped;
   for (const char c : XmlText(text)) {
-    if (c == '"' || c == '\n' || c == '\t') {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
+    if (c == '"') {
+      escaped += "&quot;";
+    } else if (c == '\n' || c == '\t') {
+      escaped += fmt::format("_x{:04X}_", static_cast<int>(c));
     } else {
       escaped += c;
     }
