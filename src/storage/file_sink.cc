@@ -4,6 +4,9 @@
 
 #include "core/common_options.h"
 #include "core/text.h"
+#include "storage/folder/folder_sink.h"
+#include "storage/folder/options.h"
+#include "storage/local_disk.h"
 #include "storage/output_file.h"
 
 namespace rowferry {
@@ -85,16 +88,30 @@ class SingleFileSink final : public Sink {
 
 Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileFormat format,
                                            Context& context) {
+  const Options& options = context.options();
+  const bool direct = OutputFile::IsDirect(location);
+  const bool divided = options.Has(kPartitionBy) || options.Has(kMaxRowsPerFile);
+  if (divided && (direct || location.empty())) {
+    return UsageError("--partition-by and --max-rows-per-file need a folder to write to");
+  }
+  if (!direct && (divided || location.ends_with('/') || IsFolder(location))) {
+    return MakeFolderSink(location, std::move(format), context);
+  }
+  if (options.Flag(kAppend) || options.Flag(kReplacePartitions)) {
+    return UsageError("--append and --replace-partitions are for a folder, not for one file")
+        .At({.location = location})
+        .Remedy("end the name with / to write a folder");
+  }
   if (location == "-" && format.binary && isatty(STDOUT_FILENO) != 0) {
-    return UsageError("a {} file cannot be shown on a terminal", format.extension)
+    return UsageError("{} output cannot be shown on a terminal", format.extension)
         .Remedy("redirect the output, or name a file");
   }
-  ARROW_RETURN_NOT_OK(OutputFile::CheckWritable(location, context.options().Flag(kOverwrite)));
+  ARROW_RETURN_NOT_OK(OutputFile::CheckWritable(location, options.Flag(kOverwrite)));
   return std::make_unique<SingleFileSink>(location, std::move(format), context);
 }
 
 const OptionList& FileSinkOptions() {
-  static const OptionList options;
+  static const OptionList options{&kPartitionBy, &kMaxRowsPerFile, &kAppend, &kReplacePartitions};
   return options;
 }
 

@@ -23,8 +23,6 @@ namespace {
 
 constexpr int64_t kGroupRows = int64_t{1} << 17;
 constexpr int64_t kMaxGroupBytes = int64_t{128} << 20;
-/// What an array weighs besides its values, which counts when batches are tiny.
-constexpr int64_t kArrayOverhead = 512;
 
 Result<std::shared_ptr<parquet::WriterProperties>> PropertiesFor(const Options& options) {
   std::string name = ToLower(options.Text(kOutCompression));
@@ -87,7 +85,7 @@ class ParquetEncoder final : public FileEncoder {
     const int64_t rows = batch.num_rows();
     if (rows == 0) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const arrow::ArrayVector columns, ColumnsToStore(batch));
-    const int64_t bytes = batch.ByteSize() + (kArrayOverhead * std::ssize(columns));
+    const int64_t bytes = batch.ByteSize();
     for (int64_t offset = 0; offset < rows;) {
       const int64_t count = std::min(rows - offset, kGroupRows - gathered_rows_);
       for (size_t i = 0; i < columns.size(); ++i) {

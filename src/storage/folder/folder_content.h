@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// Something that a destination folder already holds, other than bookkeeping and partition folders.
+struct HeldFile {
+  std::string path;
+  std::vector<std::string> keys;  ///< Of the partition folders above it.
+  std::string partition;          ///< Their path, spelled as we would.
+  /// Set if it is a file and has a name that PartName gives. No other file is ever deleted.
+  std::optional<int64_t> number;
+};
+
+/// Sorted by path. It follows no symbolic link below `folder`, which need not exist.
+Result<std::vector<HeldFile>> ListHeldFiles(const std::string& folder);
+
+std::string PartName(int64_t number, std::string_view suffix);
+
+}  // namespace rowferry

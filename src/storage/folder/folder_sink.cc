@@ -1,0 +1,248 @@
+#include "storage/folder/folder_sink.h"
+
+#include <arrow/type.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <set>
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "storage/compression.h"
+#include "storage/folder/folder_content.h"
+#include "storage/folder/journal.h"
+#include "storage/folder/options.h"
+#include "storage/folder/partition_writer.h"
+#include "storage/local_disk.h"
+
+namespace rowferry {
+namespace {
+
+using HeldFiles = std::vector<HeldFile>;
+using StagedFiles = std::vector<StagedFile>;
+
+/// `path` or the nearest above it that exists.
+std::string NearestExisting(std::string path) {
+  while (!path.empty() && access(path.c_str(), F_OK) != 0 && FolderOf(path) != path) {
+    path = FolderOf(path);
+  }
+  return path.empty() ? "." : path;
+}
+
+std::string Layout(const std::vector<std::string>& keys) {
+  return keys.empty() ? "not partitioned" : "partitioned by " + QuotedList(keys);
+}
+
+Status CheckDeletable(const HeldFiles& files) {
+  const auto foreign = std::ranges::find_if(files, [](const HeldFile& f) { return !f.number; });
+  if (foreign == files.end()) return Status::OK();
+  return IoError("rowferry did not write this, and so does not replace the folder that holds it")
+      .At({.location = foreign->path})
+      .Remedy("move it away, pass --append, or choose another folder");
+}
+
+class FolderSink final : public Sink {
+ public:
+  FolderSink(std::string folder, FileFormat format, Context& context)
+      : folder_(std::move(folder)),
+        format_(std::move(format)),
+        context_(context),
+        partitioned_(Has(kPartitionBy)),
+        staging_{.suffix =
+                     fmt::format(".{}{}", format_.extension, CompressionSuffix(NameOf(folder_)))} {}
+
+  /// Refuses what can be refused before the source is read.
+  [[nodiscard]] Status Check() const {
+    if (int{Flag(kOverwrite)} + int{Flag(kAppend)} + int{Flag(kReplacePartitions)} > 1) {
+      return UsageError("--overwrite, --append and --replace-partitions exclude each other");
+    }
+    if (Flag(kReplacePartitions) && !partitioned_) {
+      return UsageError("--replace-partitions needs --partition-by");
+    }
+    if (const std::string nearest = NearestExisting(folder_); !IsFolder(nearest)) {
+      return IoError("{} is a file, but the destination is a folder", Quoted(nearest))
+          .Remedy("remove the file, or choose another name");
+    }
+    if (Flag(kAppend) || Flag(kReplacePartitions)) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    return CheckHeld(held);
+  }
+
+  [[nodiscard]] SinkTraits traits() const override {
+    // Writers side by side would each leave their own half-filled files.
+    return {.one_stream = partitioned_ || Has(kMaxRowsPerFile),
+            .takes_codes = format_.takes_codes && !partitioned_};
+  }
+
+  Result<std::string> Prepare(const TableInfo& table) override {
+    schema_ = table.schema;
+    ARROW_ASSIGN_OR_RAISE(const auto keys, FindPartitionColumns(*schema_, context_.options()));
+    for (const int key : keys) keys_.push_back(schema_->field(key)->name());
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    ARROW_RETURN_NOT_OK(CheckHeld(held));
+    adds_to_files_ = Flag(kAppend) && !held.empty();
+
+    // On the destination's own disk, where a move is instant.
+    const std::string staging = JoinPath(NearestExisting(folder_), TemporaryName());
+    if (mkdir(staging.c_str(), ACCESSPERMS) != 0) return SystemError(errno, "write", folder_);
+    staging_.folder = staging;
+    staging_.table_name = table.name;
+    return staging_.Serialize();
+  }
+
+  Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
+    ARROW_ASSIGN_OR_RAISE(Staging staging, Staging::Deserialize(task.state));
+    if (partitioned_) return MakePartitionWriter(format_, std::move(staging), task, context_);
+    return std::make_unique<FileSeries>(format_, std::move(staging), task, context_);
+  }
+
+  Status Commit(std::span<const Receipt> receipts) override {
+    ARROW_ASSIGN_OR_RAISE(StagedFiles staged, StagedFilesOf(receipts));
+    if (staged.empty() && !partitioned_ && !adds_to_files_) {
+      ARROW_ASSIGN_OR_RAISE(staged, StageColumnsAlone());
+    }
+    ARROW_ASSIGN_OR_RAISE(const bool created, IsFolder(folder_) ? false : CreateWhole(staged));
+    if (!created) ARROW_RETURN_NOT_OK(Update(staged));
+    journal_ = {};
+    RemoveTree(std::exchange(staging_.folder, ""));
+    return Status::OK();
+  }
+
+  std::string Abort() override {
+    if (!journal_.Undo()) {
+      return fmt::format("{} is partly changed; the files that it lacks are in {}",
+                         Printable(folder_), Printable(staging_.folder));
+    }
+    if (!staging_.folder.empty()) RemoveTree(std::exchange(staging_.folder, ""));
+    return fmt::format("{} was not {}", Printable(folder_),
+                       IsFolder(folder_) ? "changed" : "created");
+  }
+
+ private:
+  [[nodiscard]] bool Has(const Option& option) const { return context_.options().Has(option); }
+  [[nodiscard]] bool Flag(const Option& option) const { return context_.options().Flag(option); }
+
+  [[nodiscard]] Status CheckHeld(const HeldFiles& held) const {
+    if (held.empty()) return Status::OK();
+    if (Flag(kOverwrite)) return CheckDeletable(held);
+    if (!Flag(kAppend) && !Flag(kReplacePartitions)) {
+      return IoError("the folder already exists and is not empty")
+          .At({.location = folder_})
+          .Remedy("pass --overwrite, --append or --replace-partitions, or choose another name");
+    }
+    for (const HeldFile& file : held) {
+      const bool same_format = FormatExtension(file.path) == format_.extension;
+      if (file.number && !same_format) {
+        return IoError("the folder's files are not {}", format_.extension)
+            .At({.location = file.path})
+            .Remedy("write the format that it holds, or choose another folder");
+      }
+      if (same_format && !std::ranges::equal(file.keys, keys_, {}, ToLower, ToLower)) {
+        return IoError("the folder is {}, but the new rows are {}", Layout(file.keys),
+                       Layout(keys_))
+            .At({.location = file.path})
+            .Remedy("give --partition-by the folder's columns, or choose another folder");
+      }
+    }
+    return Status::OK();
+  }
+
+  /// A table without rows still has columns.
+  Result<StagedFiles> StageColumnsAlone() {
+    FileSeries files(
+        format_, staging_,
+        {.schema = schema_, .split = -1, .memory_bytes = context_.memory().sink_share()}, context_);
+    ARROW_RETURN_NOT_OK(files.StartFile());
+    ARROW_ASSIGN_OR_RAISE(const Receipt receipt, files.Finish());
+    return StagedFilesOf({&receipt, 1});
+  }
+
+  /// Makes the folder appear with all its files at once. False if another run was quicker.
+  Result<bool> CreateWhole(const StagedFiles& staged) {
+    const std::string whole = JoinPath(staging_.folder, "new");
+    ARROW_RETURN_NOT_OK(journal_.MakeFolder(whole));
+    ARROW_RETURN_NOT_OK(MoveIn(staged, whole, {}));
+    ARROW_RETURN_NOT_OK(journal_.MakeFolder(FolderOf(folder_)));
+    ARROW_ASSIGN_OR_RAISE(const bool moved, journal_.Move(whole, folder_));
+    if (!moved) journal_.Undo();
+    return moved;
+  }
+
+  Status Update(const StagedFiles& staged) {
+    // Again, because the run may have been long.
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    ARROW_RETURN_NOT_OK(CheckHeld(held));
+    std::set<std::string> touched;
+    for (const StagedFile& file : staged) touched.insert(file.partition);
+    HeldFiles replaced;
+    std::map<std::string, int64_t> next_numbers;
+    for (const HeldFile& file : held) {
+      if (Flag(kOverwrite) || (Flag(kReplacePartitions) && touched.contains(file.partition))) {
+        replaced.push_back(file);
+      } else if (file.number) {
+        next_numbers[file.partition] = std::max(next_numbers[file.partition], *file.number + 1);
+      }
+    }
+    ARROW_RETURN_NOT_OK(CheckDeletable(replaced));
+    for (const HeldFile& file : replaced) {
+      // Under its own path, so that a person could put it back after a kill.
+      const std::string kept = JoinPath(JoinPath(staging_.folder, "old"), file.partition);
+      ARROW_RETURN_NOT_OK(journal_.MakeFolder(kept));
+      ARROW_ASSIGN_OR_RAISE(const bool moved,
+                            journal_.Move(file.path, JoinPath(kept, NameOf(file.path))));
+      if (!moved) return IoError("two folders hold one partition").At({.location = file.path});
+    }
+    ARROW_RETURN_NOT_OK(MoveIn(staged, folder_, std::move(next_numbers)));
+    for (const HeldFile& file : replaced) RemoveEmptyPartitions(file);
+    return Status::OK();
+  }
+
+  Status MoveIn(const StagedFiles& staged, const std::string& root,
+                std::map<std::string, int64_t> next_numbers) {
+    for (const StagedFile& file : staged) {
+      const std::string folder = JoinPath(root, file.partition);
+      ARROW_RETURN_NOT_OK(journal_.MakeFolder(folder));
+      // Another run that appends may take a number first.
+      for (bool moved = false; !moved;) {
+        const std::string name = PartName(next_numbers[file.partition]++, staging_.suffix);
+        ARROW_ASSIGN_OR_RAISE(
+            moved, journal_.Move(JoinPath(staging_.folder, file.name), JoinPath(folder, name)));
+      }
+    }
+    return Status::OK();
+  }
+
+  static void RemoveEmptyPartitions(const HeldFile& gone) {
+    std::string folder = FolderOf(gone.path);
+    for (size_t depth = gone.keys.size(); depth > 0 && rmdir(folder.c_str()) == 0; --depth) {
+      folder = FolderOf(folder);
+    }
+  }
+
+  std::string folder_;
+  FileFormat format_;
+  Context& context_;
+  bool partitioned_;
+  // The rest serves the leading process only.
+  Staging staging_;
+  std::shared_ptr<arrow::Schema> schema_;
+  std::vector<std::string> keys_;
+  bool adds_to_files_ = false;
+  Journal journal_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Sink>> MakeFolderSink(const std::string& folder, FileFormat format,
+                                             Context& context) {
+  ARROW_RETURN_NOT_OK(CheckLocal(folder));
+  auto sink = std::make_unique<FolderSink>(JoinPath(FolderOf(folder), NameOf(folder)),
+                                           std::move(format), context);
+  ARROW_RETURN_NOT_OK(sink->Check());
+  return sink;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/options.h"
+
+namespace rowferry {
+
+inline constexpr Option kPartitionBy{
+    .name = "partition-by",
+    .type = OptionType::kList,
+    .value_name = "A,B",
+    .help =
+        "Write a folder with a KEY=VALUE folder for each value of these columns, named as after "
+        "--rename."};
+inline constexpr Option kMaxRowsPerFile{
+    .name = "max-rows-per-file",
+    .type = OptionType::kInteger,
+    .value_name = "N",
+    .help = "Write a folder, and start a new file after this many rows.",
+    .min = 1};
+inline constexpr Option kAppend{.name = "append",
+                                .type = OptionType::kFlag,
+                                .help = "Add files to a folder, and keep those that it holds."};
+inline constexpr Option kReplacePartitions{
+    .name = "replace-partitions",
+    .type = OptionType::kFlag,
+    .help = "Replace the partitions of a folder that get new rows, and keep the others."};
+
+}  // namespace rowferry
