@@ -4,6 +4,17 @@
 
 namespace rowferry::csv {
 
+inline constexpr Option kOutDelimiter{
+    .name = "out-delimiter",
+    .value_name = "CHARACTER",
+    .help =
+        "Separate values with this character, or with `tab`. The default is a comma, or for "
+        "tsv a tab."};
+inline constexpr Option kOutDefuseFormulas{
+    .name = "out-defuse-formulas",
+    .type = OptionType::kFlag,
+    .help = "Put an apostrophe before text that a spreadsheet would run as a formula."};
+
 Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context);
 Result<std::unique_ptr<Sink>> MakeSink(const std::string& location, Context& context);
 

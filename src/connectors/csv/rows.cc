@@ -9,39 +9,10 @@
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/scalar_text.h"
+#include "text/delimited/survey.h"
 
 namespace rowferry::csv {
 namespace {
-
-bool IsNullValue(std::string_view text, std::span<const std::string> null_values) {
-  return !null_values.empty() && (std::ranges::contains(null_values, text) ||
-                                  std::ranges::contains(null_values, Trim(text)));
-}
-
-// The fields of the current row from the table's first column on.
-std::span<const Field> TableFields(const RowScanner& row, const Layout& layout) {
-  const auto fields = row.fields().subspan(std::min(layout.first_field, row.fields().size()));
-  return fields.first(std::min(fields.size(), layout.names.size()));
-}
-
-Result<Survey> SurveyBlock(const TextBlock& block, const FilePlan& file,
-                           std::span<const std::string> null_values) {
-  ARROW_RETURN_NOT_OK(CheckEncoding(block));
-  Survey survey{.bytes = std::ssize(block.text())};
-  survey.columns.resize(file.targets.size());
-  for (RowScanner row(block, file.layout.dialect); row.Next();) {
-    if (file.layout.Skips(row)) continue;
-    ++survey.rows;
-    if (!file.layout.Fits(row)) continue;
-    const auto fields = TableFields(row, file.layout);
-    for (size_t i = 0; i < fields.size(); ++i) {
-      const std::string_view text = TrimValue(fields[i].text);
-      if (file.targets[i] < 0 || text.empty() || IsNullValue(fields[i].text, null_values)) continue;
-      survey.columns[i].AddField(text, row.line());
-    }
-  }
-  return survey;
-}
 
 bool HoldsBlanks(const arrow::DataType& type) {
   if (type.id() == arrow::Type::DICTIONARY) {
@@ -90,7 +61,7 @@ class Decoder final : public RowDecoder {
         rows.RefuseRow(layout.Misfit(row), row.text());
         continue;
       }
-      const auto fields = TableFields(row, layout);
+      const auto fields = layout.TableFields(row);
       if (row.text().size() < row.fields().size()) {
         empty_rows.Add(row.line());
       } else if (fields.size() < layout.names.size()) {
@@ -99,8 +70,8 @@ class Decoder final : public RowDecoder {
       AppendRow(fields, rows);
     }
     row.Consume(block);
-    Tally(Severity::kWarning, "rows with fewer values than columns, filled with nulls", short_rows);
-    Tally(Severity::kNote, "rows without any value, kept as rows of nulls", empty_rows);
+    Tally("rows with fewer values than columns, filled with nulls", short_rows);
+    Tally("rows of nothing but delimiters, kept as nulls (--where can drop them)", empty_rows);
     return Status::OK();
   }
 
@@ -114,7 +85,7 @@ class Decoder final : public RowDecoder {
   [[nodiscard]] bool IsNull(const Field& field, const Column& column) const {
     const bool is_blank =
         column.holds_blanks ? field.text.empty() && !field.quoted : TrimValue(field.text).empty();
-    return is_blank || IsNullValue(field.text, null_values_);
+    return is_blank || (!null_values_.empty() && IsNullValue(field.text, null_values_));
   }
 
   void AppendRow(std::span<const Field> fields, BatchBuilder& rows) const {
@@ -130,8 +101,8 @@ class Decoder final : public RowDecoder {
     }
   }
 
-  void Tally(Severity severity, const std::string& what, const RowTally& tally) const {
-    context_.Tally(severity, what,
+  void Tally(const std::string& what, const RowTally& tally) const {
+    context_.Tally(Severity::kWarning, what,
                    {.location = file_.path, .row = tally.first_line, .row_is_line = true},
                    tally.count);
   }
@@ -167,24 +138,6 @@ Result<FilePlan> FilePlan::Deserialize(std::string_view bytes, int plan_columns)
   }
   ARROW_RETURN_NOT_OK(wire.Finish());
   return file;
-}
-
-Result<Survey> SurveyRows(BlockReader& reader, const FilePlan& file, size_t files,
-                          Context& context) {
-  const std::vector<std::string> null_values = context.options().List(kNullValue);
-  Survey whole;
-  whole.columns.resize(file.targets.size());
-  ARROW_RETURN_NOT_OK(ForEachBlock<Survey>(
-      reader, [&](std::string_view text) { return CutAfterLastRow(text, file.layout.dialect); },
-      files, context, [&](const TextBlock& block) { return SurveyBlock(block, file, null_values); },
-      [&whole](const Survey& part) {
-        for (size_t i = 0; i < part.columns.size(); ++i) whole.columns[i].Merge(part.columns[i]);
-        whole.rows += part.rows;
-        whole.bytes += part.bytes;
-        return Status::OK();
-      }));
-  for (ColumnEvidence& column : whole.columns) column.SetLocation(file.path);
-  return whole;
 }
 
 std::unique_ptr<RowDecoder> MakeDecoder(FilePlan file, const arrow::Schema& schema,

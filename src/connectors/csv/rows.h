@@ -4,11 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "connectors/csv/layout.h"
-#include "connectors/text/evidence.h"
-#include "connectors/text/text_table.h"
+#include "text/delimited/layout.h"
 
-// The two passes over the rows of a file.
+#include "text/text_table.h"
 
 namespace rowferry::csv {
 
@@ -17,23 +15,13 @@ struct FilePlan {
   std::string path;
   Layout layout;
   /// For each column of the file: its position in the plan or -1, and how its text is written.
+  /// A split carries only the date order and the decimal mark.
   std::vector<int> targets;
   std::vector<Notation> notations;
 
   [[nodiscard]] std::string Serialize() const;
   static Result<FilePlan> Deserialize(std::string_view bytes, int plan_columns);
 };
-
-/// What the first pass finds.
-struct Survey {
-  std::vector<ColumnEvidence> columns;  ///< One for each column of the file.
-  int64_t rows = 0;
-  int64_t bytes = 0;
-};
-
-/// `reader` is at the first row. The file is one of `files` that may be read at once.
-Result<Survey> SurveyRows(BlockReader& reader, const FilePlan& file, size_t files,
-                          Context& context);
 
 std::unique_ptr<RowDecoder> MakeDecoder(FilePlan file, const arrow::Schema& schema,
                                         Context& context);

@@ -8,15 +8,15 @@
 #include <mutex>
 
 #include "connectors/csv/csv.h"
-#include "connectors/csv/options.h"
-#include "connectors/csv/scanner.h"
-#include "connectors/text/encoding.h"
-#include "connectors/text/text_encoder.h"
 #include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/scalar_text.h"
 #include "storage/output_file.h"
+#include "text/delimited/options.h"
+#include "text/delimited/scanner.h"
+#include "text/encoding.h"
+#include "text/text_encoder.h"
 
 namespace rowferry::csv {
 namespace {

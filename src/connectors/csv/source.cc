@@ -4,81 +4,49 @@
 #include <nlohmann/json.hpp>
 
 #include "connectors/csv/csv.h"
-#include "connectors/csv/options.h"
 #include "connectors/csv/rows.h"
 #include "core/columns.h"
 #include "core/text.h"
+#include "text/delimited/survey.h"
 
 namespace rowferry::csv {
 namespace {
 
 constexpr std::string_view kRemedy =
-    "pass --null-value to read it as null, --date-order or --decimal-mark to say how it is "
+    "pass --null-value to read it as null, --locale or --date-format to say how it is "
     "written, another --type, or --rejects FILE to set the row aside";
-
-Notation GivenNotation(const Options& options) {
-  Notation notation;
-  if (options.Has(kDecimalMark)) {
-    notation.decimal_mark = ToLower(options.Text(kDecimalMark)) == "comma" ? ',' : '.';
-  }
-  if (options.Has(kDateOrder)) {
-    notation.date_order =
-        ToLower(options.Text(kDateOrder)) == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
-  }
-  return notation;
-}
-
-// What all columns that tell agree on, or else the value for "unknown".
-template <typename T>
-T Consensus(std::span<const ColumnEvidence> columns, T (ColumnEvidence::*tell)() const) {
-  T agreed{};
-  for (const ColumnEvidence& column : columns) {
-    const T told = (column.*tell)();
-    if (told == T{}) continue;
-    if (agreed != T{} && agreed != told) return T{};
-    agreed = told;
-  }
-  return agreed;
-}
-
-template <typename T>
-T FirstKnown(T given, T own, T shared) {
-  if (given != T{}) return given;
-  return own != T{} ? own : shared;
-}
 
 class CsvSource final : public Source {
  public:
   CsvSource(SourceArguments arguments, Context& context)
       : arguments_(std::move(arguments)),
         context_(context),
-        given_(GivenNotation(context.options())),
+
         files_(arguments_.files.size()),
         pipes_(files_.size()) {}
 
   Result<Plan> MakePlan() override {
+    ARROW_ASSIGN_OR_RAISE(given_, NotationOf(context_.options(), ""));
     ARROW_RETURN_NOT_OK(ForEachFile([this](size_t i) { return FindLayout(i); }));
     ARROW_ASSIGN_OR_RAISE(const JoinedColumns columns, JoinColumns());
+
+    for (const int column : columns.needed) {
+      ARROW_ASSIGN_OR_RAISE(notations_.emplace_back(),
+                            NotationOf(context_.options(), columns.fields[column]->name()));
+    }
     Plan plan;
     std::vector<ColumnEvidence> evidence(columns.needed.size());
     if (columns.needs_types()) {
       ARROW_ASSIGN_OR_RAISE(plan.rows, SurveyFiles(evidence));
     }
-    // A column whose dates do not tell their order follows the other columns.
-    const DateOrder shared = Consensus(evidence, &ColumnEvidence::OrderOfDates);
-    const auto order_of = [&](int target) {
-      if (given_.date_order == DateOrder::kUnknown && evidence[target].has_both_orders()) {
-        return DateOrder::kUnknown;
-      }
-      return FirstKnown(given_.date_order, evidence[target].OrderOfDates(), shared);
-    };
+    const std::vector<DateOrder> orders = SettleDates(evidence, given_.date_order);
     plan.schema = columns.Schema([&](int column) {
       const int target = columns.in_plan[column];
-      return evidence[target].Decide(columns.fields[column]->name(), order_of(target), context_);
+      return evidence[target].Decide(columns.fields[column]->name(), orders[target], context_);
     });
     for (FilePlan& file : files_) {
       for (size_t i = 0; i < file.targets.size(); ++i) {
-        if (file.targets[i] >= 0) file.notations[i].date_order = order_of(file.targets[i]);
+        if (file.targets[i] >= 0) file.notations[i].date_order = orders[file.targets[i]];
       }
       plan.splits.push_back(file.Serialize());
     }
@@ -89,7 +57,7 @@ class CsvSource final : public Source {
     ARROW_ASSIGN_OR_RAISE(FilePlan file,
                           FilePlan::Deserialize(plan.splits[split], plan.schema->num_fields()));
     ARROW_ASSIGN_OR_RAISE(auto input, FileOfSplit(arguments_.files, split, file.path, context_));
-    std::unique_ptr<BlockReader> reader =
+    std::unique_ptr<TextBlockReader> reader =
         split < pipes_.size() ? std::move(pipes_[split]) : nullptr;
     if (!reader) {
       ARROW_ASSIGN_OR_RAISE(reader, Open(*input));
@@ -97,7 +65,13 @@ class CsvSource final : public Source {
     ARROW_RETURN_NOT_OK(reader->SkipToLine(file.layout.first_line));
     auto columns = FileColumns::Make(std::move(input), plan.schema, arguments_.request, kRemedy);
     for (size_t i = 0; i < file.targets.size(); ++i) {
-      if (file.targets[i] >= 0) columns.notations[file.targets[i]] = file.notations[i];
+      const int target = file.targets[i];
+      if (target < 0) continue;
+      ARROW_ASSIGN_OR_RAISE(Notation notation,
+                            NotationOf(context_.options(), plan.schema->field(target)->name()));
+      notation.date_order = file.notations[i].date_order;
+      notation.decimal_mark = file.notations[i].decimal_mark;
+      columns.notations[target] = std::move(notation);
     }
     return MakeTextReader(std::move(reader), MakeDecoder(std::move(file), *plan.schema, context_),
                           std::move(columns), plan.splits.size(), context_);
@@ -109,8 +83,8 @@ class CsvSource final : public Source {
   }
 
  private:
-  Result<std::unique_ptr<BlockReader>> Open(InputFile& file) {
-    return BlockReader::Open(file, context_.options().Text(kEncoding), context_);
+  Result<std::unique_ptr<TextBlockReader>> Open(InputFile& file) {
+    return TextBlockReader::Open(file, context_.options().Text(kEncoding), context_);
   }
 
   Status ForEachFile(const std::function<Status(size_t)>& work) {
@@ -130,7 +104,11 @@ class CsvSource final : public Source {
     ARROW_ASSIGN_OR_RAISE(auto reader, Open(input));
     files_[index].path = input.path();
     ARROW_ASSIGN_OR_RAISE(files_[index].layout, Layout::Find(*reader, input.extension(), context_));
-    if (files_[index].layout.names.empty()) files_[index].layout.first_line = kNoLine;
+    for (const int64_t line : files_[index].layout.title_lines) {
+      context_.Tally(Severity::kWarning,
+                     "rows passed over as a title (--header-row chooses another header)",
+                     {.location = input.path(), .row = line, .row_is_line = true});
+    }
     if (input.is_pipe() && DeclaresAll()) pipes_[index] = std::move(reader);
     return Status::OK();
   }
@@ -146,7 +124,7 @@ class CsvSource final : public Source {
                           JoinedColumns::Make(names.names(), arguments_, context_));
     for (FilePlan& file : files_) {
       for (int& target : file.targets) target = columns.in_plan[target];
-      file.notations.assign(file.targets.size(), given_);
+      file.notations.assign(file.targets.size(), {.decimal_mark = given_.decimal_mark});
       if (!file.targets.empty() && file.targets.size() < names.names().size()) {
         context_.Tally(Severity::kWarning, "files that lack some columns, which are null there",
                        {.location = file.path});
@@ -160,13 +138,18 @@ class CsvSource final : public Source {
     std::vector<Survey> surveys(files_.size());
     ARROW_RETURN_NOT_OK(ForEachFile([&](size_t i) -> Status {
       ARROW_ASSIGN_OR_RAISE(const auto reader, Open(*arguments_.files[i]));
-      ARROW_RETURN_NOT_OK(reader->SkipToLine(files_[i].layout.first_line));
-      return SurveyRows(*reader, files_[i], files_.size(), context_).Value(&surveys[i]);
+      std::vector<const Notation*> notations;
+      for (const int target : files_[i].targets) {
+        notations.push_back(target < 0 ? nullptr : &notations_[target]);
+      }
+      return Survey::Of(*reader, files_[i].layout, notations, files_.size(), context_)
+          .Value(&surveys[i]);
     }));
     int64_t rows = 0;
     for (size_t i = 0; i < files_.size(); ++i) {
-      SettleNumbers(files_[i], surveys[i].columns);
+      const std::vector<char> marks = surveys[i].SettleNumbers(given_.decimal_mark, context_);
       for (size_t column = 0; column < files_[i].targets.size(); ++column) {
+        files_[i].notations[column].decimal_mark = marks[column];
         const int target = files_[i].targets[column];
         if (target >= 0) evidence[target].Merge(surveys[i].columns[column]);
       }
@@ -176,30 +159,13 @@ class CsvSource final : public Source {
     return rows;
   }
 
-  // A column whose numbers do not tell their decimal mark follows the others of its file.
-  void SettleNumbers(FilePlan& file, std::span<ColumnEvidence> columns) {
-    const char shared = Consensus(columns, &ColumnEvidence::DecimalMark);
-    for (size_t i = 0; i < columns.size(); ++i) {
-      const char mark = FirstKnown(given_.decimal_mark, columns[i].DecimalMark(), shared);
-      const char needed = columns[i].SettleNumbers(mark);
-      if (given_.decimal_mark != '\0') continue;
-      file.notations[i].decimal_mark = needed;
-      if (needed == ',') {
-        context_.Say(Severity::kNote,
-                     "numbers are read with a decimal comma; --decimal-mark point prevents that");
-      }
-    }
-  }
-
-  /// The first line of a file that has no table.
-  static constexpr int64_t kNoLine = std::numeric_limits<int64_t>::max();
-
   SourceArguments arguments_;
   Context& context_;
   Notation given_;
+  std::vector<Notation> notations_;  ///< What the options say of each column of the plan.
   std::vector<FilePlan> files_;
   /// Of a pipe that is read only once: the reader that found its header.
-  std::vector<std::unique_ptr<BlockReader>> pipes_;
+  std::vector<std::unique_ptr<TextBlockReader>> pipes_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "connectors/jsonl/jsonl.h"
-#include "connectors/text/encoding.h"
 #include "core/text.h"
+#include "core/values/notation.h"
+#include "text/encoding.h"
 
 namespace rowferry {
 namespace {
@@ -23,6 +24,7 @@ const Connector& JsonlConnector() {
   static const Connector connector{.name = "jsonl",
                                    .extensions = {"jsonl", "ndjson"},
                                    .recognise = Recognise,
+                                   .source_options = {&kDateOrder, &kDateFormat},
                                    .make_source = jsonl::MakeSource,
                                    .make_sink = jsonl::MakeSink};
   return connector;

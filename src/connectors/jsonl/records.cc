@@ -45,7 +45,7 @@ Status CheckEncoding(const TextBlock& block) {
   return block.CheckUtf8("save the file as UTF-8, as JSON requires");
 }
 
-Result<Framing> FindFraming(BlockReader& reader) {
+Result<Framing> FindFraming(TextBlockReader& reader) {
   ARROW_ASSIGN_OR_RAISE(const std::string_view head, reader.Peek(size_t{4} << 10));
   const size_t start = head.find_first_not_of(kSpace);
   if (start == kNone) return Framing::kLines;

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "connectors/text/blocks.h"
 #include "core/values/json.h"
+#include "text/blocks.h"
 
 namespace rowferry::jsonl {
 
@@ -16,7 +16,7 @@ enum class Framing : uint8_t {
 };
 
 /// Looks at the top of a file, and moves past the bracket that opens an array.
-Result<Framing> FindFraming(BlockReader& reader);
+Result<Framing> FindFraming(TextBlockReader& reader);
 
 /// A RowCutter.
 size_t CutAfterLastRecord(std::string_view text, Framing framing);

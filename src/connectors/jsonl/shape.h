@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "connectors/text/evidence.h"
 #include "core/values/json.h"
+#include "text/evidence.h"
 
 namespace rowferry::jsonl {
 

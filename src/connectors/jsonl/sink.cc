@@ -4,9 +4,9 @@
 #include <set>
 
 #include "connectors/jsonl/jsonl.h"
-#include "connectors/text/text_encoder.h"
 #include "core/text.h"
 #include "core/values/format.h"
+#include "text/text_encoder.h"
 
 namespace rowferry::jsonl {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "connectors/jsonl/jsonl.h"
 #include "connectors/jsonl/survey.h"
-#include "connectors/text/text_table.h"
 #include "core/columns.h"
 #include "core/text.h"
 #include "core/values/types.h"
 #include "core/wire.h"
+#include "text/text_table.h"
 
 namespace rowferry::jsonl {
 namespace {
@@ -165,10 +165,12 @@ class JsonlSource final : public Source {
       names.Add(wire.Text());
       target = static_cast<int>(wire.Integer());
       if (target >= plan.schema->num_fields()) return DataError("a split does not fit its plan");
-      if (target >= 0) columns.notations[target].emplace();
+      if (target < 0) continue;
+      ARROW_ASSIGN_OR_RAISE(columns.notations[target],
+                            NotationOf(context_.options(), plan.schema->field(target)->name()));
     }
     ARROW_RETURN_NOT_OK(wire.Finish());
-    ARROW_ASSIGN_OR_RAISE(auto reader, BlockReader::Open(*file, "", context_));
+    ARROW_ASSIGN_OR_RAISE(auto reader, TextBlockReader::Open(*file, "", context_));
     ARROW_ASSIGN_OR_RAISE(const Framing framing, FindFraming(*reader));
     return MakeTextReader(std::move(reader),
                           std::make_unique<Decoder>(framing, std::move(names), std::move(targets)),

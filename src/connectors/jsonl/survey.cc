@@ -1,7 +1,7 @@
 #include "connectors/jsonl/survey.h"
 
-#include "connectors/text/text_table.h"
 #include "core/text.h"
+#include "text/text_table.h"
 
 namespace rowferry::jsonl {
 namespace {
@@ -90,7 +90,7 @@ bool IsRejectNote(const JsonValue& member) {
 
 Result<Survey> Survey::Of(InputFile& file, size_t files, Context& context) {
   ARROW_RETURN_NOT_OK(SpoolIfPipe(file));
-  ARROW_ASSIGN_OR_RAISE(const auto reader, BlockReader::Open(file, "", context));
+  ARROW_ASSIGN_OR_RAISE(const auto reader, TextBlockReader::Open(file, "", context));
   ARROW_ASSIGN_OR_RAISE(const Framing framing, FindFraming(*reader));
   Survey whole;
   ARROW_RETURN_NOT_OK(ForEachBlock<Survey>(

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/values/notation.h"
 
 namespace rowferry {
 
@@ -25,8 +26,9 @@ struct ConvertedColumn {
 
 /// Gives a column another type without changing any value. A value that the type cannot hold is a
 /// failure of its row, not of the call. Between text and binary the bytes stay as they are.
+/// `notation` applies only if the column is text.
 Result<ConvertedColumn> ConvertColumn(const std::shared_ptr<arrow::Array>& column,
                                       const std::shared_ptr<arrow::DataType>& type,
-                                      const TimeZone& zone);
+                                      const TimeZone& zone, const Notation& notation = {});
 
 }  // namespace rowferry

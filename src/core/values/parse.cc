@@ -13,8 +13,8 @@
 
 #include "core/text.h"
 #include "core/values/calendar.h"
-#include "core/values/column_parser.h"
 #include "core/values/json.h"
+#include "core/values/parser_base.h"
 #include "core/values/time_zone.h"
 #include "core/values/types.h"
 
@@ -32,10 +32,9 @@ Problem Narrow(__int128 wide, T& value) {
 }
 
 template <typename T, typename Read>
-class FixedWidthParser final : public ColumnParser {
+class FixedWidthParser final : public ParserBase {
  public:
-  FixedWidthParser(TypePtr type, Read read)
-      : ColumnParser(std::move(type)), read_(std::move(read)) {}
+  FixedWidthParser(TypePtr type, Read read) : ParserBase(std::move(type)), read_(std::move(read)) {}
 
   std::optional<std::string> Append(std::string_view text) override {
     T value{};
@@ -61,9 +60,9 @@ ParserPtr FixedWidth(const TypePtr& type, Read read) {
   return std::make_unique<FixedWidthParser<T, Read>>(type, std::move(read));
 }
 
-class BoolParser final : public ColumnParser {
+class BoolParser final : public ParserBase {
  public:
-  using ColumnParser::ColumnParser;
+  using ParserBase::ParserBase;
 
   std::optional<std::string> Append(std::string_view text) override {
     bool value = false;
@@ -86,9 +85,9 @@ class BoolParser final : public ColumnParser {
   std::vector<uint8_t> bits_;
 };
 
-class NullParser final : public ColumnParser {
+class NullParser final : public ParserBase {
  public:
-  using ColumnParser::ColumnParser;
+  using ParserBase::ParserBase;
 
   std::optional<std::string> Append(std::string_view text) override {
     return Refuse(text, "is not null");
@@ -102,10 +101,10 @@ class NullParser final : public ColumnParser {
 };
 
 // For text and binary of every layout.
-class BytesParser final : public ColumnParser {
+class BytesParser final : public ParserBase {
  public:
   explicit BytesParser(const TypePtr& type)
-      : ColumnParser(type),
+      : ParserBase(type),
         is_text_(arrow::is_string(type->id()) || type->id() == Type::STRING_VIEW),
         width_(type->byte_width()) {}
 
@@ -169,20 +168,21 @@ class BytesParser final : public ColumnParser {
 
 // Lets a reader of plain numbers take those of a notation.
 template <typename T, typename Read>
-ParserPtr Numbers(const TypePtr& type, char decimal_mark, Read read) {
+ParserPtr Numbers(const TypePtr& type, const Notation& notation, Read read) {
   return FixedWidth<T>(
       type, [=, plain = std::string()](std::string_view text, T& value) mutable -> Problem {
-        if (decimal_mark == '\0') return read(text, value);
-        if (ToPlainNumber(text, decimal_mark, plain)) return read(plain, value);
-        if (decimal_mark == ',' && text.contains('.'))
-          return "is not a number with a decimal comma";
-        return read(text, value);
+        if (notation.decimal_mark != ',') {
+          const Problem problem = read(text, value);
+          if (problem != kNotANumber) return problem;
+        }
+        if (ToPlainNumber(text, notation, plain)) return read(plain, value);
+        return notation.decimal_mark == ',' ? "is not a number with a decimal comma" : kNotANumber;
       });
 }
 
 template <typename T>
-ParserPtr Integers(const TypePtr& type, char decimal_mark) {
-  return Numbers<T>(type, decimal_mark, [](std::string_view text, T& value) {
+ParserPtr Integers(const TypePtr& type, const Notation& notation) {
+  return Numbers<T>(type, notation, [](std::string_view text, T& value) {
     std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t> wide = 0;
     const Problem problem = ReadInteger(text, wide);
     return problem != nullptr ? problem : Narrow(wide, value);
@@ -190,10 +190,10 @@ ParserPtr Integers(const TypePtr& type, char decimal_mark) {
 }
 
 template <size_t kBytes>
-ParserPtr Decimals(const TypePtr& type, char decimal_mark) {
+ParserPtr Decimals(const TypePtr& type, const Notation& notation) {
   const auto& decimal = static_cast<const arrow::DecimalType&>(*type);
   return Numbers<std::array<char, kBytes>>(
-      type, decimal_mark,
+      type, notation,
       [precision = decimal.precision(), scale = decimal.scale()](std::string_view text,
                                                                  std::array<char, kBytes>& value) {
         return ReadDecimal(text, precision, scale, value);
@@ -203,7 +203,7 @@ ParserPtr Decimals(const TypePtr& type, char decimal_mark) {
 // Reads dates and timestamps as ticks since 1970.
 struct MomentReader {
   const TimeZone* zone;
-  DateOrder order;
+  Notation notation;
   int64_t nanos_per_tick;
   bool is_instant = false;
   bool is_date = false;
@@ -211,7 +211,7 @@ struct MomentReader {
   template <typename T>
   Problem operator()(std::string_view text, T& ticks) const {
     Moment moment;
-    if (const Problem problem = ReadMoment(text, order, moment)) return problem;
+    if (const Problem problem = ReadMoment(text, notation, moment)) return problem;
     if (!moment.days) return "has no date";
     const int64_t nanos = moment.nanos.value_or(0);
     __int128 seconds = (__int128{*moment.days} * kSecondsPerDay) + (nanos / kNanosPerSecond) -
@@ -253,11 +253,11 @@ Problem ToTicks(__int128 nanos, int64_t nanos_per_tick, T& ticks) {
 }
 
 template <typename T>
-ParserPtr Times(const TypePtr& type) {
+ParserPtr Times(const TypePtr& type, const Notation& notation) {
   const int64_t nanos_per_tick = NanosPerTick<arrow::TimeType>(type);
   return FixedWidth<T>(type, [=](std::string_view text, T& ticks) -> Problem {
     Moment moment;
-    if (ReadMoment(text, DateOrder::kUnknown, moment) != nullptr || !moment.nanos || moment.days) {
+    if (ReadMoment(text, notation, moment) != nullptr || !moment.nanos || moment.days) {
       return "is not a time of day";
     }
     if (moment.offset) return "has an offset, unlike a time of day";
@@ -303,13 +303,13 @@ Problem ReadDayMillis(std::string_view text, DayMillis& day_millis) {
 
 }  // namespace
 
-std::string ColumnParser::Refuse(std::string_view text, Problem problem) {
+std::string ParserBase::Refuse(std::string_view text, Problem problem) {
   AppendNull();
   return Quoted(text) + ' ' + fmt::format(fmt::runtime(problem), TypeName(*type_));
 }
 
-std::shared_ptr<arrow::Array> ColumnParser::FinishWith(arrow::BufferVector buffers,
-                                                       const arrow::ArrayVector& children) {
+std::shared_ptr<arrow::Array> ParserBase::FinishWith(arrow::BufferVector buffers,
+                                                     const arrow::ArrayVector& children) {
   std::vector<uint8_t> valid(null_rows_.empty() ? 0 : (length_ + 7) / 8, 0xFF);
   for (const int64_t row : null_rows_) arrow::bit_util::ClearBit(valid.data(), row);
   buffers.insert(buffers.begin(), valid.empty() ? nullptr : TakeBuffer(valid));
@@ -328,44 +328,44 @@ std::optional<std::string> TextParser::AppendJson(const JsonValue& value) {
   return std::nullopt;
 }
 
-Result<ParserPtr> TextParser::Make(const TypePtr& type, const TimeZone& zone, Notation notation) {
-  const char mark = notation.decimal_mark;
-  MomentReader moments{.zone = &zone, .order = notation.date_order, .nanos_per_tick = kNanosPerDay};
+Result<ParserPtr> TextParser::Make(const TypePtr& type, const TimeZone& zone,
+                                   const Notation& notation) {
+  MomentReader moments{.zone = &zone, .notation = notation, .nanos_per_tick = kNanosPerDay};
   switch (type->id()) {
     case Type::NA:
       return ParserPtr(std::make_unique<NullParser>(type));
     case Type::BOOL:
       return ParserPtr(std::make_unique<BoolParser>(type));
     case Type::INT8:
-      return Integers<int8_t>(type, mark);
+      return Integers<int8_t>(type, notation);
     case Type::INT16:
-      return Integers<int16_t>(type, mark);
+      return Integers<int16_t>(type, notation);
     case Type::INT32:
-      return Integers<int32_t>(type, mark);
+      return Integers<int32_t>(type, notation);
     case Type::INT64:
-      return Integers<int64_t>(type, mark);
+      return Integers<int64_t>(type, notation);
     case Type::UINT8:
-      return Integers<uint8_t>(type, mark);
+      return Integers<uint8_t>(type, notation);
     case Type::UINT16:
-      return Integers<uint16_t>(type, mark);
+      return Integers<uint16_t>(type, notation);
     case Type::UINT32:
-      return Integers<uint32_t>(type, mark);
+      return Integers<uint32_t>(type, notation);
     case Type::UINT64:
-      return Integers<uint64_t>(type, mark);
+      return Integers<uint64_t>(type, notation);
     case Type::HALF_FLOAT:
-      return Numbers<uint16_t>(type, mark, ReadHalfFloat);
+      return Numbers<uint16_t>(type, notation, ReadHalfFloat);
     case Type::FLOAT:
-      return Numbers<float>(type, mark, ReadFloat);
+      return Numbers<float>(type, notation, ReadFloat);
     case Type::DOUBLE:
-      return Numbers<double>(type, mark, ReadDouble);
+      return Numbers<double>(type, notation, ReadDouble);
     case Type::DECIMAL32:
-      return Decimals<4>(type, mark);
+      return Decimals<4>(type, notation);
     case Type::DECIMAL64:
-      return Decimals<8>(type, mark);
+      return Decimals<8>(type, notation);
     case Type::DECIMAL128:
-      return Decimals<16>(type, mark);
+      return Decimals<16>(type, notation);
     case Type::DECIMAL256:
-      return Decimals<32>(type, mark);
+      return Decimals<32>(type, notation);
     case Type::STRING:
     case Type::LARGE_STRING:
     case Type::STRING_VIEW:
@@ -386,9 +386,9 @@ Result<ParserPtr> TextParser::Make(const TypePtr& type, const TimeZone& zone, No
       moments.nanos_per_tick = NanosPerTick<arrow::TimestampType>(type);
       return FixedWidth<int64_t>(type, moments);
     case Type::TIME32:
-      return Times<int32_t>(type);
+      return Times<int32_t>(type, notation);
     case Type::TIME64:
-      return Times<int64_t>(type);
+      return Times<int64_t>(type, notation);
     case Type::DURATION:
       return Durations(type);
     case Type::INTERVAL_MONTHS:

@@ -2,29 +2,18 @@
 
 #include <arrow/type_fwd.h>
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "core/error.h"
+#include "core/values/notation.h"
 
 namespace rowferry {
 
 class TimeZone;
 struct JsonValue;
-
-enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
-
-/// What is known of a column's text that a single value may not show.
-struct Notation {
-  DateOrder date_order = DateOrder::kUnknown;
-  /// A point or a comma; thousands may then be grouped. By default numbers are plain: 1234.5.
-  char decimal_mark = '\0';
-
-  bool operator==(const Notation&) const = default;
-};
 
 /// Builds a column of one type from text. It never rounds or cuts a value: "1.0" is an int64 and
 /// "1.5" is not; a timestamp at midnight is a date and any other is not.
@@ -32,7 +21,8 @@ class TextParser {
  public:
   /// `zone` is where wall-clock times meet instants. It must outlive the parser.
   static Result<std::unique_ptr<TextParser>> Make(const std::shared_ptr<arrow::DataType>& type,
-                                                  const TimeZone& zone, Notation notation = {});
+                                                  const TimeZone& zone,
+                                                  const Notation& notation = {});
 
   virtual ~TextParser() = default;
 

@@ -6,9 +6,9 @@
 #include <unordered_map>
 
 #include "core/text.h"
-#include "core/values/column_parser.h"
 #include "core/values/convert.h"
 #include "core/values/json.h"
+#include "core/values/parser_base.h"
 #include "core/values/types.h"
 
 namespace rowferry {
@@ -24,10 +24,10 @@ void KeepFirst(Cause& first, Cause next) {
   if (next && !first) first = std::move(next);
 }
 
-class NestedParser : public ColumnParser {
+class NestedParser : public ParserBase {
  public:
   NestedParser(TypePtr type, Kind kind, std::vector<ParserPtr> children)
-      : ColumnParser(std::move(type)), kind_(kind), children_(std::move(children)) {}
+      : ParserBase(std::move(type)), kind_(kind), children_(std::move(children)) {}
 
   Cause Append(std::string_view text) final {
     if (!json_) json_ = std::make_unique<JsonParser>();
@@ -209,7 +209,8 @@ class EncodingParser final : public TextParser {
 
 }  // namespace
 
-Result<ParserPtr> MakeNestedParser(const TypePtr& type, const TimeZone& zone, Notation notation) {
+Result<ParserPtr> MakeNestedParser(const TypePtr& type, const TimeZone& zone,
+                                   const Notation& notation) {
   if (type->id() == Type::DICTIONARY || type->id() == Type::EXTENSION) {
     const TypePtr plain_type = type->id() == Type::DICTIONARY
                                    ? static_cast<const arrow::DictionaryType&>(*type).value_type()

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "core/text.h"
-#include "core/values/parse.h"
+#include "core/values/notation.h"
 
 // Readers of single values. They take text without outer spaces.
 
@@ -58,6 +58,10 @@ bool KeepsDigits(std::string_view text, double value);
 /// a point and no groups. False if `text` is not such a number.
 bool ToPlainNumber(std::string_view text, char decimal_mark, std::string& plain);
 
+/// The same, also for (5), 5- and, with a locale, 5 % and its currency. If `text` is no number,
+/// either this fails or `plain` is none.
+bool ToPlainNumber(std::string_view text, const Notation& notation, std::string& plain);
+
 /// A date, a time of day or both.
 struct Moment {
   std::optional<int64_t> days;    ///< Since 1970.
@@ -70,6 +74,9 @@ struct Moment {
 inline constexpr Problem kNotAMoment = "is not a {}";
 
 Problem ReadMoment(std::string_view text, DateOrder order, Moment& moment);
+Problem ReadMoment(std::string_view text, const Notation& notation, Moment& moment);
+/// By Notation::date_patterns alone.
+bool ReadByPattern(std::string_view text, const Notation& notation, Moment& moment);
 /// Such as +02:00, -0330 or +02.
 std::optional<int32_t> ReadUtcOffset(std::string_view text);
 

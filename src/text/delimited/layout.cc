@@ -1,14 +1,14 @@
-#include "connectors/csv/layout.h"
+#include "text/delimited/layout.h"
 
 #include <algorithm>
 
-#include "connectors/csv/options.h"
-#include "connectors/text/text_table.h"
 #include "core/columns.h"
 #include "core/common_options.h"
 #include "core/header_finder.h"
 #include "core/text.h"
 #include "core/values/scalar_text.h"
+#include "text/delimited/options.h"
+#include "text/text_table.h"
 
 namespace rowferry::csv {
 namespace {
@@ -67,7 +67,7 @@ struct Sample {
 };
 
 // Takes Excel's line `sep=;` from the top of the file.
-Result<std::optional<char>> TakeSepLine(BlockReader& reader) {
+Result<std::optional<char>> TakeSepLine(TextBlockReader& reader) {
   constexpr size_t kLongest = 8;
   ARROW_ASSIGN_OR_RAISE(std::string_view line, reader.Peek(kLongest));
   line = line.substr(0, kLongest);
@@ -81,7 +81,7 @@ Result<std::optional<char>> TakeSepLine(BlockReader& reader) {
 }
 
 // At least the first two rows, unless they are very long.
-Result<TextBlock> PeekRows(BlockReader& reader, const Dialect& dialect) {
+Result<TextBlock> PeekRows(TextBlockReader& reader, const Dialect& dialect) {
   return reader.PeekBlock(kSampleBytes, [&dialect](std::string_view text) {
     const size_t cut = CutAfterLastRow(text, dialect);
     const std::string_view rows = Trim(text.substr(0, cut));
@@ -90,7 +90,7 @@ Result<TextBlock> PeekRows(BlockReader& reader, const Dialect& dialect) {
   });
 }
 
-Result<char> FindDelimiter(BlockReader& reader, bool quoting, char usual, bool may_have_title) {
+Result<char> FindDelimiter(TextBlockReader& reader, bool quoting, char usual, bool may_have_title) {
   ARROW_ASSIGN_OR_RAISE(const TextBlock block, PeekRows(reader, {.quoting = false}));
   char best = usual;
   std::pair<int, size_t> best_rank{0, std::numeric_limits<size_t>::max()};
@@ -179,8 +179,7 @@ void NameByLetters(const TextBlock& block, Layout& layout) {
   layout.names = NameColumns(std::vector<std::string>(width));
 }
 
-Status FindHeaderLine(const TextBlock& block, const std::string& path, Layout& layout,
-                      Context& context) {
+Status FindHeaderLine(const TextBlock& block, Layout& layout, Context& context) {
   const bool is_given = context.options().Has(kHeaderRow);
   const Sample sample(block, layout.dialect, !is_given);
   const int64_t number =
@@ -188,9 +187,7 @@ Status FindHeaderLine(const TextBlock& block, const std::string& path, Layout& l
   RowScanner rows(block, layout.dialect);
   for (int64_t i = 1; rows.Next(); ++i) {
     if (i < number && std::ranges::any_of(rows.fields(), IsFilled)) {
-      context.Tally(Severity::kWarning,
-                    "rows passed over as a title (--header-row chooses another header)",
-                    {.location = path, .row = rows.line(), .row_is_line = true});
+      layout.title_lines.push_back(rows.line());
     }
     if (i < number) continue;
     if (is_given && rows.is_blank_line()) break;
@@ -207,7 +204,7 @@ Status CheckEncoding(const TextBlock& block) {
   return block.CheckUtf8("pass the file's encoding, such as --encoding windows-1252");
 }
 
-Result<Layout> Layout::Find(BlockReader& reader, std::string_view extension, Context& context) {
+Result<Layout> Layout::Find(TextBlockReader& reader, std::string_view extension, Context& context) {
   const Options& options = context.options();
   const bool has_header = options.Flag(kHeader);
   if (options.Has(kHeaderRow) && !has_header) {
@@ -222,7 +219,8 @@ Result<Layout> Layout::Find(BlockReader& reader, std::string_view extension, Con
   }
   ARROW_RETURN_NOT_OK(reader.SkipToLine(std::max(skipped + 1, options.Integer(kHeaderRow))));
 
-  Layout layout{.dialect = {.quoting = options.Flag(kQuoting)}};
+  Layout layout{.dialect = {.quoting = options.Flag(kQuoting)},
+                .has_sep_line = declared.has_value()};
   if (!delimiter) {
     ARROW_ASSIGN_OR_RAISE(
         delimiter, FindDelimiter(reader, layout.dialect.quoting, extension == "tsv" ? '\t' : ',',
@@ -237,10 +235,11 @@ Result<Layout> Layout::Find(BlockReader& reader, std::string_view extension, Con
   }
   ARROW_RETURN_NOT_OK(CheckEncoding(block));
   if (has_header) {
-    ARROW_RETURN_NOT_OK(FindHeaderLine(block, reader.path(), layout, context));
+    ARROW_RETURN_NOT_OK(FindHeaderLine(block, layout, context));
   } else {
     NameByLetters(block, layout);
   }
+  if (layout.names.empty()) layout.first_line = std::numeric_limits<int64_t>::max();
   return layout;
 }
 

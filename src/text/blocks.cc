@@ -1,12 +1,12 @@
-#include "connectors/text/blocks.h"
+#include "text/blocks.h"
 
 #include <arrow/io/interfaces.h>
 #include <simdutf.h>
 
 #include <algorithm>
 
-#include "connectors/text/encoding.h"
 #include "core/text.h"
+#include "text/encoding.h"
 
 namespace rowferry {
 namespace {
@@ -61,25 +61,27 @@ size_t CutAfterLastLine(std::string_view text) {
   return text.find_last_of("\r\n") + 1;
 }
 
-BlockReader::BlockReader(std::shared_ptr<arrow::io::InputStream> stream, std::string path,
-                         Context& context)
+TextBlockReader::TextBlockReader(std::shared_ptr<arrow::io::InputStream> stream, std::string path,
+                                 Context& context)
     : stream_(std::move(stream)),
       path_(std::move(path)),
       context_(context),
       block_size_(std::min<int64_t>(context.memory().total() / 128, 1 << 20)) {}
 
-Result<std::unique_ptr<BlockReader>> BlockReader::Open(InputFile& file, const std::string& encoding,
-                                                       Context& context) {
+Result<std::unique_ptr<TextBlockReader>> TextBlockReader::Open(InputFile& file,
+                                                               const std::string& encoding,
+                                                               Context& context) {
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
   ARROW_ASSIGN_OR_RAISE(auto stream, file.OpenStream());
   ARROW_ASSIGN_OR_RAISE(stream, AsUtf8(std::move(stream), head, encoding));
-  std::unique_ptr<BlockReader> reader(new BlockReader(std::move(stream), file.path(), context));
+  std::unique_ptr<TextBlockReader> reader(
+      new TextBlockReader(std::move(stream), file.path(), context));
   ARROW_ASSIGN_OR_RAISE(const std::string_view start, reader->Peek(kByteOrderMark.size()));
   if (start.starts_with(kByteOrderMark)) reader->Skip(kByteOrderMark.size());
   return reader;
 }
 
-Status BlockReader::Fill(size_t size) {
+Status TextBlockReader::Fill(size_t size) {
   // Small steps at first, because most of many files are small.
   constexpr size_t kFirstStep = 16 << 10;
   while (!drained_ && pending_.size() < size) {
@@ -98,17 +100,17 @@ Status BlockReader::Fill(size_t size) {
   return Status::OK();
 }
 
-Result<std::string_view> BlockReader::Peek(size_t size) {
+Result<std::string_view> TextBlockReader::Peek(size_t size) {
   ARROW_RETURN_NOT_OK(Fill(size));
   return pending_;
 }
 
-void BlockReader::Skip(size_t size) {
+void TextBlockReader::Skip(size_t size) {
   line_ += CountLineEnds(std::string_view(pending_).substr(0, size));
   pending_.erase(0, size);
 }
 
-Status BlockReader::SkipToLine(int64_t line) {
+Status TextBlockReader::SkipToLine(int64_t line) {
   while (line_ < line) {
     ARROW_ASSIGN_OR_RAISE(const size_t size, Measure(size_t{16} << 10, CutAfterLastLine));
     if (size == 0) break;
@@ -123,7 +125,7 @@ Status BlockReader::SkipToLine(int64_t line) {
   return Status::OK();
 }
 
-Result<size_t> BlockReader::Measure(size_t size, const RowCutter& cut) {
+Result<size_t> TextBlockReader::Measure(size_t size, const RowCutter& cut) {
   const auto longest = static_cast<size_t>(std::min(context_.memory().total() / 8, kLongestRow));
   for (;; size = std::min(size * 2, longest)) {
     ARROW_RETURN_NOT_OK(Fill(size + 1));
@@ -136,14 +138,14 @@ Result<size_t> BlockReader::Measure(size_t size, const RowCutter& cut) {
       .Remedy("look for a quote that is never closed, or raise --memory");
 }
 
-Result<TextBlock> BlockReader::PeekBlock(size_t size, const RowCutter& cut) {
+Result<TextBlock> TextBlockReader::PeekBlock(size_t size, const RowCutter& cut) {
   ARROW_ASSIGN_OR_RAISE(size, Measure(size, cut));
   TextBlock block = TextBlock::Of(std::string_view(pending_).substr(0, size), line_);
   block.is_last = drained_ && size == pending_.size();
   return block;
 }
 
-Result<TextBlock> BlockReader::Next(const RowCutter& cut) {
+Result<TextBlock> TextBlockReader::Next(const RowCutter& cut) {
   ARROW_ASSIGN_OR_RAISE(const size_t size, Measure(block_size_, cut));
   TextBlock block{.bytes = std::move(pending_), .line = line_};
   block.is_last = drained_ && size == block.bytes.size();
@@ -156,7 +158,7 @@ Result<TextBlock> BlockReader::Next(const RowCutter& cut) {
   return block;
 }
 
-size_t BlockReader::BlocksInFlight(size_t files) const {
+size_t TextBlockReader::BlocksInFlight(size_t files) const {
   const auto sharing =
       std::clamp<int64_t>(static_cast<int64_t>(files), 1, int64_t{2} * context_.pool().threads());
   return context_.TasksInFlight(static_cast<int64_t>(block_size_) * kMemoryPerByte,

@@ -12,9 +12,9 @@
 namespace rowferry {
 
 /// What the parsers of all types share: the length, the nulls, and the wording of a refusal.
-class ColumnParser : public TextParser {
+class ParserBase : public TextParser {
  public:
-  explicit ColumnParser(std::shared_ptr<arrow::DataType> type) : type_(std::move(type)) {}
+  explicit ParserBase(std::shared_ptr<arrow::DataType> type) : type_(std::move(type)) {}
 
   void AppendNull() final {
     AppendFiller();
@@ -55,6 +55,7 @@ class ColumnParser : public TextParser {
 
 /// For lists, maps and structs, and for types that encode another.
 Result<std::unique_ptr<TextParser>> MakeNestedParser(const std::shared_ptr<arrow::DataType>& type,
-                                                     const TimeZone& zone, Notation notation);
+                                                     const TimeZone& zone,
+                                                     const Notation& notation);
 
 }  // namespace rowferry

@@ -15,6 +15,8 @@
 
 namespace rowferry {
 
+struct Moment;
+
 /// What a value looks like.
 enum class Look : uint8_t {
   kText,
@@ -44,7 +46,7 @@ enum class Look : uint8_t {
 class ColumnEvidence {
  public:
   /// A field of delimited text, which is neither blank nor has outer spaces.
-  void AddField(std::string_view text, int64_t line);
+  void AddField(std::string_view text, const Notation& notation, int64_t line);
   /// Strings of JSON are text, unless they are ISO 8601 or a number that JSON lacks.
   void AddJsonString(std::string_view text, int64_t line);
   void AddJsonNumber(std::string_view text, int64_t line);
@@ -65,6 +67,12 @@ class ColumnEvidence {
   /// Reads all numbers with `mark`, which may be '\0'. Returns Notation::decimal_mark.
   char SettleNumbers(char mark);
 
+  /// Whether the cells of a sheet can hold the values: none is NaN, an instant, a date before March
+  /// 1900 or a time finer than milliseconds.
+  [[nodiscard]] bool fits_cells() const {
+    return !has(kBeyondCells) && count(Look::kNonFinite) + count(Look::kInstant) == 0;
+  }
+
   /// The narrowest type that holds every value, with dates in `order`. If that is text only because
   /// of some values, it says so.
   std::shared_ptr<arrow::DataType> Decide(const std::string& column, DateOrder order,
@@ -82,6 +90,7 @@ class ColumnEvidence {
     kEitherOrder = 1 << 7,
     kGrouped = 1 << 8,
     kFromJson = 1 << 9,
+    kBeyondCells = 1 << 10,
   };
 
   /// The first value of a look.
@@ -103,6 +112,7 @@ class ColumnEvidence {
   Look LookOfInteger(std::string_view text);
   Look LookOfMarkedNumber(std::string_view text);
   Look LookOfMoment(std::string_view text);
+  Look LookOfMoment(const Moment& moment);
   Look LookOfDuration(std::string_view text);
   void Rename(Look from, Look to);
   /// The type for values that are all of one family, or else why there is none.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "connectors/text/evidence.h"
 #include "core/text.h"
+#include "text/evidence.h"
 
 namespace rowferry {
 namespace {
@@ -101,6 +101,10 @@ Result<TypePtr> ColumnEvidence::TypeOf(Look family, DateOrder order) const {
     if (!has(kBeyondInt64)) return arrow::int64();
     if (!has(kNegative)) return arrow::uint64();
     return DataError("it has negative numbers, and others too large for int64");
+  }
+  const Trait other_order = order == DateOrder::kDayFirst ? kMonthFirst : kDayFirst;
+  if (order != DateOrder::kUnknown && has(other_order)) {
+    return DataError("some of its dates are not in the order of --date-order or --locale");
   }
   if (order == DateOrder::kUnknown && has_both_orders()) {
     return DataError("some of its dates start with the day and some with the month");

@@ -1,9 +1,10 @@
-#include "connectors/text/evidence.h"
+#include "text/evidence.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/text.h"
+#include "core/values/calendar.h"
 #include "core/values/scalar_text.h"
 
 namespace rowferry {
@@ -41,7 +42,14 @@ void ColumnEvidence::AddExample(Look look, std::string_view text, int64_t line) 
       {.look = look, .text = Quoted(text), .place = {.row = line, .row_is_line = true}});
 }
 
-void ColumnEvidence::AddField(std::string_view text, int64_t line) {
+void ColumnEvidence::AddField(std::string_view text, const Notation& notation, int64_t line) {
+  // Digits alone are a number until --type says otherwise, whatever pattern they fit.
+  if (!notation.date_patterns.empty() && SkipDigits(text, 0) < text.size()) {
+    if (Moment moment; ReadByPattern(text, notation, moment)) {
+      Add(LookOfMoment(moment), text, line);
+      return;
+    }
+  }
   Add(LookOfField(text), text, line);
 }
 
@@ -134,13 +142,23 @@ Look ColumnEvidence::LookOfMoment(std::string_view text) {
   Moment moment;
   const Problem problem = ReadMoment(text, DateOrder::kUnknown, moment);
   if (problem != nullptr && problem != kAmbiguousDate) return Look::kText;
+  if (problem == kAmbiguousDate) traits_ |= kEitherOrder;
+  return LookOfMoment(moment);
+}
+
+Look ColumnEvidence::LookOfMoment(const Moment& moment) {
   if (!moment.days && moment.offset) return Look::kText;
   constexpr int64_t kMicrosecondDays = 106'751'000;
   constexpr int64_t kNanosecondDays = 106'750;
-  const int64_t distance = std::abs(moment.days.value_or(0));
+  const int64_t day = moment.days.value_or(0);
+  const int64_t distance = std::abs(day);
   if (distance > kMicrosecondDays) return Look::kText;
   if (distance > kNanosecondDays) traits_ |= kBeyondNanoseconds;
-  if (problem == kAmbiguousDate) traits_ |= kEitherOrder;
+  constexpr int64_t kFirstCellDay = DaysSince1970({.year = 1900, .month = 3, .day = 1});
+  constexpr int64_t kLastCellDay = DaysSince1970({.year = 9999, .month = 12, .day = 31});
+  if (day < kFirstCellDay || day > kLastCellDay || moment.nanos.value_or(0) % 1'000'000 != 0) {
+    traits_ |= kBeyondCells;
+  }
   if (moment.order == DateOrder::kDayFirst) traits_ |= kDayFirst;
   if (moment.order == DateOrder::kMonthFirst) traits_ |= kMonthFirst;
   if (!moment.nanos) return Look::kDate;

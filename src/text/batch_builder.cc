@@ -1,4 +1,4 @@
-#include "connectors/text/batch_builder.h"
+#include "text/batch_builder.h"
 
 #include <arrow/record_batch.h>
 #include <arrow/type.h>

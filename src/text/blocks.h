@@ -41,11 +41,11 @@ int64_t CountLineEnds(std::string_view text);
 size_t CutAfterLastLine(std::string_view text);
 
 /// Reads a file as UTF-8, without its byte order mark, and cuts it into blocks.
-class BlockReader {
+class TextBlockReader {
  public:
   /// An empty `encoding` is UTF-8, or what a byte order mark says.
-  static Result<std::unique_ptr<BlockReader>> Open(InputFile& file, const std::string& encoding,
-                                                   Context& context);
+  static Result<std::unique_ptr<TextBlockReader>> Open(InputFile& file, const std::string& encoding,
+                                                       Context& context);
 
   /// At least `size` bytes of what comes next, unless the file ends first.
   Result<std::string_view> Peek(size_t size);
@@ -64,7 +64,8 @@ class BlockReader {
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
-  BlockReader(std::shared_ptr<arrow::io::InputStream> stream, std::string path, Context& context);
+  TextBlockReader(std::shared_ptr<arrow::io::InputStream> stream, std::string path,
+                  Context& context);
 
   Status Fill(size_t size);
   /// The size of the next block.
@@ -81,7 +82,7 @@ class BlockReader {
 
 /// Calls `work` on all blocks in parallel, and `merge` on the outcomes in the order of the file.
 template <typename Outcome>
-Status ForEachBlock(BlockReader& reader, const RowCutter& cut, size_t files, Context& context,
+Status ForEachBlock(TextBlockReader& reader, const RowCutter& cut, size_t files, Context& context,
                     const std::function<Result<Outcome>(const TextBlock&)>& work,
                     const std::function<Status(Outcome)>& merge) {
   TaskQueue<Result<Outcome>> tasks(context.pool());

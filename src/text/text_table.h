@@ -8,8 +8,8 @@
 #include <string>
 
 #include "connectors/connector.h"
-#include "connectors/text/batch_builder.h"
-#include "connectors/text/blocks.h"
+#include "text/batch_builder.h"
+#include "text/blocks.h"
 
 namespace rowferry {
 
@@ -49,7 +49,7 @@ class RowDecoder {
 };
 
 /// Decodes the blocks of a file in parallel. It is one of `files` that may be read at once.
-std::unique_ptr<SplitReader> MakeTextReader(std::unique_ptr<BlockReader> blocks,
+std::unique_ptr<SplitReader> MakeTextReader(std::unique_ptr<TextBlockReader> blocks,
                                             std::unique_ptr<RowDecoder> decoder,
                                             FileColumns columns, size_t files, Context& context);
 

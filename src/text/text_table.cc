@@ -1,4 +1,4 @@
-#include "connectors/text/text_table.h"
+#include "text/text_table.h"
 
 #include <arrow/io/interfaces.h>
 #include <arrow/type.h>
@@ -13,7 +13,7 @@ namespace {
 
 class TextReader final : public SplitReader {
  public:
-  TextReader(std::unique_ptr<BlockReader> blocks, std::unique_ptr<RowDecoder> decoder,
+  TextReader(std::unique_ptr<TextBlockReader> blocks, std::unique_ptr<RowDecoder> decoder,
              FileColumns columns, size_t files, Context& context)
       : blocks_(std::move(blocks)),
         decoder_(std::move(decoder)),
@@ -58,7 +58,7 @@ class TextReader final : public SplitReader {
     return decoded;
   }
 
-  std::unique_ptr<BlockReader> blocks_;
+  std::unique_ptr<TextBlockReader> blocks_;
   std::unique_ptr<RowDecoder> decoder_;
   FileColumns columns_;
   Context& context_;
@@ -76,6 +76,7 @@ Result<JoinedColumns> JoinedColumns::Make(std::span<const std::string> names,
   if (names.size() > kMostTextColumns) {
     return DataError("the table has more than {}", Counted(kMostTextColumns, "column"));
   }
+  ARROW_RETURN_NOT_OK(CheckDateFormatNames(context.options(), names));
   JoinedColumns columns;
   for (const std::string& name : names) columns.fields.push_back(arrow::field(name, nullptr));
   ARROW_ASSIGN_OR_RAISE(const auto partitions, PartitionFields(arguments.files, names, context));
@@ -120,7 +121,7 @@ Result<std::shared_ptr<InputFile>> FileOfSplit(const InputFiles& files, size_t s
   return found != files.end() ? *found : InputFile::Make(path, context);
 }
 
-std::unique_ptr<SplitReader> MakeTextReader(std::unique_ptr<BlockReader> blocks,
+std::unique_ptr<SplitReader> MakeTextReader(std::unique_ptr<TextBlockReader> blocks,
                                             std::unique_ptr<RowDecoder> decoder,
                                             FileColumns columns, size_t files, Context& context) {
   return std::make_unique<TextReader>(std::move(blocks), std::move(decoder), std::move(columns),

@@ -1,4 +1,4 @@
-#include "connectors/text/text_encoder.h"
+#include "text/text_encoder.h"
 
 #include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>

@@ -1,4 +1,4 @@
-#include "connectors/text/encoding.h"
+#include "text/encoding.h"
 
 #include <unicode/ucnv.h>
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
 #include <string>
 #include <vector>
 
-#include "connectors/csv/scanner.h"
+#include "connectors/connector.h"
 #include "core/wire.h"
+#include "text/delimited/scanner.h"
 
 namespace rowferry::csv {
 
@@ -15,13 +16,21 @@ struct Layout {
   int64_t first_line = 1;  ///< Of the rows below the header.
   size_t first_field = 0;  ///< Fields before it have no name and must be empty.
   std::vector<std::string> names;
+  /// These two are not written to the wire.
+  bool has_sep_line = false;
+  std::vector<int64_t> title_lines;
 
-  /// Looks at the top of a file and says what it passes over. An empty file has no names.
-  static Result<Layout> Find(BlockReader& reader, std::string_view extension, Context& context);
+  /// Looks at the top of a file. An empty file has no names.
+  static Result<Layout> Find(TextBlockReader& reader, std::string_view extension, Context& context);
 
   /// Whether the current line is no row. In a table of one column, an empty line is a null.
   [[nodiscard]] bool Skips(const RowScanner& row) const {
     return row.fields().size() == 1 && first_field + names.size() > 1 && row.is_blank_line();
+  }
+  /// The fields of the current row that lie in the table's columns.
+  [[nodiscard]] std::span<const Field> TableFields(const RowScanner& row) const {
+    const auto fields = row.fields().subspan(std::min(first_field, row.fields().size()));
+    return fields.first(std::min(fields.size(), names.size()));
   }
   /// Whether the current row can be split among the columns.
   [[nodiscard]] bool Fits(const RowScanner& row) const;
@@ -31,6 +40,9 @@ struct Layout {
   void Write(WireWriter& wire) const;
   static Layout Read(WireReader& wire);
 };
+
+/// How sure it is that a file that starts with `head` is delimited text.
+Recognition Recognise(std::string_view head);
 
 /// Fails with the line of the first byte that is not in the file's encoding.
 Status CheckEncoding(const TextBlock& block);

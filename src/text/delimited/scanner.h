@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/text/blocks.h"
+#include "text/blocks.h"
 
 // Arrow's CSV parser takes no short row and no space before a quote, passes over a quote that is
 // never closed, and counts rows where people look for lines. So this one is our own.

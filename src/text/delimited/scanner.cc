@@ -1,4 +1,4 @@
-#include "connectors/csv/scanner.h"
+#include "text/delimited/scanner.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,8 +8,8 @@
 #include <emmintrin.h>
 #endif
 
-#include "connectors/text/text_table.h"
 #include "core/text.h"
+#include "text/text_table.h"
 
 namespace rowferry::csv {
 namespace {

@@ -1,2 +1,0 @@
-# What the connectors of text formats share.
-rowferry_module()

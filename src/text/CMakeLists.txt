@@ -1,0 +1,2 @@
+# What the readers and writers of text formats share.
+rowferry_module()

@@ -1,0 +1,105 @@
+#include "text/delimited/survey.h"
+
+#include <algorithm>
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "core/values/scalar_text.h"
+
+namespace rowferry::csv {
+namespace {
+
+Result<Survey> SurveyBlock(const TextBlock& block, const Layout& layout,
+                           std::span<const Notation* const> notations,
+                           std::span<const std::string> null_values) {
+  ARROW_RETURN_NOT_OK(CheckEncoding(block));
+  Survey survey{.bytes = std::ssize(block.text())};
+  survey.columns.resize(notations.size());
+  for (RowScanner row(block, layout.dialect); row.Next();) {
+    if (layout.Skips(row)) continue;
+    ++survey.rows;
+    if (!layout.Fits(row)) continue;
+    const auto fields = layout.TableFields(row);
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (notations[i] == nullptr) continue;
+      const std::string_view text = TrimValue(fields[i].text);
+      if (text.empty() || (!null_values.empty() && IsNullValue(fields[i].text, null_values))) {
+        continue;
+      }
+      survey.columns[i].AddField(text, *notations[i], row.line());
+    }
+  }
+  return survey;
+}
+
+// What all columns that tell agree on, or else the value for "unknown".
+template <typename T>
+T Consensus(std::span<const ColumnEvidence> columns, T (ColumnEvidence::*tell)() const) {
+  T agreed{};
+  for (const ColumnEvidence& column : columns) {
+    const T told = (column.*tell)();
+    if (told == T{}) continue;
+    if (agreed != T{} && agreed != told) return T{};
+    agreed = told;
+  }
+  return agreed;
+}
+
+template <typename T>
+T FirstKnown(T given, T own, T shared) {
+  if (given != T{}) return given;
+  return own != T{} ? own : shared;
+}
+
+}  // namespace
+
+bool IsNullValue(std::string_view text, std::span<const std::string> null_values) {
+  return std::ranges::contains(null_values, text) || std::ranges::contains(null_values, Trim(text));
+}
+
+Result<Survey> Survey::Of(TextBlockReader& reader, const Layout& layout,
+                          std::span<const Notation* const> notations, size_t files,
+                          Context& context) {
+  const std::vector<std::string> null_values = context.options().List(kNullValue);
+  Survey whole;
+  whole.columns.resize(notations.size());
+  ARROW_RETURN_NOT_OK(reader.SkipToLine(layout.first_line));
+  ARROW_RETURN_NOT_OK(ForEachBlock<Survey>(
+      reader, [&](std::string_view text) { return CutAfterLastRow(text, layout.dialect); }, files,
+      context,
+      [&](const TextBlock& block) { return SurveyBlock(block, layout, notations, null_values); },
+      [&whole](const Survey& part) {
+        for (size_t i = 0; i < part.columns.size(); ++i) whole.columns[i].Merge(part.columns[i]);
+        whole.rows += part.rows;
+        whole.bytes += part.bytes;
+        return Status::OK();
+      }));
+  for (ColumnEvidence& column : whole.columns) column.SetLocation(reader.path());
+  return whole;
+}
+
+std::vector<char> Survey::SettleNumbers(char given, Context& context) {
+  const char shared = Consensus(columns, &ColumnEvidence::DecimalMark);
+  std::vector<char> marks;
+  for (ColumnEvidence& column : columns) {
+    const char needed = column.SettleNumbers(FirstKnown(given, column.DecimalMark(), shared));
+    marks.push_back(given != '\0' ? given : needed);
+  }
+  if (given == '\0' && std::ranges::contains(marks, ',')) {
+    context.Say(Severity::kNote,
+                "numbers are read with a decimal comma; --decimal-mark point prevents that");
+  }
+  return marks;
+}
+
+std::vector<DateOrder> SettleDates(std::span<const ColumnEvidence> columns, DateOrder given) {
+  const DateOrder shared = Consensus(columns, &ColumnEvidence::OrderOfDates);
+  std::vector<DateOrder> orders;
+  for (const ColumnEvidence& column : columns) {
+    orders.push_back(FirstKnown(given, column.OrderOfDates(),
+                                column.has_both_orders() ? DateOrder::kUnknown : shared));
+  }
+  return orders;
+}
+
+}  // namespace rowferry::csv

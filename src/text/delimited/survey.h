@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "text/delimited/layout.h"
+#include "text/evidence.h"
+
+namespace rowferry::csv {
+
+/// What the first pass over the rows of a file finds.
+struct Survey {
+  std::vector<ColumnEvidence> columns;  ///< One for each column of the file.
+  int64_t rows = 0;
+  int64_t bytes = 0;
+
+  /// `notations` has what the options say of each column, or null for one that is not wanted. The
+  /// file is one of `files` that may be read at once.
+  static Result<Survey> Of(TextBlockReader& reader, const Layout& layout,
+                           std::span<const Notation* const> notations, size_t files,
+                           Context& context);
+
+  /// Decides how the file writes numbers, and returns Notation::decimal_mark for each column.
+  /// A column whose numbers do not tell follows the others. `given` may be '\0'.
+  std::vector<char> SettleNumbers(char given, Context& context);
+};
+
+/// The order of each column's dates. A column whose dates do not tell follows the others.
+std::vector<DateOrder> SettleDates(std::span<const ColumnEvidence> columns, DateOrder given);
+
+bool IsNullValue(std::string_view text, std::span<const std::string> null_values);
+
+}  // namespace rowferry::csv

@@ -1,0 +1,245 @@
+#include "workbook/delimited/delimited.h"
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "core/columns.h"
+#include "core/common_options.h"
+#include "core/scan_request.h"
+#include "core/values/calendar.h"
+#include "core/values/scalar_text.h"
+#include "text/delimited/survey.h"
+#include "text/text_table.h"
+#include "workbook/block_builder.h"
+
+namespace rowferry {
+namespace {
+
+struct ColumnReading {
+  CellKind kind = CellKind::kText;
+  Notation notation;
+};
+
+// How the fields of a file become cells.
+struct SheetReading {
+  csv::Layout layout;
+  std::vector<ColumnReading> columns;
+  std::vector<std::string> null_values;
+  int64_t bytes = 0;
+};
+
+CellKind KindOf(const arrow::DataType& type) {
+  switch (type.id()) {
+    case arrow::Type::BOOL:
+      return CellKind::kBool;
+    case arrow::Type::INT64:
+      return CellKind::kInteger;
+    case arrow::Type::DOUBLE:
+      return CellKind::kNumber;
+    case arrow::Type::DATE32:
+      return CellKind::kDate;
+    case arrow::Type::TIMESTAMP:
+      return CellKind::kDateTime;
+    case arrow::Type::TIME64:
+      return CellKind::kTime;
+    default:
+      return CellKind::kText;
+  }
+}
+
+std::optional<Cell> NumberCell(std::string_view text, const Notation& notation) {
+  std::string plain;
+  if (!ToPlainNumber(text, notation, plain)) return std::nullopt;
+  double real = 0;
+  if (int64_t whole = 0; ReadInteger(plain, whole) == nullptr) {
+    return Cell{CellKind::kInteger, static_cast<uint64_t>(whole)};
+  }
+  if (ReadDouble(plain, real) != nullptr) return std::nullopt;
+  return Cell::Of(CellKind::kNumber, real);
+}
+
+std::optional<Cell> TypedCell(std::string_view text, const ColumnReading& column) {
+  if (kNumberKinds.Has(column.kind)) return NumberCell(text, column.notation);
+  if (column.kind == CellKind::kBool) {
+    bool value = false;
+    if (ReadBool(text, value) != nullptr) return std::nullopt;
+    return Cell{CellKind::kBool, value ? 1U : 0U};
+  }
+  Moment moment;
+  if (ReadMoment(text, column.notation, moment) != nullptr) return std::nullopt;
+  constexpr int64_t kSerialOf1970 = 25'569;
+  const auto days = static_cast<double>(moment.days ? *moment.days + kSerialOf1970 : 0);
+  return Cell::Of(column.kind,
+                  days + (static_cast<double>(moment.nanos.value_or(0)) / kNanosPerDay));
+}
+
+class SheetReader final : public BlockReader {
+ public:
+  SheetReader(std::unique_ptr<TextBlockReader> text, const SheetReading& reading)
+      : text_(std::move(text)), reading_(reading) {}
+
+  Result<std::optional<CellBlock>> Next() override {
+    while (ready_.empty() && more_) {
+      ARROW_RETURN_NOT_OK(At({.location = text_->path()}, ReadBlock()));
+    }
+    if (ready_.empty()) return std::nullopt;
+    CellBlock block = std::move(ready_.front());
+    ready_.pop_front();
+    return block;
+  }
+
+ private:
+  Status ReadBlock() {
+    const csv::Dialect& dialect = reading_.layout.dialect;
+    ARROW_ASSIGN_OR_RAISE(const TextBlock block, text_->Next([&](std::string_view text) {
+      return csv::CutAfterLastRow(text, dialect);
+    }));
+    more_ = !block.is_last;
+    ARROW_RETURN_NOT_OK(csv::CheckEncoding(block));
+    const size_t size = block.text().size();
+    // A cell takes at least one byte and its delimiter.
+    ARROW_ASSIGN_OR_RAISE(BlockBuilder cells, BlockBuilder::Make((size / 2) + 1, size));
+    for (csv::RowScanner row(block, dialect); row.Next();) ARROW_RETURN_NOT_OK(AddRow(row, cells));
+    ARROW_ASSIGN_OR_RAISE(std::vector<CellBlock> blocks, cells.Finish());
+    bytes_ += static_cast<double>(size);
+    for (CellBlock& made : blocks) {
+      made.progress = std::min(1.0, bytes_ / static_cast<double>(reading_.bytes + 1));
+      ready_.push_back(std::move(made));
+    }
+    return Status::OK();
+  }
+
+  Status AddRow(const csv::RowScanner& row, BlockBuilder& cells) {
+    const csv::Layout& layout = reading_.layout;
+    const Place place{.row = row.line(), .row_is_line = true};
+    if (row.fault() != csv::RowScanner::Fault::kNone) return layout.Misfit(row);
+    if (rows_ == std::numeric_limits<int32_t>::max()) {
+      return DataError("a sheet cannot have so many rows").At(place).Remedy("pass --from csv");
+    }
+    cells.StartRow(++rows_, cells.cursor);
+    if (row.line() == 1 && layout.has_sep_line) return Status::OK();
+    const bool is_typed = row.line() >= layout.first_line && layout.Fits(row);
+    const auto fields = row.fields();
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].text.empty() && !fields[i].quoted) continue;
+      if (std::cmp_greater_equal(i, kSheetColumns)) {
+        return DataError("a sheet cannot have so many columns").At(place).Remedy("pass --from csv");
+      }
+      const bool in_table = i >= layout.first_field && i - layout.first_field < layout.names.size();
+      const ColumnReading* column =
+          is_typed && in_table ? &reading_.columns[i - layout.first_field] : nullptr;
+      cells.cursor.Add(static_cast<int32_t>(i), CellOf(fields[i].text, column, cells.cursor));
+    }
+    return Status::OK();
+  }
+
+  Cell CellOf(std::string_view text, const ColumnReading* column, BlockBuilder::Cursor& at) const {
+    if (column != nullptr && column->kind != CellKind::kText &&
+        !csv::IsNullValue(text, reading_.null_values)) {
+      text = TrimValue(text);
+      if (const auto cell = text.empty() ? std::nullopt : TypedCell(text, *column)) return *cell;
+    }
+    return at.TakeText(CellKind::kText, std::ranges::copy(text, at.text).out);
+  }
+
+  std::unique_ptr<TextBlockReader> text_;
+  const SheetReading& reading_;
+  std::deque<CellBlock> ready_;
+  bool more_ = true;
+  int32_t rows_ = 0;
+  double bytes_ = 0;
+};
+
+class DelimitedWorkbook final : public Workbook {
+ public:
+  DelimitedWorkbook(InputFile& file, Context& context) : file_(file), context_(context) {}
+
+  Status Survey() {
+    ARROW_RETURN_NOT_OK(SpoolIfPipe(file_));
+    ARROW_ASSIGN_OR_RAISE(const auto text, OpenText());
+    ARROW_ASSIGN_OR_RAISE(reading_.layout, csv::Layout::Find(*text, file_.extension(), context_));
+    reading_.null_values = context_.options().List(kNullValue);
+    const std::vector<std::string>& names = reading_.layout.names;
+    reading_.columns.resize(names.size());
+    if (names.empty()) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const std::vector<bool> is_text, DeclaredAsText());
+    std::vector<const Notation*> notations;
+    for (size_t i = 0; i < names.size(); ++i) {
+      ARROW_ASSIGN_OR_RAISE(reading_.columns[i].notation, NotationOf(context_.options(), names[i]));
+      notations.push_back(is_text[i] ? nullptr : &reading_.columns[i].notation);
+    }
+    // Any number of workbooks may be open at once.
+    const auto files = static_cast<size_t>(context_.pool().threads());
+    ARROW_ASSIGN_OR_RAISE(auto survey,
+                          csv::Survey::Of(*text, reading_.layout, notations, files, context_));
+    Decide(survey);
+    return Status::OK();
+  }
+
+  [[nodiscard]] std::string_view format() const override { return "csv"; }
+  [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return sheets_; }
+
+  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t /*index*/,
+                                                 SheetExtras /*extras*/) override {
+    ARROW_ASSIGN_OR_RAISE(auto text, OpenText());
+    return std::make_unique<SheetReader>(std::move(text), reading_);
+  }
+
+  Result<std::shared_ptr<const SharedStrings>> Strings() override {
+    auto none = std::make_shared<SharedStrings>(0, context_);
+    none->Finish();
+    return none;
+  }
+
+ private:
+  Result<std::unique_ptr<TextBlockReader>> OpenText() {
+    return TextBlockReader::Open(file_, context_.options().Text(kEncoding), context_);
+  }
+
+  // Such a column keeps its spelling: 1.50 must not become 1.5.
+  Result<std::vector<bool>> DeclaredAsText() {
+    const std::vector<std::string>& names = reading_.layout.names;
+    ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(context_.options()));
+    // Other files may have the other columns.
+    std::erase_if(request.types, [&names](const ScanRequest::DeclaredType& declared) {
+      return declared.column != "*" && !FindColumn(names, declared.column, kType.name).ok();
+    });
+    ARROW_ASSIGN_OR_RAISE(const auto types, request.TypesOf(names));
+    std::vector<bool> is_text;
+    is_text.reserve(types.size());
+    for (const auto& type : types) is_text.push_back(type && arrow::is_string(type->id()));
+    return is_text;
+  }
+
+  void Decide(csv::Survey& survey) {
+    const Notation given = reading_.columns.front().notation;
+    const std::vector<char> marks = survey.SettleNumbers(given.decimal_mark, context_);
+    const std::vector<DateOrder> orders = csv::SettleDates(survey.columns, given.date_order);
+    for (size_t i = 0; i < reading_.columns.size(); ++i) {
+      ColumnReading& column = reading_.columns[i];
+      column.notation.decimal_mark = marks[i];
+      column.notation.date_order = orders[i];
+      const auto type = survey.columns[i].Decide(reading_.layout.names[i], orders[i], context_);
+      if (survey.columns[i].fits_cells()) column.kind = KindOf(*type);
+    }
+    reading_.bytes = survey.bytes;
+  }
+
+  InputFile& file_;
+  Context& context_;
+  std::vector<SheetInfo> sheets_{{.name = "Sheet1"}};
+  SheetReading reading_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Workbook>> OpenDelimited(InputFile& file, Context& context) {
+  auto workbook = std::make_unique<DelimitedWorkbook>(file, context);
+  ARROW_RETURN_NOT_OK(At({.location = file.path()}, workbook->Survey()));
+  return std::unique_ptr<Workbook>(std::move(workbook));
+}
+
+}  // namespace rowferry
