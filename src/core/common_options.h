@@ -63,6 +63,14 @@ inline constexpr Option kType{
     .help =
         "Read a column as this type, such as string, int64, float64, decimal(18,2), bool, date, "
         "time or timestamp. The name * stands for all other columns."};
+inline constexpr Option kSchema{
+    .name = "schema",
+    .value_name = "FILE",
+    .help = "Pin the columns and their types to those in a file that `inspect --json` wrote."};
+inline constexpr Option kOriginColumns{
+    .name = "origin-columns",
+    .type = OptionType::kFlag,
+    .help = "Add the columns _file, _sheet and _row, which say where each row came from."};
 inline constexpr Option kWhere{
     .name = "where",
     .value_name = "CONDITION",
@@ -93,6 +101,9 @@ inline constexpr Option kNullValue{.name = "null-value",
                                    .type = OptionType::kRepeated,
                                    .value_name = "TEXT",
                                    .help = "Read this text as null."};
+inline constexpr Option kCells{.name = "cells",
+                               .type = OptionType::kFlag,
+                               .help = "Read each cell as a row, with its place and its value."};
 inline constexpr Option kOutHeader{.name = "out-header",
                                    .type = OptionType::kFlag,
                                    .default_value = "true",

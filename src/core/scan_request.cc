@@ -1,17 +1,50 @@
 #include "core/scan_request.h"
 
+#include <arrow/type.h>
+
 #include <algorithm>
 
 #include "core/columns.h"
 #include "core/common_options.h"
+#include "core/schema_file.h"
 #include "core/text.h"
 #include "core/values/types.h"
 #include "core/where/condition.h"
 
 namespace rowferry {
+namespace {
+
+Result<std::vector<ScanRequest::Renaming>> ParseRenamings(const Options& options) {
+  std::vector<ScanRequest::Renaming> renamings;
+  for (const std::string& pair : options.List(kRename)) {
+    const size_t equals = pair.rfind('=');
+    if (equals == std::string::npos || equals + 1 == pair.size()) {
+      return UsageError("--rename takes OLD=NEW, not {}", Quoted(pair));
+    }
+    renamings.push_back({pair.substr(0, equals), pair.substr(equals + 1)});
+  }
+  return renamings;
+}
+
+Status Pin(const std::string& path, ScanRequest& request) {
+  ARROW_ASSIGN_OR_RAISE(request.pinned, ReadSchemaFile(path));
+  for (const auto& field : request.pinned->fields()) {
+    request.types.push_back({field->name(), field->type(), true});
+  }
+  for (const auto& [from, to] : request.renamings) {
+    if (const auto field = request.pinned->GetFieldByName(to)) {
+      request.types.push_back({from, field->type(), true});
+    }
+  }
+  return Status::OK();
+}
+
+}  // namespace
 
 Result<ScanRequest> ScanRequest::FromOptions(const Options& options) {
   ScanRequest request{.columns = options.List(kColumns)};
+  ARROW_ASSIGN_OR_RAISE(request.renamings, ParseRenamings(options));
+  if (options.Has(kSchema)) ARROW_RETURN_NOT_OK(Pin(options.Text(kSchema), request));
   for (const std::string& declaration : options.List(kType)) {
     const size_t equals = declaration.rfind('=');
     if (equals == std::string::npos || equals == 0) {
@@ -54,9 +87,12 @@ Result<std::vector<std::shared_ptr<arrow::DataType>>> ScanRequest::TypesOf(
   }
   for (const DeclaredType& declaration : types) {
     if (declaration.column == "*") continue;
-    ARROW_ASSIGN_OR_RAISE(const int position,
-                          FindColumn(available, declaration.column, kType.name));
-    declared[position] = declaration.type;
+    const Result<int> position = FindColumn(available, declaration.column, kType.name);
+    if (position.ok()) {
+      declared[*position] = declaration.type;
+    } else if (!declaration.is_pinned) {
+      return position.status();
+    }
   }
   return declared;
 }

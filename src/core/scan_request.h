@@ -19,10 +19,20 @@ struct ScanRequest {
   struct DeclaredType {
     std::string column;  ///< Or "*".
     std::shared_ptr<arrow::DataType> type;
+    /// From --schema, under each name that the column may have, so it need not match any.
+    bool is_pinned = false;
+  };
+
+  struct Renaming {
+    std::string from;
+    std::string to;
   };
 
   std::vector<std::string> columns;  ///< Empty for all.
   std::vector<DeclaredType> types;
+  std::vector<Renaming> renamings;
+  /// Of --schema, or null: the columns of the result, after renaming.
+  std::shared_ptr<arrow::Schema> pinned;
   /// May be null. A source may leave out rows that fail it, but never one that meets it.
   std::shared_ptr<const Condition> where;
   /// A source may stop early only if it applies `where` exactly and rejects no row.

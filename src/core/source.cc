@@ -16,6 +16,8 @@ Result<std::string> Plan::Serialize() const {
   out.Text(std::string_view(*schema_bytes)).Text(state).Integer(ordered ? 1 : 0);
   out.Integer(rows.value_or(-1)).Integer(static_cast<int64_t>(splits.size()));
   for (const std::string& split : splits) out.Text(split);
+  out.Integer(std::ssize(merged_names));
+  for (const std::string& name : merged_names) out.Text(name);
   return out.Finish();
 }
 
@@ -26,6 +28,8 @@ Result<Plan> Plan::Deserialize(std::string_view bytes) {
   if (const int64_t rows = in.Integer(); rows >= 0) plan.rows = rows;
   plan.splits.resize(in.Count());
   for (std::string& split : plan.splits) split = in.Text();
+  plan.merged_names.resize(in.Count());
+  for (std::string& name : plan.merged_names) name = in.Text();
   ARROW_RETURN_NOT_OK(in.Finish());
   arrow::ipc::DictionaryMemo dictionaries;
   ARROW_ASSIGN_OR_RAISE(plan.schema, arrow::ipc::ReadSchema(&schema_bytes, &dictionaries));

@@ -20,6 +20,8 @@ struct Plan {
   std::shared_ptr<arrow::Schema> schema;
   std::string state;                ///< What all splits share, such as a point in time. Opaque.
   std::vector<std::string> splits;  ///< Opaque. There may be none.
+  /// The old names of the renamings that the source applied itself, to merge synonyms.
+  std::vector<std::string> merged_names;
   /// False if the rows have no order, which lets one stream take from several splits in turn.
   bool ordered = true;
   /// The source's number of rows before any filter or limit, if planning revealed it.

@@ -11,7 +11,8 @@ const OptionList& GeneralOptions() {
 }
 
 const OptionList& AnySourceOptions() {
-  static const OptionList options{&kFrom, &kColumns, &kRename, &kType, &kWhere, &kLimit};
+  static const OptionList options{&kFrom,   &kColumns, &kRename, &kType,
+                                  &kSchema, &kWhere,   &kLimit,  &kOriginColumns};
   return options;
 }
 

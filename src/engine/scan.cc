@@ -35,9 +35,8 @@ class Scan::Reader final : public SplitReader {
 Result<std::unique_ptr<Scan>> Scan::Make(OpenedSource opened, Context& context) {
   std::unique_ptr<Scan> scan(new Scan(std::move(opened), context));
   ARROW_ASSIGN_OR_RAISE(scan->plan_, scan->opened_.source->MakePlan());
-  ARROW_ASSIGN_OR_RAISE(
-      scan->transform_,
-      Transform::Make(scan->plan_.schema, scan->opened_.arguments.request, context));
+  ARROW_ASSIGN_OR_RAISE(scan->transform_,
+                        Transform::Make(scan->plan_, scan->opened_.arguments.request, context));
   return scan;
 }
 

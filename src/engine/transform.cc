@@ -13,6 +13,7 @@
 #include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/convert.h"
+#include "engine/origin_columns.h"
 
 namespace rowferry {
 namespace {
@@ -31,24 +32,63 @@ Result<std::vector<int>> SelectedColumns(std::span<const std::string> names,
   return selected;
 }
 
-Status Rename(const Options& options, arrow::FieldVector& fields) {
-  if (!options.Has(kRename)) return Status::OK();
+/// Whether a column gets the name `to` some other way, so that one more synonym need not occur.
+bool IsSpareSynonym(const ScanRequest& request, std::span<const std::string> names,
+                    const std::string& to) {
+  return FindColumn(names, to, kRename.name).ok() ||
+         std::ranges::any_of(request.renamings, [&](const ScanRequest::Renaming& other) {
+           return other.to == to && FindColumn(names, other.from, kRename.name).ok();
+         });
+}
+
+Status Rename(const ScanRequest& request, const Plan& plan, arrow::FieldVector& fields) {
+  if (request.renamings.empty()) return Status::OK();
   const std::vector<std::string> names = arrow::Schema(fields).field_names();
-  std::vector<std::string> new_names;
-  for (const std::string& pair : options.List(kRename)) {
-    const size_t equals = pair.rfind('=');
-    if (equals == std::string::npos || equals + 1 == pair.size()) {
-      return UsageError("--rename takes OLD=NEW, not {}", Quoted(pair));
+  for (const auto& [from, to] : request.renamings) {
+    if (std::ranges::contains(plan.merged_names, from)) continue;
+    const Result<int> position = FindColumn(names, from, kRename.name);
+    if (position.ok()) {
+      fields[*position] = fields[*position]->WithName(to);
+    } else if (!IsSpareSynonym(request, names, to)) {
+      return position.status();
     }
-    ARROW_ASSIGN_OR_RAISE(const int position,
-                          FindColumn(names, pair.substr(0, equals), kRename.name));
-    fields[position] = fields[position]->WithName(new_names.emplace_back(pair.substr(equals + 1)));
   }
   const arrow::Schema renamed(fields);
-  for (const std::string& name : new_names) {
-    if (renamed.GetAllFieldIndices(name).size() > 1) {
-      return UsageError("--rename gives two columns the name {}", Quoted(name));
+  for (const auto& [from, to] : request.renamings) {
+    if (renamed.GetAllFieldIndices(to).size() > 1) {
+      return UsageError("--rename gives two columns the name {}", Quoted(to));
     }
+  }
+  return Status::OK();
+}
+
+/// Puts the columns in the order, and the spelling, of --schema, which must list each of them.
+Status FollowPinned(const ScanRequest& request, arrow::FieldVector& fields,
+                    std::vector<int>& selected) {
+  const std::vector<std::string> names = arrow::Schema(fields).field_names();
+  std::vector<std::string> unlisted = names;
+  arrow::FieldVector ordered_fields;
+  std::vector<int> ordered;
+  for (const auto& pinned : request.pinned->fields()) {
+    const Result<int> position = FindColumn(names, pinned->name(), kSchema.name);
+    if (!position.ok() && !request.columns.empty()) continue;
+    if (!position.ok()) {
+      return DataError("the source lacks the column {}, which --schema lists",
+                       Quoted(pinned->name()))
+          .Remedy("give it that name with --rename, or remove it from the schema file");
+    }
+    std::erase(unlisted, names[*position]);
+    fields[*position] = fields[*position]->WithName(pinned->name());
+    ordered_fields.push_back(fields[*position]);
+    ordered.push_back(selected[*position]);
+  }
+  if (!unlisted.empty()) {
+    return DataError("the source has columns that --schema does not list: {}", QuotedList(unlisted))
+        .Remedy("add them to the schema file, or leave them out with --columns");
+  }
+  if (request.columns.empty()) {
+    fields = std::move(ordered_fields);
+    selected = std::move(ordered);
   }
   return Status::OK();
 }
@@ -85,9 +125,10 @@ std::vector<T> Pick(const std::vector<T>& items, std::span<const int> positions)
 
 }  // namespace
 
-Result<std::unique_ptr<Transform>> Transform::Make(const std::shared_ptr<arrow::Schema>& source,
-                                                   const ScanRequest& request, Context& context) {
+Result<std::unique_ptr<Transform>> Transform::Make(const Plan& plan, const ScanRequest& request,
+                                                   Context& context) {
   std::unique_ptr<Transform> transform(new Transform(context.time_zone()));
+  const std::shared_ptr<arrow::Schema>& source = plan.schema;
   const std::vector<std::string> names = source->field_names();
   arrow::FieldVector fields = source->fields();
   ARROW_ASSIGN_OR_RAISE(const auto declared, DeclaredTypes(names, request));
@@ -105,9 +146,14 @@ Result<std::unique_ptr<Transform>> Transform::Make(const std::shared_ptr<arrow::
   }
   ARROW_ASSIGN_OR_RAISE(transform->selected_, SelectedColumns(names, request));
   fields = Pick(fields, transform->selected_);
-  ARROW_RETURN_NOT_OK(Rename(context.options(), fields));
+  ARROW_RETURN_NOT_OK(Rename(request, plan, fields));
+  if (request.pinned) ARROW_RETURN_NOT_OK(FollowPinned(request, fields, transform->selected_));
   const bool unchanged = fields == source->fields() && request.columns.empty();
   transform->schema_ = unchanged ? source : arrow::schema(fields, OwnMetadata(*source));
+  transform->result_schema_ = transform->schema_;
+  if (context.options().Flag(kOriginColumns)) {
+    ARROW_ASSIGN_OR_RAISE(transform->result_schema_, WithOriginFields(*transform->schema_));
+  }
   return transform;
 }
 
@@ -119,7 +165,9 @@ Result<Batch> Transform::Apply(Batch batch) const {
     ARROW_ASSIGN_OR_RAISE(const std::vector<int64_t> matches, filter_->Matches(*batch.rows));
     ARROW_ASSIGN_OR_RAISE(batch, batch.Take(matches));
   }
-  return Select(std::move(batch));
+  batch = Select(std::move(batch));
+  if (result_schema_ == schema_) return batch;
+  return WithOriginColumns(std::move(batch));
 }
 
 Result<Batch> Transform::Convert(const Batch& batch) const {

@@ -4,20 +4,20 @@
 #include <vector>
 
 #include "core/context.h"
-#include "core/scan_request.h"
+#include "core/source.h"
 #include "core/where/condition.h"
 
 namespace rowferry {
 
-/// Does what a source left undone of --type, --where and --columns, and then --rename, in that
-/// order. Any thread may use it.
+/// Does what a source left undone of --type, --where and --columns, and then --rename, --schema and
+/// --origin-columns, in that order. Any thread may use it.
 class Transform {
  public:
-  static Result<std::unique_ptr<Transform>> Make(const std::shared_ptr<arrow::Schema>& source,
-                                                 const ScanRequest& request, Context& context);
+  static Result<std::unique_ptr<Transform>> Make(const Plan& plan, const ScanRequest& request,
+                                                 Context& context);
 
   /// Of the batches that Apply returns.
-  [[nodiscard]] const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
+  [[nodiscard]] const std::shared_ptr<arrow::Schema>& schema() const { return result_schema_; }
   [[nodiscard]] Result<Batch> Apply(Batch batch) const;
 
  private:
@@ -35,7 +35,8 @@ class Transform {
   std::vector<Conversion> conversions_;
   std::unique_ptr<RowFilter> filter_;
   std::vector<int> selected_;
-  std::shared_ptr<arrow::Schema> schema_;
+  std::shared_ptr<arrow::Schema> schema_;  ///< Of the selected columns.
+  std::shared_ptr<arrow::Schema> result_schema_;
 };
 
 }  // namespace rowferry

@@ -61,4 +61,9 @@ std::optional<CellRange> CellRange::Parse(std::string_view text) {
   return CellRange{.first = {.row = top, .column = left}, .last = {.row = bottom, .column = right}};
 }
 
+std::string CellRange::ToString() const {
+  const bool is_open = last.row > kLastReadableRow;
+  return first.ToString() + ':' + (is_open ? ColumnLetters(last.column) : last.ToString());
+}
+
 }  // namespace rowferry

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,8 @@ struct CellAddress {
   /// Reads B7, b7 or $B$7.
   static std::optional<CellAddress> Parse(std::string_view text);
   [[nodiscard]] std::string ToString() const;
+
+  auto operator<=>(const CellAddress&) const = default;
 };
 
 /// Both corners are inside.
@@ -28,6 +31,12 @@ struct CellRange {
 
   /// Reads B2:D9, whole columns (B:D), whole rows (2:9) and open ends (B2:D, B2).
   static std::optional<CellRange> Parse(std::string_view text);
+  [[nodiscard]] std::string ToString() const;
+
+  [[nodiscard]] bool Contains(CellAddress cell) const {
+    return cell.row >= first.row && cell.row <= last.row && cell.column >= first.column &&
+           cell.column <= last.column;
+  }
 };
 
 }  // namespace rowferry

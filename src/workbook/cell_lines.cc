@@ -7,85 +7,49 @@
 #include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/format.h"
-#include "workbook/address.h"
-#include "workbook/cell_text.h"
-#include "workbook/workbook.h"
+#include "core/values/notation.h"
+#include "workbook/cell_walk.h"
 
 namespace rowferry {
 namespace {
 
 constexpr size_t kFlushBytes = size_t{256} << 10;
 
-std::string_view TypeOf(CellKind kind) {
-  if (kNumberKinds.Has(kind)) return "number";
-  if (kDateKinds.Has(kind)) return "datetime";
-  if (kind == CellKind::kBool) return "bool";
-  if (kind == CellKind::kTime) return "time";
-  if (kind == CellKind::kDuration) return "duration";
-  if (kind == CellKind::kError) return "error";
-  return kind == CellKind::kUncalculated ? "empty" : "text";
+void AppendMember(std::string_view start, std::string_view text, std::string& out) {
+  out += start;
+  AppendJsonString(text, out);
 }
 
-class LineWriter {
- public:
-  LineWriter(const SharedStrings& strings, arrow::io::OutputStream& out)
-      : strings_(strings), out_(out) {}
-
-  Status Write(const std::string& sheet, const CellBlock& block) {
-    std::string start = R"({"sheet":)";
-    AppendJsonString(sheet, start);
-    for (size_t row = 0; row < block.rows.size(); ++row) {
-      for (const CellColumn& column : block.columns) {
-        if (column.kind[row] == CellKind::kEmpty) continue;
-        fmt::format_to(std::back_inserter(lines_), R"({},"address":"{}","type":"{}","value":)",
-                       start, CellAddress{block.rows[row], column.position}.ToString(),
-                       TypeOf(column.kind[row]));
-        AppendValue(column[row], block);
-        lines_ += "}\n";
-        if (lines_.size() >= kFlushBytes) ARROW_RETURN_NOT_OK(Flush());
-      }
-    }
-    return Flush();
+void AppendCell(const WholeCell& cell, std::string& out) {
+  fmt::format_to(std::back_inserter(out), R"(,"address":"{}","type":"{}","value":)",
+                 cell.address.ToString(), cell.type);
+  if (cell.type == "empty") {
+    out += "null";
+  } else if (cell.type == "number" || cell.type == "bool" || cell.type == "duration") {
+    out += cell.value;
+  } else {
+    AppendJsonString(cell.value, out);
   }
+  AppendMember(R"(,"text":)", cell.text, out);
+  if (!cell.formula.empty()) AppendMember(R"(,"formula":)", cell.formula, out);
+  if (cell.comment) AppendMember(R"(,"comment":)", *cell.comment, out);
+  out += "}\n";
+}
 
- private:
-  void AppendValue(Cell cell, const CellBlock& block) {
-    if (cell.kind == CellKind::kUncalculated) {
-      lines_ += "null";
-    } else if (cell.kind == CellKind::kDuration) {
-      AppendDouble(static_cast<double>(MicrosOfDays(cell.number())) / 1e6, lines_);
-    } else if (kNumberKinds.Has(cell.kind) || cell.kind == CellKind::kBool) {
-      AppendCellText(cell, block, strings_, lines_);
-    } else {
-      if (cell.kind == CellKind::kDate) cell.kind = CellKind::kDateTime;
-      text_.clear();
-      AppendCellText(cell, block, strings_, text_);
-      AppendJsonString(text_, lines_);
-    }
-  }
-
-  Status Flush() {
-    ARROW_RETURN_NOT_OK(strings_.status());
-    ARROW_RETURN_NOT_OK(out_.Write(lines_));
-    lines_.clear();
-    return Status::OK();
-  }
-
-  StringLookup strings_;
-  arrow::io::OutputStream& out_;
-  std::string lines_;
-  std::string text_;
-};
-
-Status WriteSheet(Workbook& workbook, size_t sheet, arrow::io::OutputStream& out) {
-  ARROW_ASSIGN_OR_RAISE(const auto reader, workbook.ReadSheet(sheet, {}));
-  ARROW_ASSIGN_OR_RAISE(const auto strings, workbook.Strings());
-  LineWriter writer(*strings, out);
+Status WriteSheet(Workbook& workbook, size_t sheet, arrow::io::OutputStream& out,
+                  Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const auto walk, CellWalk::Open(workbook, sheet, context));
+  std::string start;
+  AppendMember(R"({"sheet":)", workbook.sheets()[sheet].name, start);
+  std::string lines;
   while (true) {
-    ARROW_ASSIGN_OR_RAISE(const std::optional<CellBlock> block, reader->Next());
-    if (!block) return Status::OK();
-    ARROW_RETURN_NOT_OK(strings->CheckCodes(*block));
-    ARROW_RETURN_NOT_OK(writer.Write(workbook.sheets()[sheet].name, *block));
+    ARROW_ASSIGN_OR_RAISE(const WholeCell* cell, walk->Next());
+    if (cell == nullptr) return out.Write(lines);
+    lines += start;
+    AppendCell(*cell, lines);
+    if (lines.size() < kFlushBytes) continue;
+    ARROW_RETURN_NOT_OK(out.Write(lines));
+    lines.clear();
   }
 }
 
@@ -103,7 +67,7 @@ Status CheckOptions(const Options& options) {
 }  // namespace
 
 const OptionList& CellLineOptions() {
-  static const OptionList options{&kSheet, &kMaxPartSize};
+  static const OptionList options{&kSheet, &kLocale, &kEncoding, &kMaxPartSize};
   return options;
 }
 
@@ -124,7 +88,7 @@ Status WriteCellLines(const std::string& location, arrow::io::OutputStream& out,
   }
   for (size_t sheet = first; sheet < end; ++sheet) {
     place.sheet = workbook->sheets()[sheet].name;
-    ARROW_RETURN_NOT_OK(At(place, WriteSheet(*workbook, sheet, out)));
+    ARROW_RETURN_NOT_OK(At(place, WriteSheet(*workbook, sheet, out, context)));
   }
   return Status::OK();
 }

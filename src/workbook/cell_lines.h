@@ -8,7 +8,8 @@
 
 namespace rowferry {
 
-/// Writes each cell of a workbook as one line of JSON: sheet, address, type and value.
+/// Writes each cell of a workbook as one line of JSON: sheet, address, type, value, text and, where
+/// it has them, formula and comment.
 Status WriteCellLines(const std::string& location, arrow::io::OutputStream& out, Context& context);
 
 /// The options that it follows, besides the general ones.

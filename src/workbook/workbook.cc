@@ -5,12 +5,25 @@
 #include "core/columns.h"
 #include "core/text.h"
 #include "workbook/xlsx/xlsx_workbook.h"
+#include "workbook/zip/package.h"
 
 namespace rowferry {
 namespace {
 
 constexpr std::string_view kZipSignature = "PK\x03\x04";
 constexpr std::string_view kCompoundFileSignature = "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
+
+Result<std::unique_ptr<Workbook>> OpenZipped(InputFile& file, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
+  ARROW_ASSIGN_OR_RAISE(
+      auto zip, ZipArchive::Open(std::move(content), context.options().Integer(kMaxPartSize)));
+  ARROW_ASSIGN_OR_RAISE(const auto roots, ReadRelationships(*zip, ""));
+  const std::string main_part = PartOfKind(*zip, roots, "officeDocument", "xl/workbook.xml");
+  if (main_part.ends_with(".bin"))
+    return DataError("this is an xlsb workbook, which rowferry cannot read");
+  if (!main_part.empty()) return OpenXlsx(std::move(zip), main_part, context);
+  return DataError("this zip archive is not a workbook that rowferry reads");
+}
 
 Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& context) {
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
@@ -22,8 +35,7 @@ Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& contex
   if (!head.starts_with(kZipSignature)) {
     return DataError("this is not an xlsx workbook: it does not start as a zip archive does");
   }
-  ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
-  return OpenXlsx(std::move(content), context);
+  return OpenZipped(file, context);
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "connectors/connector.h"
 
+#include "connectors/workbook/cells_source.h"
 #include "connectors/workbook/workbook_source.h"
 #include "core/common_options.h"
+#include "workbook/table/sheet_choice.h"
 #include "workbook/table/table_options.h"
 #include "workbook/workbook.h"
 
@@ -9,15 +11,23 @@ namespace rowferry {
 
 const Connector& WorkbookConnector() {
   static const Connector connector{
-      .name = "xlsx",
+      .name = "workbook",
       .extensions = {"xlsx", "xlsm", "xltx", "xltm"},
       .recognise =
           [](std::string_view head) {
             return LooksLikeWorkbook(head) ? Recognition::kCertain : Recognition::kNo;
           },
-      .source_options = {&kSheet, &kRange, &kHeader, &kHeaderRow, &kSkipRows, &kNullValue,
-                         &kErrorCells, &kKeepEmptyRows, &kMaxPartSize},
-      .make_source = &MakeWorkbookSource};
+      .source_options =
+          {&kSheet,         &kAllSheets,    &kSheetPattern,   &kTable,         &kRange,
+           &kHeader,        &kHeaderRow,    &kHeaderHeight,   &kHeaderPattern, &kHeaderReplacement,
+           &kSkipRows,      &kSkipFooter,   &kSkipHiddenRows, &kKeepEmptyRows, &kFillMerged,
+           &kNullValue,     &kErrorCells,   &kDisplayText,    &kCells,         &kProperty,
+           &kPropertyMatch, &kSkipBadFiles, &kMaxPartSize},
+      .make_source =
+          [](SourceArguments arguments, Context& context) {
+            return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(
+                std::move(arguments), context);
+          }};
   return connector;
 }
 

@@ -2,81 +2,169 @@
 
 #include <arrow/type.h>
 
+#include <algorithm>
+#include <unordered_set>
+
+#include "connectors/workbook/synonyms.h"
 #include "core/text.h"
 #include "storage/partition_columns.h"
 
 namespace rowferry {
+namespace {
+
+/// Those of `names` that are not among `others` in any letter case.
+std::vector<std::string> Missing(std::span<const std::string> names,
+                                 std::span<const std::string> others) {
+  std::unordered_set<std::string> known;
+  for (const std::string& other : others) known.insert(ToLower(other));
+  std::vector<std::string> missing;
+  for (const std::string& name : names) {
+    if (!known.contains(ToLower(name))) missing.push_back(name);
+  }
+  return missing;
+}
+
+Place PlaceOf(const SheetSplit& split) {
+  return {.location = split.path, .sheet = split.sheet_name};
+}
+
+}  // namespace
 
 void PlanBuilder::Add(SheetSplit split, const SheetSurvey& survey) {
-  std::vector<int> joined = columns_.Add(survey.names);
-  types_.resize(columns_.names().size(), TypeChooser(options_.error_cells));
-  Place place{.location = split.path, .sheet = split.sheet_name};
-  for (size_t i = 0; i < joined.size(); ++i) {
-    place.sheet_column = survey.first_column + static_cast<int32_t>(i);
-    types_[joined[i]].Add(survey.profiles[i], place);
+  Layout*& layout = layout_of_header_[survey.names];
+  if (layout == nullptr) {
+    layout = &layouts_.emplace_back(
+        survey.names, std::vector(survey.names.size(), TypeChooser(options_.error_cells)));
   }
-  split.first_row = survey.first_row;
+  ++layout->weight.first;
+  layout->weight.second += survey.rows.value_or(kSheetRows);
+  Place place = PlaceOf(split);
+  for (size_t i = 0; i < survey.names.size(); ++i) {
+    place.sheet_column = survey.first_column + static_cast<int32_t>(i);
+    layout->types[i].Add(survey.profiles[i], place);
+  }
+  split.range.first.row = survey.first_row;
   if (arguments_.request.columns.empty()) {
     split.first_column = survey.first_column;
-    split.last_column = survey.first_column + static_cast<int32_t>(joined.size()) - 1;
+    split.last_column = place.sheet_column;
   }
-  rows_ = rows_ && survey.rows ? std::optional(*rows_ + *survey.rows) : std::nullopt;
-  sheets_.push_back({std::move(split), survey.first_column, std::move(joined)});
+  sheets_.push_back({std::move(split), layout, survey.first_column, survey.rows});
+}
+
+Result<std::vector<Error>> PlanBuilder::RemoveDeviants() {
+  std::vector<Error> deviants;
+  if (layouts_.empty()) return deviants;
+  std::vector<std::vector<std::string>*> headers;
+  for (Layout& layout : layouts_) headers.push_back(&layout.names);
+  merged_names_ = MergeSynonyms(arguments_.request.renamings, headers);
+
+  const Layout& usual = *std::ranges::max_element(layouts_, {}, &Layout::weight);
+  for (Layout& layout : layouts_) {
+    if (arguments_.request.pinned) {
+      ARROW_ASSIGN_OR_RAISE(layout.deviation, DeviationFromSchema(layout));
+    } else if (Missing(layout.names, usual.names).size() == layout.names.size()) {
+      layout.deviation = fmt::format("its columns {} have no name in common with the usual {}",
+                                     QuotedList(layout.names), QuotedList(usual.names));
+    }
+  }
+  for (const Sheet& sheet : sheets_) {
+    if (!sheet.layout->deviation) continue;
+    deviants.push_back({.cause = *sheet.layout->deviation,
+                        .place = PlaceOf(sheet.split),
+                        .remedy = "see --rename, --columns and --header-row"});
+  }
+  std::erase_if(sheets_, [](const Sheet& sheet) { return sheet.layout->deviation.has_value(); });
+  return deviants;
+}
+
+Result<std::optional<std::string>> PlanBuilder::DeviationFromSchema(const Layout& layout) const {
+  const ScanRequest& request = arguments_.request;
+  std::vector<std::string> names = layout.names;
+  ARROW_ASSIGN_OR_RAISE(const auto partitions, PartitionFields(arguments_.files, names, context_));
+  for (const auto& field : partitions) names.push_back(field->name());
+  if (!request.columns.empty()) {
+    const std::vector<std::string> lacking = Missing(request.columns, names);
+    return lacking.empty() ? std::nullopt : std::optional("it lacks " + QuotedList(lacking));
+  }
+  const std::vector<std::string> old_names = names;
+  for (const auto& [from, to] : request.renamings) {
+    if (const Result<int> position = FindColumn(old_names, from, ""); position.ok()) {
+      names[*position] = to;
+    }
+  }
+  const std::vector<std::string> pinned = request.pinned->field_names();
+  const std::vector<std::string> lacking = Missing(pinned, names);
+  const std::vector<std::string> extra = Missing(names, pinned);
+  if (lacking.empty() && extra.empty()) return std::nullopt;
+  return fmt::format("unlike --schema, it{}{}{}",
+                     lacking.empty() ? "" : " lacks " + QuotedList(lacking),
+                     lacking.empty() || extra.empty() ? "" : " and",
+                     extra.empty() ? "" : " has " + QuotedList(extra));
 }
 
 Result<Plan> PlanBuilder::Finish() {
-  std::vector<std::string> names = columns_.names();
-  ARROW_ASSIGN_OR_RAISE(const arrow::FieldVector partitions,
-                        PartitionFields(arguments_.files, names, context_));
+  ColumnUnion columns;
+  std::vector<TypeChooser> types;
+  for (Layout& layout : layouts_) {
+    if (layout.deviation) continue;
+    layout.joined = columns.Add(layout.names);
+    types.resize(columns.names().size(), TypeChooser(options_.error_cells));
+    for (size_t i = 0; i < layout.joined.size(); ++i) types[layout.joined[i]].Add(layout.types[i]);
+  }
+  std::vector<std::string> names = columns.names();
+  ARROW_ASSIGN_OR_RAISE(const auto partitions, PartitionFields(arguments_.files, names, context_));
   for (const auto& field : partitions) names.push_back(field->name());
   ARROW_ASSIGN_OR_RAISE(const std::vector<int> needed, arguments_.request.NeededColumns(names));
   ARROW_ASSIGN_OR_RAISE(const auto declared, arguments_.request.TypesOf(names));
 
   arrow::FieldVector fields;
-  std::vector<int> position_in_plan(names.size(), -1);
   for (const int column : needed) {
-    position_in_plan[column] = static_cast<int>(fields.size());
-    if (column >= std::ssize(types_)) {
-      fields.push_back(partitions[column - types_.size()]);
+    if (column >= std::ssize(types)) {
+      fields.push_back(partitions[column - types.size()]);
     } else {
-      fields.push_back(
-          arrow::field(names[column], declared[column] ? declared[column] : ChooseType(column)));
+      const std::string& name = names[column];
+      fields.push_back(arrow::field(
+          name, declared[column] ? declared[column] : ChooseType(types[column], name)));
     }
   }
-  Plan plan{.schema = arrow::schema(std::move(fields)), .rows = rows_};
+  Plan plan{.schema = arrow::schema(std::move(fields)), .merged_names = merged_names_, .rows = 0};
   for (Sheet& sheet : sheets_) {
-    sheet.split.sheet_columns.assign(needed.size(), -1);
-    for (size_t i = 0; i < sheet.joined.size(); ++i) {
-      if (const int position = position_in_plan[sheet.joined[i]]; position >= 0) {
-        sheet.split.sheet_columns[position] = sheet.first_column + static_cast<int32_t>(i);
-      }
-    }
-    plan.splits.push_back(sheet.split.Serialize());
+    plan.splits.push_back(MakeSplit(sheet, needed, columns));
+    plan.rows = plan.rows && sheet.rows ? std::optional(*plan.rows + *sheet.rows) : std::nullopt;
   }
-  ReportMissingColumns(needed);
   return plan;
 }
 
-std::shared_ptr<arrow::DataType> PlanBuilder::ChooseType(int column) {
-  if (const std::optional<std::string> mixture = types_[column].DescribeMixture()) {
+std::shared_ptr<arrow::DataType> PlanBuilder::ChooseType(const TypeChooser& chooser,
+                                                         const std::string& name) {
+  if (const std::optional<std::string> mixture = chooser.DescribeMixture()) {
     context_.Say(Severity::kWarning,
                  fmt::format("column {} is read as text, because it mixes {}; see --type and "
                              "--null-value",
-                             Quoted(columns_.names()[column]), *mixture));
+                             Quoted(name), *mixture));
   }
-  return types_[column].type();
+  return chooser.type();
 }
 
-void PlanBuilder::ReportMissingColumns(std::span<const int> needed) {
-  for (const Sheet& sheet : sheets_) {
-    for (size_t i = 0; i < needed.size() && needed[i] < std::ssize(types_); ++i) {
-      if (sheet.split.sheet_columns[i] >= 0) continue;
-      context_.Tally(Severity::kWarning,
-                     fmt::format("sheets that lack the column {}, which is null there",
-                                 Quoted(columns_.names()[needed[i]])),
-                     {.location = sheet.split.path, .sheet = sheet.split.sheet_name});
-    }
+std::string PlanBuilder::MakeSplit(Sheet& sheet, std::span<const int> needed,
+                                   const ColumnUnion& columns) {
+  std::vector<int32_t> in_sheet(columns.names().size(), -1);
+  for (size_t i = 0; i < sheet.layout->joined.size(); ++i) {
+    in_sheet[sheet.layout->joined[i]] = sheet.first_column + static_cast<int32_t>(i);
   }
+  SheetSplit split = std::move(sheet.split);
+  std::vector<std::string> lacking;
+  for (const int column : needed) {
+    const bool is_partition = column >= std::ssize(in_sheet);
+    split.sheet_columns.push_back(is_partition ? -1 : in_sheet[column]);
+    if (!is_partition && in_sheet[column] < 0) lacking.push_back(columns.names()[column]);
+  }
+  if (!lacking.empty()) {
+    remarks_.Add(Severity::kWarning, PlaceOf(split),
+                 fmt::format("lacks {}, which is null there; --rename merges synonyms",
+                             QuotedList(lacking)));
+  }
+  return split.Serialize();
 }
 
 }  // namespace rowferry

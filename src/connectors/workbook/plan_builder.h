@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <vector>
 
 #include "connectors/connector.h"
@@ -12,30 +14,48 @@ namespace rowferry {
 /// Joins the surveys of sheets into one table: columns by name, and types from all their cells.
 class PlanBuilder {
  public:
-  PlanBuilder(const SourceArguments& arguments, const TableOptions& options, Context& context)
-      : arguments_(arguments), options_(options), context_(context) {}
+  PlanBuilder(const SourceArguments& arguments, const TableOptions& options, Remarks& remarks,
+              Context& context)
+      : arguments_(arguments), options_(options), remarks_(remarks), context_(context) {}
 
   /// `split` says which sheet it is.
   void Add(SheetSplit split, const SheetSurvey& survey);
+  /// Once all are added: leaves out the sheets that do not belong with the others or with --schema,
+  /// and says why.
+  Result<std::vector<Error>> RemoveDeviants();
   Result<Plan> Finish();
 
+  [[nodiscard]] bool empty() const { return sheets_.empty(); }
+
  private:
-  struct Sheet {
-    SheetSplit split;
-    int32_t first_column;
-    std::vector<int> joined;  ///< The position in the union of each column of the sheet.
+  /// What all sheets with the same header have in common.
+  struct Layout {
+    std::vector<std::string> names;
+    std::vector<TypeChooser> types;
+    std::pair<size_t, int64_t> weight;  ///< Its sheets, and their rows.
+    std::optional<std::string> deviation;
+    std::vector<int> joined;  ///< The position of each column in the union.
   };
 
-  std::shared_ptr<arrow::DataType> ChooseType(int column);
-  void ReportMissingColumns(std::span<const int> needed);
+  struct Sheet {
+    SheetSplit split;
+    Layout* layout;
+    int32_t first_column;
+    std::optional<int64_t> rows;
+  };
+
+  [[nodiscard]] Result<std::optional<std::string>> DeviationFromSchema(const Layout& layout) const;
+  std::shared_ptr<arrow::DataType> ChooseType(const TypeChooser& chooser, const std::string& name);
+  std::string MakeSplit(Sheet& sheet, std::span<const int> needed, const ColumnUnion& columns);
 
   const SourceArguments& arguments_;
   const TableOptions& options_;
+  Remarks& remarks_;
   Context& context_;
-  ColumnUnion columns_;
-  std::vector<TypeChooser> types_;
+  std::deque<Layout> layouts_;
+  std::map<std::vector<std::string>, Layout*> layout_of_header_;
   std::vector<Sheet> sheets_;
-  std::optional<int64_t> rows_ = 0;
+  std::vector<std::string> merged_names_;
 };
 
 }  // namespace rowferry

@@ -21,15 +21,15 @@ class SheetSplitReader final : public SplitReader {
         converter_(std::move(converter)),
         options_(options),
         context_(converter_.context),
-        meter_(context_.progress()),
-        next_row_(split_.first_row),
+        meter_(context_.progress(), leftovers_.sheets_in_file),
+        next_row_(split_.range.first.row),
+        has_rows_(split_.has_header),
         batches_(context_.pool()) {}
 
   Status Start() {
     if (leftovers_.rows) return Status::OK();
-    CellRange range = options_.range;
-    range.first.row = split_.first_row;
-    return SheetRows::Open(*leftovers_.workbook, split_.sheet, range).Value(&rows_);
+    return SheetRows::Open(*leftovers_.workbook, split_.sheet, split_.range, options_, context_)
+        .Value(&rows_);
   }
 
   Result<std::optional<Batch>> Next() override {
@@ -100,8 +100,10 @@ class SheetSplitReader final : public SplitReader {
     for (const int32_t row : block.rows) {
       gap.row = std::exchange(next_row_, row + 1);
       if (row > gap.row && has_rows_) {
-        context_.Tally(Severity::kNote, "empty rows skipped (see --keep-empty-rows)", gap,
-                       row - gap.row);
+        context_.Tally(Severity::kNote,
+                       options_.skips_hidden_rows ? "hidden or empty rows skipped"
+                                                  : "empty rows skipped (see --keep-empty-rows)",
+                       gap, row - gap.row);
       }
       has_rows_ = true;
     }
@@ -136,7 +138,7 @@ class SheetSplitReader final : public SplitReader {
   size_t used_rows_ = 0;
   std::vector<CellBlock> pieces_;  ///< The next one is last.
   int32_t next_row_;
-  bool has_rows_ = false;
+  bool has_rows_;  ///< Empty rows count only below the first row.
   bool ended_ = false;
   TaskQueue<Result<Batch>> batches_;
 };
@@ -146,7 +148,10 @@ class SheetSplitReader final : public SplitReader {
 std::string SheetSplit::Serialize() const {
   WireWriter out;
   out.Text(path).Integer(static_cast<int64_t>(file)).Integer(static_cast<int64_t>(sheet));
-  out.Text(sheet_name).Integer(first_row).Integer(first_column).Integer(last_column);
+  out.Text(sheet_name).Integer(static_cast<int64_t>(ordinal));
+  out.Integer(range.first.row).Integer(range.first.column);
+  out.Integer(range.last.row).Integer(range.last.column);
+  out.Integer(has_header ? 1 : 0).Integer(first_column).Integer(last_column);
   out.Integer(std::ssize(sheet_columns));
   for (const int32_t column : sheet_columns) out.Integer(column);
   return out.Finish();
@@ -159,7 +164,9 @@ Result<SheetSplit> SheetSplit::Deserialize(std::string_view bytes) {
                    .file = static_cast<size_t>(in.Integer()),
                    .sheet = static_cast<size_t>(in.Integer()),
                    .sheet_name = in.Text(),
-                   .first_row = small(),
+                   .ordinal = static_cast<size_t>(in.Integer()),
+                   .range = {{small(), small()}, {small(), small()}},
+                   .has_header = in.Integer() != 0,
                    .first_column = small(),
                    .last_column = small()};
   split.sheet_columns.resize(in.Count());

@@ -16,7 +16,9 @@ struct SheetSplit {
   size_t file = 0;
   size_t sheet = 0;
   std::string sheet_name;
-  int32_t first_row = 1;
+  size_t ordinal = 0;  ///< Among all sheets that planning read.
+  CellRange range;     ///< It starts below the header.
+  bool has_header = true;
   /// A value outside these columns of the sheet has no place in the table.
   int32_t first_column = 0;
   int32_t last_column = kSheetColumns - 1;
@@ -32,6 +34,7 @@ struct SheetLeftovers {
   std::unique_ptr<KeptRows> rows;
   std::shared_ptr<const SharedStrings> strings;
   DateSystem date_system = DateSystem::k1900;
+  size_t sheets_in_file = 1;
 };
 
 /// Adds a reading's advance through one file to the run's progress.
@@ -40,15 +43,18 @@ class ProgressMeter {
   /// The work of reading one file once.
   static constexpr int64_t kWhole = 1000;
 
-  explicit ProgressMeter(Progress& progress) : progress_(progress) {}
+  /// The reading is one of `sheets` in its file.
+  ProgressMeter(Progress& progress, size_t sheets)
+      : progress_(progress), whole_(static_cast<double>(kWhole) / static_cast<double>(sheets)) {}
 
   void Reach(double part) {
-    const auto done = std::max(done_, static_cast<int64_t>(part * kWhole));
+    const auto done = std::max(done_, static_cast<int64_t>(part * whole_));
     progress_.work_done += done - std::exchange(done_, done);
   }
 
  private:
   Progress& progress_;
+  double whole_;
   int64_t done_ = 0;
 };
 

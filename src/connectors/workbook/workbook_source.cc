@@ -1,49 +1,50 @@
 #include "connectors/workbook/workbook_source.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
+#include "connectors/workbook/description.h"
 #include "connectors/workbook/plan_builder.h"
 #include "connectors/workbook/sheet_split.h"
+#include "core/text.h"
 #include "workbook/table/sheet_choice.h"
 
 namespace rowferry {
 namespace {
 
-/// What planning learned of one file.
-struct SurveyedFile {
-  std::optional<SheetSplit> split;  ///< Nothing if the workbook has no data.
+// Each file that is being surveyed holds some chunks, whatever the budget says.
+constexpr int64_t kSurveyBytes = 8 << 20;
+
+struct SurveyedSheet {
+  SheetSplit split;
   SheetSurvey survey;
   SheetLeftovers leftovers;
-  std::vector<SheetInfo> sheets;
 };
+
+/// What planning learned of one file.
+struct SurveyedFile {
+  std::vector<SurveyedSheet> sheets;
+  std::vector<Error> faults;
+};
+
+Status NoteTraits(Workbook& workbook, SheetLeftovers& leftovers) {
+  leftovers.date_system = workbook.date_system();
+  return workbook.Strings().Value(&leftovers.strings);
+}
 
 class WorkbookSource final : public Source {
  public:
-  WorkbookSource(SourceArguments arguments, TableOptions options, Context& context)
-      : arguments_(std::move(arguments)), options_(std::move(options)), context_(context) {}
+  WorkbookSource(SourceArguments arguments, TableOptions options, SheetChooser chooser,
+                 Context& context)
+      : arguments_(std::move(arguments)),
+        options_(std::move(options)),
+        chooser_(std::move(chooser)),
+        skips_bad_files_(context.options().Flag(kSkipBadFiles)),
+        context_(context) {}
 
   Result<Plan> MakePlan() override {
-    const size_t files = arguments_.files.size();
-    context_.progress().work_total += 2 * ProgressMeter::kWhole * static_cast<int64_t>(files);
-    PlanBuilder plan(arguments_, options_, context_);
-    // Each file that is being surveyed holds some chunks whatever the budget says.
-    constexpr int64_t kSurveyBytes = 8 << 20;
-    const size_t window = context_.TasksInFlight(kSurveyBytes, context_.memory().source_share());
-    TaskQueue<Result<SurveyedFile>> surveys(context_.pool());
-    for (size_t next = 0; next < files || !surveys.empty();) {
-      for (; next < files && surveys.size() < window; ++next) {
-        surveys.Push([this, next] {
-          return At({.location = arguments_.files[next]->path()}, Survey(next));
-        });
-      }
-      ARROW_ASSIGN_OR_RAISE(SurveyedFile file, surveys.Pop());
-      if (files == 1) sheets_ = std::move(file.sheets);
-      if (!file.split) continue;
-      read_sheet_ = file.split->sheet_name;
-      plan.Add(*std::move(file.split), file.survey);
-      leftovers_.push_back(std::move(file.leftovers));
-    }
-    return plan.Finish();
+    Result<Plan> plan = Join();
+    remarks_.SayAll(context_);
+    return plan;
   }
 
   Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t index) override {
@@ -53,7 +54,7 @@ class WorkbookSource final : public Source {
         arguments_.files[split.file]->path() != split.path) {
       return DataError("the source's files have changed since the run began").At(place);
     }
-    SheetLeftovers leftovers = TakeLeftovers(index);
+    SheetLeftovers leftovers = TakeLeftovers(split.ordinal);
     if (!leftovers.rows) ARROW_RETURN_NOT_OK(At(place, Reopen(split, leftovers)));
     BlockConverter converter{.schema = plan.schema,
                              .origin = {.table = place, .sheet_columns = split.sheet_columns},
@@ -68,59 +69,124 @@ class WorkbookSource final : public Source {
   }
 
   Status Describe(nlohmann::ordered_json& facts) override {
-    if (arguments_.files.size() > 1) {
-      facts["files"] = arguments_.files.size();
-      return Status::OK();
-    }
-    if (!leftovers_.empty()) facts["sheet"] = read_sheet_;
-    facts["sheets"] = nlohmann::ordered_json::array();
-    for (const SheetInfo& sheet : sheets_) {
-      facts["sheets"].push_back({{"name", sheet.name}, {"hidden", sheet.hidden}});
-    }
-    return Status::OK();
+    return DescribeWorkbooks(arguments_.files, facts, context_);
   }
 
  private:
-  Result<SurveyedFile> Survey(size_t index) {
-    InputFile& input = *arguments_.files[index];
-    const bool is_alone = arguments_.files.size() == 1;
-    ProgressMeter meter(context_.progress());
-    ARROW_ASSIGN_OR_RAISE(auto workbook, Workbook::Open(input, context_));
-    SurveyedFile file{.sheets = workbook->sheets()};
-    ARROW_ASSIGN_OR_RAISE(const auto sheet,
-                          ChooseSheet(*workbook, input.path(), options_, context_));
-    Place place{.location = input.path()};
-    if (sheet) {
-      place.sheet = file.sheets[*sheet].name;
-      // Of many files, those that are kept must leave room for the strings of the later ones.
-      const int64_t ceiling = context_.memory().source_share() / 8 * (is_alone ? 7 : 4);
-      const SurveyRequest request{options_, arguments_.request, place, ceiling,
-                                  [&meter](double part) { meter.Reach(part); }};
-      ARROW_ASSIGN_OR_RAISE(file.survey, SurveySheet(*workbook, *sheet, request, context_));
+  Result<Plan> Join() {
+    const size_t files = arguments_.files.size();
+    context_.progress().work_total += 2 * ProgressMeter::kWhole * static_cast<int64_t>(files);
+    PlanBuilder plan(arguments_, options_, remarks_, context_);
+    std::vector<Error> faults;
+    const size_t window = context_.TasksInFlight(kSurveyBytes, context_.memory().source_share());
+    TaskQueue<Result<SurveyedFile>> surveys(context_.pool());
+    for (size_t next = 0, done = 0; done < files; ++done) {
+      for (; next < files && surveys.size() < window; ++next) {
+        surveys.Push([this, next] { return SurveyFile(next); });
+      }
+      Result<SurveyedFile> file = At({.location = arguments_.files[done]->path()}, surveys.Pop());
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      if (!file.ok()) {
+        faults.push_back(Error::From(file.status()));
+        continue;
+      }
+      std::ranges::move(file->faults, std::back_inserter(faults));
+      for (SurveyedSheet& sheet : file->sheets) {
+        sheet.split.ordinal = leftovers_.size();
+        plan.Add(std::move(sheet.split), sheet.survey);
+        leftovers_.push_back(std::move(sheet.leftovers));
+      }
     }
-    meter.Reach(1);
-    if (file.survey.names.empty()) {
-      context_.Tally(Severity::kWarning, "workbooks in which there is no data to read", place);
+    ARROW_ASSIGN_OR_RAISE(std::vector<Error> deviants, plan.RemoveDeviants());
+    std::ranges::move(deviants, std::back_inserter(faults));
+    ARROW_RETURN_NOT_OK(Judge(faults, plan.empty()));
+    return plan.Finish();
+  }
+
+  /// Names every fault at once, so that one run shows all that needs mending.
+  Status Judge(const std::vector<Error>& faults, bool nothing_is_left) {
+    const bool fails = !skips_bad_files_ || nothing_is_left;
+    constexpr std::string_view kRemedy = "pass --skip-bad-files to go on without";
+    if (fails && faults.size() == 1) {
+      Error fault = faults.front();
+      if (!nothing_is_left)
+        fault.remedy += fmt::format("{}{} it", fault.remedy.empty() ? "" : "; or ", kRemedy);
+      return fault;
+    }
+    std::vector<std::string> paths;
+    for (const Error& fault : faults) {
+      context_.Say(Severity::kWarning, fmt::format("{}{}: {}", fails ? "" : "skipped ",
+                                                   fault.place.ToString(), fault.cause));
+      paths.push_back(fault.place.location);
+    }
+    if (!fails || faults.empty()) return Status::OK();
+    paths.erase(std::ranges::unique(paths).begin(), paths.end());
+    return DataError("{} workbooks or sheets are unreadable or unlike the rest, in {}",
+                     faults.size(), QuotedList(paths))
+        .Remedy(nothing_is_left ? faults.front().remedy : fmt::format("{} them", kRemedy));
+  }
+
+  Result<SurveyedFile> SurveyFile(size_t index) {
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    const Place place{.location = arguments_.files[index]->path()};
+    ARROW_ASSIGN_OR_RAISE(auto workbook, Workbook::Open(*arguments_.files[index], context_));
+    SurveyedFile file;
+    ARROW_ASSIGN_OR_RAISE(const bool is_wanted, chooser_.Wants(*workbook));
+    if (!is_wanted) {
+      remarks_.Add(Severity::kNote, place, "left out, because it does not match --property");
       return file;
     }
-    file.split = {.path = input.path(), .file = index, .sheet = *sheet, .sheet_name = place.sheet};
-    file.leftovers.rows = std::move(file.survey.kept);
-    if (file.leftovers.rows) {
-      ARROW_RETURN_NOT_OK(NoteTraits(*workbook, file.leftovers));
-    } else if (is_alone) {
-      file.leftovers.workbook = std::move(workbook);
+    ARROW_ASSIGN_OR_RAISE(const auto areas,
+                          chooser_.Areas(*workbook, options_.area, place, remarks_));
+    for (const TableArea& area : areas) {
+      Result<SurveyedSheet> sheet = SurveyArea(*workbook, index, area, areas.size());
+      if (!sheet.ok()) {
+        file.faults.push_back(Error::From(sheet.status()));
+      } else if (!sheet->survey.names.empty()) {
+        file.sheets.push_back(*std::move(sheet));
+      }
+    }
+    if (file.sheets.empty() && file.faults.empty()) {
+      remarks_.Add(Severity::kWarning, place, "there is no data to read");
+    }
+    // It holds the strings, which need not be decoded again then.
+    if (arguments_.files.size() == 1 && !file.sheets.empty() &&
+        !file.sheets.front().leftovers.rows) {
+      file.sheets.front().leftovers.workbook = std::move(workbook);
     }
     return file;
   }
 
-  static Status NoteTraits(Workbook& workbook, SheetLeftovers& leftovers) {
-    leftovers.date_system = workbook.date_system();
-    return workbook.Strings().Value(&leftovers.strings);
+  Result<SurveyedSheet> SurveyArea(Workbook& workbook, size_t file, const TableArea& area,
+                                   size_t sheets) {
+    const Place place{arguments_.files[file]->path(), workbook.sheets()[area.sheet].name};
+    ProgressMeter meter(context_.progress(), sheets);
+    // Of many files, those that are kept must leave room for the strings of the later ones.
+    const int64_t eighths = arguments_.files.size() == 1 ? 7 : 4;
+    const SurveyRequest request{.options = options_,
+                                .scan = arguments_.request,
+                                .area = area,
+                                .place = place,
+                                .remarks = remarks_,
+                                .reads_to_end = skips_bad_files_,
+                                .keeping_ceiling = context_.memory().source_share() / 8 * eighths,
+                                .on_progress = [&meter](double part) { meter.Reach(part); }};
+    SurveyedSheet sheet{.split = {.path = place.location,
+                                  .file = file,
+                                  .sheet = area.sheet,
+                                  .sheet_name = place.sheet,
+                                  .range = area.range,
+                                  .has_header = area.header != TableArea::Header::kNone}};
+    ARROW_ASSIGN_OR_RAISE(sheet.survey, SurveySheet(workbook, request, context_));
+    meter.Reach(1);
+    sheet.leftovers = {.rows = std::move(sheet.survey.kept), .sheets_in_file = sheets};
+    if (sheet.leftovers.rows) ARROW_RETURN_NOT_OK(At(place, NoteTraits(workbook, sheet.leftovers)));
+    return sheet;
   }
 
-  SheetLeftovers TakeLeftovers(size_t index) {
+  SheetLeftovers TakeLeftovers(size_t ordinal) {
     const std::scoped_lock lock(mutex_);
-    return index < leftovers_.size() ? std::move(leftovers_[index]) : SheetLeftovers();
+    return ordinal < leftovers_.size() ? std::move(leftovers_[ordinal]) : SheetLeftovers();
   }
 
   Status Reopen(const SheetSplit& split, SheetLeftovers& leftovers) {
@@ -137,18 +203,21 @@ class WorkbookSource final : public Source {
 
   SourceArguments arguments_;
   TableOptions options_;
+  SheetChooser chooser_;
+  bool skips_bad_files_;
   Context& context_;
-  std::vector<SheetInfo> sheets_;  ///< Of a lone workbook.
-  std::string read_sheet_;
+  Remarks remarks_;
   std::mutex mutex_;
-  std::vector<SheetLeftovers> leftovers_;  ///< By split.
+  std::vector<SheetLeftovers> leftovers_;  ///< By SheetSplit::ordinal.
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Source>> MakeWorkbookSource(SourceArguments arguments, Context& context) {
   ARROW_ASSIGN_OR_RAISE(TableOptions options, TableOptions::From(context.options()));
-  return std::make_unique<WorkbookSource>(std::move(arguments), std::move(options), context);
+  ARROW_ASSIGN_OR_RAISE(SheetChooser chooser, SheetChooser::From(context.options()));
+  return std::make_unique<WorkbookSource>(std::move(arguments), std::move(options),
+                                          std::move(chooser), context);
 }
 
 }  // namespace rowferry

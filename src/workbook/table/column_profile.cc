@@ -39,6 +39,13 @@ void TypeChooser::Add(const ColumnProfile& profile, const Place& place) {
   kinds_ = kinds_ | profile.kinds;
 }
 
+void TypeChooser::Add(const TypeChooser& other) {
+  for (const auto& first : other.first_of_families_) {
+    if (!kinds_.HasAny(kFamilies[first.first].kinds)) first_of_families_.push_back(first);
+  }
+  kinds_ = kinds_ | other.kinds_;
+}
+
 KindSet TypeChooser::ValueKinds() const {
   const KindSet values = kinds_ - kBlankKinds - KindSet{CellKind::kUncalculated};
   return error_cells_ == ErrorCells::kText ? values : values - KindSet{CellKind::kError};

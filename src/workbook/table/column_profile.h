@@ -31,6 +31,7 @@ class TypeChooser {
 
   /// `place` has all but the row.
   void Add(const ColumnProfile& profile, const Place& place);
+  void Add(const TypeChooser& other);
 
   [[nodiscard]] std::shared_ptr<arrow::DataType> type() const;
   /// If only text can hold all its values, says which there are, and where the first of each is.

@@ -18,39 +18,135 @@ Result<bool> HasData(Workbook& workbook, size_t sheet) {
   }
 }
 
-}  // namespace
-
-Result<std::optional<size_t>> ChooseSheet(Workbook& workbook, const std::string& location,
-                                          const TableOptions& options, Context& context) {
-  if (options.sheet) return workbook.FindSheet(*options.sheet);
+Result<std::vector<size_t>> FirstWithData(Workbook& workbook, const Place& place,
+                                          Remarks& remarks) {
   const std::vector<SheetInfo>& sheets = workbook.sheets();
-  if (sheets.size() == 1 && !sheets.front().hidden) return 0;
+  if (sheets.size() == 1 && !sheets.front().hidden) return std::vector<size_t>{0};
 
-  std::optional<size_t> chosen;
+  std::vector<size_t> chosen;
   std::vector<std::string> others;
   for (size_t sheet = 0; sheet < sheets.size(); ++sheet) {
-    const bool is_candidate = !chosen && !sheets[sheet].hidden;
+    const bool is_candidate = chosen.empty() && !sheets[sheet].hidden;
     const Result<bool> has_data = At({.sheet = sheets[sheet].name}, HasData(workbook, sheet));
     // A damaged sheet is no reason to refuse another, but it is not known to be empty either.
     if (is_candidate || has_data.status().IsCancelled()) ARROW_RETURN_NOT_OK(has_data);
     if (!has_data.ValueOr(true)) continue;
     if (is_candidate) {
-      chosen = sheet;
+      chosen.push_back(sheet);
     } else {
       others.push_back(sheets[sheet].name);
     }
   }
   if (others.empty()) return chosen;
-  if (!chosen) {
+  if (chosen.empty()) {
     return DataError("only hidden sheets have data: {}", QuotedList(others))
         .Remedy("choose one with --sheet");
   }
-  context.Tally(Severity::kWarning,
-                fmt::format("only the sheet {} is read, but there is data in {} too (see --sheet); "
-                            "such workbooks",
-                            Quoted(sheets[*chosen].name), QuotedList(others)),
-                {.location = location});
+  remarks.Add(Severity::kWarning, place,
+              fmt::format("only the sheet {} is read, but there is data in {} too; see --sheet "
+                          "and --all-sheets",
+                          Quoted(sheets[chosen.front()].name), QuotedList(others)));
   return chosen;
+}
+
+/// A name may be local to a sheet, and so occur in several.
+Result<std::vector<TableArea>> NamedAreas(Workbook& workbook, const std::string& name,
+                                          const std::optional<std::vector<size_t>>& sheets,
+                                          bool has_header) {
+  ARROW_ASSIGN_OR_RAISE(const std::vector<NamedRange> ranges, workbook.NamedRanges());
+  std::vector<TableArea> areas;
+  std::vector<std::string> names;
+  for (const NamedRange& range : ranges) {
+    if (sheets && !std::ranges::contains(*sheets, range.sheet)) continue;
+    names.push_back(range.name);
+    if (ToLower(range.name) != ToLower(name)) continue;
+    areas.push_back({range.sheet, range.range,
+                     has_header && range.has_header ? TableArea::Header::kFirstFilled
+                                                    : TableArea::Header::kNone});
+  }
+  if (areas.empty()) {
+    return UsageError("--table: there is no table or named range {}", Quoted(name))
+        .Remedy(Suggest(name, names));
+  }
+  if (areas.size() > 1 && !sheets) {
+    return UsageError("--table: several sheets have a range named {}", Quoted(name))
+        .Remedy("choose with --sheet or --all-sheets");
+  }
+  return areas;
+}
+
+}  // namespace
+
+Result<SheetChooser> SheetChooser::From(const Options& options) {
+  ARROW_RETURN_NOT_OK(CheckExcludes(options, kSheet, {&kAllSheets, &kSheetPattern}));
+  ARROW_RETURN_NOT_OK(CheckExcludes(options, kAllSheets, {&kSheetPattern}));
+  SheetChooser chooser;
+  if (options.Has(kSheet)) chooser.sheet_ = options.Text(kSheet);
+  if (options.Has(kTable)) chooser.table_ = options.Text(kTable);
+  chooser.all_sheets_ = options.Flag(kAllSheets);
+  if (options.Has(kSheetPattern)) {
+    ARROW_ASSIGN_OR_RAISE(chooser.sheet_pattern_,
+                          Regex::Compile(options.Text(kSheetPattern), kSheetPattern.name));
+  }
+  for (const std::string& filter : options.List(kProperty)) {
+    const size_t equals = filter.find('=');
+    if (equals == std::string::npos) {
+      return UsageError("--property takes NAME=REGEX, not {}", Quoted(filter));
+    }
+    ARROW_ASSIGN_OR_RAISE(auto pattern, Regex::Compile(filter.substr(equals + 1), kProperty.name));
+    chooser.filters_.push_back({ToLower(filter.substr(0, equals)), std::move(pattern)});
+  }
+  chooser.needs_all_filters_ = options.Text(kPropertyMatch) == "all";
+  return chooser;
+}
+
+Result<bool> SheetChooser::Wants(Workbook& workbook) const {
+  if (filters_.empty()) return true;
+  ARROW_ASSIGN_OR_RAISE(const std::vector<DocumentProperty> properties, workbook.Properties());
+  size_t met = 0;
+  for (const PropertyFilter& filter : filters_) {
+    const auto found = std::ranges::find(
+        properties, filter.name, [](const DocumentProperty& one) { return ToLower(one.name); });
+    if (found == properties.end()) continue;
+    ARROW_ASSIGN_OR_RAISE(const bool matches, filter.pattern->MatchesWhole(found->value));
+    if (matches) ++met;
+  }
+  return needs_all_filters_ ? met == filters_.size() : met > 0;
+}
+
+Result<std::optional<std::vector<size_t>>> SheetChooser::NamedSheets(
+    const Workbook& workbook) const {
+  std::vector<size_t> chosen;
+  if (sheet_) {
+    ARROW_ASSIGN_OR_RAISE(chosen.emplace_back(), workbook.FindSheet(*sheet_));
+    return chosen;
+  }
+  if (!all_sheets_ && !sheet_pattern_) return std::nullopt;
+  std::vector<std::string> names;
+  for (const SheetInfo& sheet : workbook.sheets()) {
+    ARROW_ASSIGN_OR_RAISE(const bool matches,
+                          all_sheets_ ? true : sheet_pattern_->MatchesWhole(sheet.name));
+    if (matches) chosen.push_back(names.size());
+    names.push_back(sheet.name);
+  }
+  if (chosen.empty() && sheet_pattern_) {
+    return UsageError("--sheet-pattern matches the whole of no sheet's name")
+        .Remedy("the sheets are " + QuotedList(names));
+  }
+  return chosen;
+}
+
+Result<std::vector<TableArea>> SheetChooser::Areas(Workbook& workbook, const TableArea& usual,
+                                                   const Place& place, Remarks& remarks) const {
+  ARROW_ASSIGN_OR_RAISE(std::optional<std::vector<size_t>> sheets, NamedSheets(workbook));
+  if (table_)
+    return NamedAreas(workbook, *table_, sheets, usual.header != TableArea::Header::kNone);
+  if (!sheets) {
+    ARROW_ASSIGN_OR_RAISE(sheets, FirstWithData(workbook, place, remarks));
+  }
+  std::vector<TableArea> areas;
+  for (const size_t sheet : *sheets) areas.push_back({sheet, usual.range, usual.header});
+  return areas;
 }
 
 }  // namespace rowferry

@@ -1,15 +1,62 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <string>
+#include <vector>
 
+#include "workbook/table/remarks.h"
 #include "workbook/table/table_options.h"
 #include "workbook/workbook.h"
 
 namespace rowferry {
 
-/// The sheet that --sheet names or else the first visible one with data, and nothing if no sheet
-/// has any. It reports the other sheets that have data. `location` is the workbook's.
-Result<std::optional<size_t>> ChooseSheet(Workbook& workbook, const std::string& location,
-                                          const TableOptions& options, Context& context);
+inline constexpr Option kAllSheets{
+    .name = "all-sheets",
+    .type = OptionType::kFlag,
+    .help = "Read every sheet, hidden ones too, and join their columns by name."};
+inline constexpr Option kSheetPattern{.name = "sheet-pattern",
+                                      .value_name = "REGEX",
+                                      .help = "Read every sheet whose whole name matches."};
+inline constexpr Option kProperty{
+    .name = "property",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME=REGEX",
+    .help = "Read only workbooks in which this document property, whole, matches."};
+inline constexpr Option kPropertyMatch{.name = "property-match",
+                                       .type = OptionType::kChoice,
+                                       .value_name = "all|any",
+                                       .default_value = "all",
+                                       .help = "How many of several --property must match."};
+
+/// Decides which workbooks, and which of their sheets, are read. Any thread may use it.
+class SheetChooser {
+ public:
+  static Result<SheetChooser> From(const Options& options);
+
+  /// Whether a workbook passes --property.
+  [[nodiscard]] Result<bool> Wants(Workbook& workbook) const;
+
+  /// The sheets that the options name, or nothing if they name none.
+  [[nodiscard]] Result<std::optional<std::vector<size_t>>> NamedSheets(
+      const Workbook& workbook) const;
+
+  /// Where the tables are. By default that is the first visible sheet with data, and the others
+  /// that have data are remarked on. `usual` is the area in any sheet.
+  [[nodiscard]] Result<std::vector<TableArea>> Areas(Workbook& workbook, const TableArea& usual,
+                                                     const Place& place, Remarks& remarks) const;
+
+ private:
+  struct PropertyFilter {
+    std::string name;
+    std::shared_ptr<const Regex> pattern;
+  };
+
+  std::optional<std::string> sheet_;
+  bool all_sheets_ = false;
+  std::shared_ptr<const Regex> sheet_pattern_;
+  std::optional<std::string> table_;
+  std::vector<PropertyFilter> filters_;
+  bool needs_all_filters_ = true;
+};
 
 }  // namespace rowferry

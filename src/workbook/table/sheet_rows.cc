@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "workbook/cell_text.h"
+#include "workbook/cell_walk.h"
+
 namespace rowferry {
 namespace {
 
@@ -31,15 +34,69 @@ void DropBlankRows(CellBlock& block) {
   block.KeepRows(filled);
 }
 
+void DropRows(CellBlock& block, std::span<const int32_t> numbers) {
+  if (numbers.empty()) return;
+  std::vector<uint32_t> kept;
+  for (uint32_t row = 0; row < block.rows.size(); ++row) {
+    if (!std::ranges::binary_search(numbers, block.rows[row])) kept.push_back(row);
+  }
+  block.KeepRows(kept);
+}
+
+Status ShowAsText(CellBlock& block, const SharedStrings& strings, DisplayFormatter& formatter) {
+  SortDetails(block);
+  StringLookup lookup(strings);
+  auto shown = std::make_shared<std::string>();
+  std::string stored;
+  for (const CellColumn& column : block.columns) {
+    for (size_t row = 0; row < block.rows.size(); ++row) {
+      const Cell cell = column[row];
+      if (kBlankKinds.Has(cell.kind) || cell.kind == CellKind::kUncalculated) continue;
+      const CellDetail& detail = FindDetail(block, {block.rows[row], column.position});
+      stored.clear();
+      AppendCellText(cell, block, lookup, stored);
+      const size_t start = shown->size();
+      if (detail.text) {
+        *shown += *detail.text;
+      } else {
+        formatter.Append(cell, stored, detail.style, *shown);
+      }
+      if (cell.kind == CellKind::kSharedText &&
+          shown->compare(start, std::string::npos, stored) == 0) {
+        shown->resize(start);
+        continue;
+      }
+      column.kind[row] = shown->size() > start ? CellKind::kText : CellKind::kEmptyText;
+      column.payload[row] = (start << 32) | (shown->size() - start);
+    }
+  }
+  block.text = std::move(shown);
+  block.details = {};
+  block.RecountKinds();
+  return lookup.status();
+}
+
 }  // namespace
 
 Result<std::unique_ptr<SheetRows>> SheetRows::Open(Workbook& workbook, size_t sheet,
-                                                   CellRange range) {
-  ARROW_ASSIGN_OR_RAISE(auto reader, workbook.ReadSheet(sheet, {}));
-  return std::unique_ptr<SheetRows>(new SheetRows(workbook, std::move(reader), range));
+                                                   CellRange range, const TableOptions& options,
+                                                   Context& context) {
+  std::unique_ptr<SheetRows> rows(new SheetRows(workbook, range, options));
+  if (options.reads_display_text) {
+    ARROW_ASSIGN_OR_RAISE(rows->formatter_, MakeDisplayFormatter(workbook, context.options()));
+  }
+  if (options.fills_merged || options.header_height > 1) {
+    ARROW_ASSIGN_OR_RAISE(rows->merged_ranges_, workbook.MergedRanges(sheet));
+  }
+  if (options.fills_merged) rows->filler_.emplace(rows->merged_ranges_);
+  const SheetExtras extras{options.reads_display_text, options.skips_hidden_rows};
+  ARROW_ASSIGN_OR_RAISE(rows->reader_, workbook.ReadSheet(sheet, extras));
+  return rows;
 }
 
 Status SheetRows::ReadAhead(const std::function<bool(const CellBlock&)>& has_room) {
+  // Details are too heavy to hold for more than a block at a time.
+  if (formatter_) return Status::OK();
   while (true) {
     ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, reader_->Next());
     if (!block || !has_room(ahead_.emplace_back(*std::move(block)))) return Status::OK();
@@ -54,20 +111,45 @@ Result<std::optional<CellBlock>> SheetRows::NextRaw() {
 }
 
 Result<std::optional<CellBlock>> SheetRows::Next() {
-  while (true) {
+  // A block is held back until enough rows follow it to be the footer.
+  while (ready_.empty() || ready_rows_ - ready_.front().rows.size() < options_.footer_rows) {
     ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, NextRaw());
-    if (!block) return block;
-    ARROW_ASSIGN_OR_RAISE(const auto strings, workbook_.Strings());
-    ARROW_RETURN_NOT_OK(strings->CheckCodes(*block));
-    ARROW_RETURN_NOT_OK(CheckOrder(*block));
-    Crop(*block);
-    if (strings->has_empty()) {
-      Relabel(*block, {CellKind::kSharedText}, CellKind::kEmptyText,
-              [&strings](Cell cell) { return strings->IsEmpty(cell.payload); });
-    }
-    DropBlankRows(*block);
-    if (!block->rows.empty()) return block;
+    if (!block) break;
+    ARROW_RETURN_NOT_OK(Prepare(*std::move(block)));
   }
+  if (ready_rows_ <= options_.footer_rows) return std::nullopt;
+  CellBlock block = std::move(ready_.front());
+  ready_.pop_front();
+  const size_t above_footer = ready_rows_ - options_.footer_rows;
+  ready_rows_ -= block.rows.size();
+  return above_footer < block.rows.size() ? block.Slice(0, above_footer) : std::move(block);
+}
+
+Status SheetRows::Prepare(CellBlock block) {
+  if (block.rows.empty()) return Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto strings, workbook_.Strings());
+  ARROW_RETURN_NOT_OK(strings->CheckCodes(block));
+  ARROW_RETURN_NOT_OK(CheckOrder(block));
+  if (strings->has_empty()) {
+    Relabel(block, {CellKind::kSharedText}, CellKind::kEmptyText,
+            [&strings](Cell cell) { return strings->IsEmpty(cell.payload); });
+  }
+  if (formatter_) ARROW_RETURN_NOT_OK(ShowAsText(block, *strings, *formatter_));
+  const std::vector<int32_t> hidden_rows = std::exchange(block.hidden_rows, {});
+  std::vector<CellBlock> pieces;
+  if (filler_) {
+    ARROW_ASSIGN_OR_RAISE(pieces, filler_->Fill(block));
+  } else {
+    pieces.push_back(std::move(block));
+  }
+  for (CellBlock& piece : pieces) {
+    DropRows(piece, hidden_rows);
+    Crop(piece);
+    DropBlankRows(piece);
+    ready_rows_ += piece.rows.size();
+    if (!piece.rows.empty()) ready_.push_back(std::move(piece));
+  }
+  return Status::OK();
 }
 
 Status SheetRows::CheckOrder(const CellBlock& block) {

@@ -1,38 +1,53 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 
+#include "workbook/display/display_formatter.h"
+#include "workbook/table/merge_filler.h"
 #include "workbook/table/table_options.h"
 #include "workbook/workbook.h"
 
 namespace rowferry {
 
-/// The rows of a sheet that lie in a range and hold something, in ascending order.
+/// The rows of a sheet that lie in a range and hold something, in ascending order, as the options
+/// want them: as display text, with merged cells filled, without hidden rows or a footer.
 class SheetRows {
  public:
-  static Result<std::unique_ptr<SheetRows>> Open(Workbook& workbook, size_t sheet, CellRange range);
+  static Result<std::unique_ptr<SheetRows>> Open(Workbook& workbook, size_t sheet, CellRange range,
+                                                 const TableOptions& options, Context& context);
 
-  /// Decodes blocks for Next() while `has_room` accepts them. Unlike Next() it does not
-  /// wait for the shared strings, so both are decoded at once.
+  /// Decodes blocks for Next() while `has_room` accepts them. Unlike Next() it does not wait for
+  /// the shared strings, so both are decoded at once.
   Status ReadAhead(const std::function<bool(const CellBlock&)>& has_room);
 
   /// A block has at least one row.
   Result<std::optional<CellBlock>> Next();
 
+  /// Empty unless the options have a use for them.
+  [[nodiscard]] std::span<const CellRange> merged_ranges() const { return merged_ranges_; }
+
  private:
-  SheetRows(Workbook& workbook, std::unique_ptr<BlockReader> reader, CellRange range)
-      : workbook_(workbook), reader_(std::move(reader)), range_(range) {}
+  SheetRows(Workbook& workbook, CellRange range, const TableOptions& options)
+      : workbook_(workbook), range_(range), options_(options) {}
 
   Result<std::optional<CellBlock>> NextRaw();
+  Status Prepare(CellBlock block);
   Status CheckOrder(const CellBlock& block);
   void Crop(CellBlock& block) const;
 
   Workbook& workbook_;
-  std::unique_ptr<BlockReader> reader_;
   CellRange range_;
+  const TableOptions& options_;
+  std::unique_ptr<DisplayFormatter> formatter_;
+  std::vector<CellRange> merged_ranges_;
+  std::optional<MergeFiller> filler_;
+  std::unique_ptr<BlockReader> reader_;
   std::deque<CellBlock> ahead_;
+  std::deque<CellBlock> ready_;
+  size_t ready_rows_ = 0;
   int32_t last_row_ = 0;
 };
 

@@ -4,26 +4,13 @@
 
 #include "core/columns.h"
 #include "core/header_finder.h"
-#include "workbook/cell_text.h"
+#include "core/text.h"
+#include "workbook/table/advice.h"
+#include "workbook/table/header.h"
 #include "workbook/table/sheet_rows.h"
 
 namespace rowferry {
 namespace {
-
-std::vector<RowOutline> Outline(const std::deque<CellBlock>& blocks) {
-  std::vector<RowOutline> outlines;
-  for (const CellBlock& block : blocks) {
-    for (size_t row = 0; row < block.rows.size() && outlines.size() < kHeaderSearchRows; ++row) {
-      RowOutline& outline = outlines.emplace_back(block.rows[row]);
-      for (const CellColumn& column : block.columns) {
-        if (kBlankKinds.Has(column.kind[row])) continue;
-        if (outline.filled++ == 0) outline.first_column = column.position;
-        if (kTextKinds.Has(column.kind[row])) ++outline.texts;
-      }
-    }
-  }
-  return outlines;
-}
 
 /// Whether the request declares the type of each of `names` that it needs, and needs no other.
 bool DeclaresAllTypes(const ScanRequest& request, std::span<const std::string> names,
@@ -36,8 +23,11 @@ bool DeclaresAllTypes(const ScanRequest& request, std::span<const std::string> n
       continue;
     }
     const Result<int> position = FindColumn(names, type.column, "");
-    if (!position.ok()) return false;
-    declared[*position] = true;
+    if (position.ok()) {
+      declared[*position] = true;
+    } else if (!type.is_pinned) {
+      return false;
+    }
   }
   const Result<std::vector<int>> needed = request.NeededColumns(names);
   return needed.ok() && std::ranges::all_of(*needed, [&](int i) { return declared[i]; });
@@ -46,23 +36,32 @@ bool DeclaresAllTypes(const ScanRequest& request, std::span<const std::string> n
 class Surveyor {
  public:
   Surveyor(Workbook& workbook, const SurveyRequest& request, Context& context)
-      : workbook_(workbook), request_(request), options_(request.options), context_(context) {
-    survey_.first_row = options_.range.first.row;
+      : workbook_(workbook),
+        request_(request),
+        options_(request.options),
+        area_(request.area),
+        context_(context) {
+    survey_.first_row = area_.range.first.row;
     survey_.kept = std::make_unique<KeptRows>(context.memory());
   }
 
-  Result<SheetSurvey> Run(size_t sheet) {
-    ARROW_ASSIGN_OR_RAISE(rows_, SheetRows::Open(workbook_, sheet, options_.range));
+  Result<SheetSurvey> Run() {
+    ARROW_ASSIGN_OR_RAISE(rows_,
+                          SheetRows::Open(workbook_, area_.sheet, area_.range, options_, context_));
     if (request_.scan.types.empty()) ARROW_RETURN_NOT_OK(ReadAhead());
     ARROW_ASSIGN_OR_RAISE(strings_, workbook_.Strings());
     ARROW_ASSIGN_OR_RAISE(std::deque<CellBlock> top, ReadTop());
-    if (options_.has_header) ARROW_RETURN_NOT_OK(TakeHeader(top));
     const bool is_short = top.empty() || top.back().progress == 1;
+    if (area_.header != TableArea::Header::kNone) ARROW_RETURN_NOT_OK(ReadHeader(top));
+    if (!options_.reads_display_text) {
+      ARROW_RETURN_NOT_OK(RemarkOnPaddedNumbers(workbook_, area_.sheet, area_.range, request_.place,
+                                                request_.remarks));
+    }
     for (CellBlock& block : top) Add(std::move(block));
     top.clear();
-    if (!is_short && !request_.scan.types.empty()) {
+    if (!is_short && !request_.reads_to_end && !request_.scan.types.empty()) {
       Name();
-      if (DeclaresAllTypes(request_.scan, survey_.names, options_.has_fixed_columns())) {
+      if (DeclaresAllTypes(request_.scan, survey_.names, area_.has_fixed_columns())) {
         survey_.kept.reset();
         return std::move(survey_);
       }
@@ -72,9 +71,11 @@ class Surveyor {
       if (!block) break;
       Add(*std::move(block));
     }
+    if (row_count_ > 1) RemarkOnTotal(last_block_, *strings_, request_.place, request_.remarks);
+    const int32_t last_row = last_block_.rows.empty() ? 0 : last_block_.rows.back();
     Name();
     survey_.rows =
-        options_.keeps_empty_rows ? std::max(last_row_ + 1 - survey_.first_row, 0) : row_count_;
+        options_.keeps_empty_rows ? std::max(last_row + 1 - survey_.first_row, 0) : row_count_;
     return std::move(survey_);
   }
 
@@ -96,34 +97,26 @@ class Surveyor {
     return top;
   }
 
-  /// Removes the header, and any title above it, from `top`.
-  Status TakeHeader(std::deque<CellBlock>& top) {
-    if (options_.header_is_in_first_row &&
+  Status ReadHeader(std::deque<CellBlock>& top) {
+    if (area_.header == TableArea::Header::kFirst &&
         (top.empty() || top.front().rows.front() != survey_.first_row)) {
       return DataError("the row that --header-row names is empty").At({.row = survey_.first_row});
     }
     if (top.empty()) return Status::OK();
-    const size_t title_rows = options_.may_have_title ? FindHeader(Outline(top)) : 0;
-    Place title = request_.place;
-    title.row = top.front().rows.front();
-    size_t row = title_rows;
-    for (; row >= top.front().rows.size(); top.pop_front()) row -= top.front().rows.size();
-
-    CellBlock& block = top.front();
-    survey_.first_row = block.rows[row] + 1;
-    context_.Tally(Severity::kNote,
-                   fmt::format("row {} is taken as the header (see --header-row); title rows "
-                               "skipped above it",
-                               block.rows[row]),
-                   title, static_cast<int64_t>(title_rows));
-    StringLookup lookup(*strings_);
-    for (const CellColumn& column : block.columns) {
-      if (kBlankKinds.Has(column.kind[row])) continue;
-      Include(column.position);
-      AppendCellText(column[row], block, lookup, header_[column.position]);
+    ARROW_ASSIGN_OR_RAISE(TableHeader header,
+                          TakeHeader(top, area_, options_, rows_->merged_ranges(), *strings_));
+    survey_.first_row = header.last_row + 1;
+    for (auto& [position, name] : header.names) {
+      Include(position);
+      header_[position] = std::move(name);
     }
-    block = block.Slice(row + 1, block.rows.size() - row - 1);
-    return lookup.status();
+    if (header.title_rows == 0) return Status::OK();
+    request_.remarks.Add(
+        Severity::kNote, request_.place,
+        fmt::format("row {} is taken as the header, and a title of {} above it, starting with {}, "
+                    "is skipped; see --header-row",
+                    header.first_row, Counted(header.title_rows, "row"), Quoted(header.title)));
+    return Status::OK();
   }
 
   void Include(int32_t position) {
@@ -144,7 +137,7 @@ class Surveyor {
       if (column.position < std::ssize(profiles_)) profiles_[column.position].Add(column, block);
     }
     row_count_ += std::ssize(block.rows);
-    last_row_ = block.rows.back();
+    last_block_ = block.Slice(block.rows.size() - 1, 1);
     Keep(std::move(block));
   }
 
@@ -161,9 +154,9 @@ class Surveyor {
   }
 
   void Name() {
-    if (options_.has_fixed_columns()) {
-      Include(options_.range.first.column);
-      Include(options_.range.last.column);
+    if (area_.has_fixed_columns()) {
+      Include(area_.range.first.column);
+      Include(area_.range.last.column);
     }
     if (header_.empty()) return;
     survey_.first_column = first_column_;
@@ -174,6 +167,7 @@ class Surveyor {
   Workbook& workbook_;
   const SurveyRequest& request_;
   const TableOptions& options_;
+  const TableArea& area_;
   Context& context_;
   std::unique_ptr<SheetRows> rows_;
   std::shared_ptr<const SharedStrings> strings_;
@@ -182,15 +176,15 @@ class Surveyor {
   std::vector<std::string> header_;  ///< By position in the sheet, like the profiles.
   std::vector<ColumnProfile> profiles_;
   int64_t row_count_ = 0;
-  int32_t last_row_ = 0;
+  CellBlock last_block_;  ///< Only its last row.
   int64_t kept_bytes_ = 0;
 };
 
 }  // namespace
 
-Result<SheetSurvey> SurveySheet(Workbook& workbook, size_t sheet, const SurveyRequest& request,
+Result<SheetSurvey> SurveySheet(Workbook& workbook, const SurveyRequest& request,
                                 Context& context) {
-  return At(request.place, Surveyor(workbook, request, context).Run(sheet));
+  return At(request.place, Surveyor(workbook, request, context).Run());
 }
 
 }  // namespace rowferry

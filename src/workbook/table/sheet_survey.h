@@ -8,6 +8,7 @@
 
 #include "core/scan_request.h"
 #include "workbook/table/column_profile.h"
+#include "workbook/table/remarks.h"
 #include "workbook/table/table_options.h"
 #include "workbook/workbook.h"
 
@@ -35,13 +36,16 @@ struct SheetSurvey {
 struct SurveyRequest {
   const TableOptions& options;
   const ScanRequest& scan;
+  TableArea area;
   Place place;  ///< The file and the sheet.
+  Remarks& remarks;
+  /// Even if all types are declared, so that damage is found now.
+  bool reads_to_end = false;
   /// Rows are kept while all reservations together stay below this.
   int64_t keeping_ceiling = 0;
   std::function<void(double)> on_progress;
 };
 
-Result<SheetSurvey> SurveySheet(Workbook& workbook, size_t sheet, const SurveyRequest& request,
-                                Context& context);
+Result<SheetSurvey> SurveySheet(Workbook& workbook, const SurveyRequest& request, Context& context);
 
 }  // namespace rowferry

@@ -1,21 +1,44 @@
 #include "workbook/xlsx/sheet_reader.h"
 
+#include <algorithm>
 #include <deque>
 
 #include "workbook/address.h"
+#include "workbook/xlsx/formula_groups.h"
 #include "workbook/xlsx/sheet_scanner.h"
 
 namespace rowferry {
 namespace {
 
+/// Puts rows that were counted from the start of their chunk in their places in the sheet.
+void Renumber(ScannedRows& scanned, int32_t rows_before) {
+  std::vector<int32_t> hidden;
+  for (const auto& [row, is_known] : scanned.hidden_rows)
+    hidden.push_back(is_known ? row : row + rows_before);
+  std::ranges::sort(hidden);
+  size_t counted = scanned.counted_rows;
+  for (CellBlock& block : scanned.blocks) {
+    block.hidden_rows = hidden;
+    auto detail = block.details.begin();
+    for (size_t i = 0; i < block.rows.size() && counted > 0; ++i, --counted) {
+      for (; detail != block.details.end() && detail->row == block.rows[i]; ++detail) {
+        detail->row += rows_before;
+      }
+      block.rows[i] += rows_before;
+    }
+  }
+}
+
 class SheetReader final : public BlockReader {
  public:
-  SheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles, Context& context,
-              const ScanKernel& kernel, size_t chunk_bytes)
+  SheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles, SheetExtras extras,
+              Context& context, const ScanKernel& kernel, size_t chunk_bytes)
       : part_bytes_(part->most_bytes_left()),
         scan_(
             XmlChunker(std::move(part), "sheetData", kernel, chunk_bytes),
-            [styles, &kernel](const XmlChunk& chunk) { return ScanRows(chunk, styles, kernel); },
+            [styles, extras, &kernel](const XmlChunk& chunk) {
+              return ScanRows(chunk, styles, extras, kernel);
+            },
             context) {}
 
   Result<std::optional<CellBlock>> Next() override {
@@ -40,11 +63,9 @@ class SheetReader final : public BlockReader {
     if (scanned.fault) {
       return scan_.Blame(std::move(*scanned.fault).At({.row = last_row_}));
     }
-    size_t counted = scanned.counted_rows;
+    Renumber(scanned, rows_before);
+    formulas_.Expand(scanned);
     for (CellBlock& block : scanned.blocks) {
-      for (size_t i = 0; i < block.rows.size() && counted > 0; ++i, --counted) {
-        block.rows[i] += rows_before;
-      }
       block.progress = 1 - (static_cast<double>(scanned.most_bytes_left) /
                             static_cast<double>(std::max<int64_t>(part_bytes_, 1)));
       blocks_.push_back(std::move(block));
@@ -54,6 +75,7 @@ class SheetReader final : public BlockReader {
 
   int64_t part_bytes_;
   int32_t last_row_ = 0;
+  FormulaGroups formulas_;
   std::deque<CellBlock> blocks_;
   PartScan<ScannedRows> scan_;
 };
@@ -61,9 +83,10 @@ class SheetReader final : public BlockReader {
 }  // namespace
 
 std::unique_ptr<BlockReader> MakeSheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles,
-                                             Context& context, const ScanKernel& kernel,
-                                             size_t chunk_bytes) {
-  return std::make_unique<SheetReader>(std::move(part), styles, context, kernel, chunk_bytes);
+                                             SheetExtras extras, Context& context,
+                                             const ScanKernel& kernel, size_t chunk_bytes) {
+  return std::make_unique<SheetReader>(std::move(part), styles, extras, context, kernel,
+                                       chunk_bytes);
 }
 
 }  // namespace rowferry

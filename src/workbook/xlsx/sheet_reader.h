@@ -9,7 +9,7 @@ namespace rowferry {
 
 /// Reads the cells of a worksheet part, which is UTF-8.
 std::unique_ptr<BlockReader> MakeSheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles,
-                                             Context& context,
+                                             SheetExtras extras, Context& context,
                                              const ScanKernel& kernel = ChosenKernel(),
                                              size_t chunk_bytes = kChunkBytes);
 

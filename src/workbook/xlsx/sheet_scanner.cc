@@ -40,8 +40,9 @@ std::optional<StoredType> ParseStoredType(std::string_view name) {
 /// Takes any well-formed XML, one item at a time, and lets the kernel run between the items.
 class GeneralScanner {
  public:
-  GeneralScanner(std::string_view xml, SheetScanState& state, ScannedRows& result)
-      : xml_(xml), state_(state), cursor_(state.builder.cursor), result_(result) {}
+  GeneralScanner(std::string_view xml, SheetExtras extras, SheetScanState& state,
+                 ScannedRows& result)
+      : xml_(xml), extras_(extras), state_(state), cursor_(state.builder.cursor), result_(result) {}
 
   void Scan(const ScanKernel& kernel) {
     const char* start = xml_.position();
@@ -63,7 +64,7 @@ class GeneralScanner {
       }
     }
     if (!xml_.ok()) result_.fault = Error::From(xml_.status());
-    const bool has_text = cursor_.text != cursor_.text_start;
+    const bool has_text = cursor_.text != cursor_.text_start || extras_.details;
     if (has_text && !simdutf::validate_utf8(start, xml_.position() - start)) {
       Fail(DataError("a cell's text in or before this row is not valid UTF-8"));
     }
@@ -103,6 +104,11 @@ class GeneralScanner {
     }
     StartRow(static_cast<int32_t>(number), !reference.empty());
     state_.row_has_number = !reference.empty();
+    if (!extras_.hidden_rows) return;
+    if (const std::string_view hidden = xml_.FindAttribute("hidden");
+        hidden == "1" || hidden == "true") {
+      result_.hidden_rows.emplace_back(state_.row, state_.row_is_known);
+    }
   }
 
   /// Moves to the row and column of the cell whose start tag was just read.
@@ -134,22 +140,37 @@ class GeneralScanner {
     const std::optional<int32_t> column = PlaceCell();
     if (!column) return;
     state_.next_column = *column + 1;
-    const FormatKind format =
-        state_.styles.Of(ParseWhole<uint64_t>(xml_.Attribute('s')).value_or(0));
+    const uint32_t style = ParseWhole<uint32_t>(xml_.Attribute('s')).value_or(0);
     const std::optional<StoredType> type = ParseStoredType(xml_.Attribute('t'));
     if (!type) {
       return Fail(DataError("the cell has the unknown type {}", Quoted(xml_.Attribute('t')))
                       .At({.sheet_column = *column}));
     }
     const Content content = ReadContent();
-    const std::optional<Cell> cell = Interpret(content, *type, format);
+    const std::optional<Cell> cell = Interpret(content, *type, state_.styles.Of(style));
     if (!cell) {
       Fail(DataError("the workbook is damaged: the cell's type does not allow its value {}",
                      Quoted({cursor_.text, content.text_end}))
                .At({.sheet_column = *column}));
     } else if (cell->kind != CellKind::kEmpty && xml_.ok()) {
       cursor_.Add(*column, *cell);
+      if (!extras_.details) return;
+      state_.builder.AddDetail(
+          {.column = *column, .style = style, .formula = std::exchange(formula_, {})});
+      ++details_;
     }
+  }
+
+  /// `scratch` is free room in the builder's text.
+  void ReadFormula(char* scratch) {
+    FormulaGroup group{.detail = details_};
+    if (xml_.Attribute('t') == "shared")
+      group.shared_index = ParseWhole<uint32_t>(xml_.FindAttribute("si"));
+    if (xml_.Attribute('t') == "array" && xml_.FindAttribute("ref").contains(':')) {
+      group.array_range = CellRange::Parse(xml_.FindAttribute("ref"));
+    }
+    if (group.shared_index || group.array_range) result_.formula_groups.push_back(group);
+    formula_.assign(scratch, DecodeEscapes(scratch, xml_.ReadText(scratch)));
   }
 
   Content ReadContent() {
@@ -161,6 +182,9 @@ class GeneralScanner {
       } else if (xml_.name() == "is") {
         content.text_end = ReadRichText(xml_, cursor_.text);
         content.is_inline = true;
+      } else if (xml_.name() == "f" && extras_.details) {
+        content.has_formula = true;
+        ReadFormula(content.text_end != nullptr ? content.text_end : cursor_.text);
       } else {
         if (xml_.name() == "c" || xml_.name() == "row") Fail(Unexpected());
         content.has_formula = content.has_formula || xml_.name() == "f";
@@ -211,6 +235,9 @@ class GeneralScanner {
   }
 
   XmlCursor xml_;
+  SheetExtras extras_;
+  std::string formula_;
+  size_t details_ = 0;
   SheetScanState& state_;
   BlockBuilder::Cursor& cursor_;
   ScannedRows& result_;
@@ -218,13 +245,16 @@ class GeneralScanner {
 
 }  // namespace
 
-Result<ScannedRows> ScanRows(const XmlChunk& chunk, NumberStyles styles, const ScanKernel& kernel) {
+Result<ScannedRows> ScanRows(const XmlChunk& chunk, NumberStyles styles, SheetExtras extras,
+                             const ScanKernel& kernel) {
   ARROW_ASSIGN_OR_RAISE(BlockBuilder builder,
                         BlockBuilder::Make((chunk.xml.size() / kShortestCell) + 1,
                                            chunk.xml.size() + XmlChunk::kPadding));
   SheetScanState state{.builder = std::move(builder), .styles = styles};
   ScannedRows result{.most_bytes_left = chunk.most_bytes_left};
-  GeneralScanner(chunk.xml, state, result).Scan(kernel);
+  // The SIMD kernel passes over all but values.
+  GeneralScanner(chunk.xml, extras, state, result)
+      .Scan(extras.details || extras.hidden_rows ? ScalarKernel() : kernel);
   result.last_row = state.row;
   result.last_row_is_known = state.row_is_known;
   if (!state.row_is_known) result.counted_rows = SIZE_MAX;

@@ -4,34 +4,34 @@
 #include <unordered_map>
 
 #include "core/text.h"
+#include "workbook/xlsx/annotations.h"
 #include "workbook/xlsx/sheet_reader.h"
 #include "workbook/xlsx/strings_reader.h"
 #include "workbook/xlsx/utf8_stream.h"
 #include "workbook/xlsx/xml_cursor.h"
 #include "workbook/zip/package.h"
+#include "workbook/zip/properties.h"
 
 namespace rowferry {
 namespace {
 
-std::vector<FormatKind> FormatsOfStyles(pugi::xml_node style_sheet) {
-  std::unordered_map<int64_t, FormatKind> declared;
+// Excel stops at 255 characters.
+constexpr size_t kLongestFormat = 1024;
+
+std::vector<StyleFormat> FormatsOfStyles(pugi::xml_node style_sheet) {
+  std::unordered_map<int32_t, std::string> declared;
   for (const pugi::xml_node format : Child(style_sheet, "numFmts").children()) {
-    declared[Attribute(format, "numFmtId").as_llong()] =
-        KindOfFormat(Attribute(format, "formatCode").value());
+    declared[Attribute(format, "numFmtId").as_int()] =
+        TextOf(Attribute(format, "formatCode").value()).substr(0, kLongestFormat);
   }
-  std::vector<FormatKind> formats;
+  std::vector<StyleFormat> formats;
   for (pugi::xml_node style : Child(style_sheet, "cellXfs").children()) {
     if (LocalName(style) == "AlternateContent") style = Child(Child(style, "Fallback"), "xf");
     if (LocalName(style) != "xf") continue;
-    const int64_t id = Attribute(style, "numFmtId").as_llong();
-    const auto found = declared.find(id);
-    formats.push_back(found == declared.end() ? KindOfBuiltInFormat(id) : found->second);
+    const int32_t id = Attribute(style, "numFmtId").as_int();
+    formats.push_back({id, declared[id]});
   }
   return formats;
-}
-
-Error Unreadable(std::string_view what) {
-  return DataError("this is {}, which rowferry cannot read", what).Remedy("save it as xlsx");
 }
 
 class XlsxWorkbook final : public Workbook {
@@ -39,12 +39,8 @@ class XlsxWorkbook final : public Workbook {
   XlsxWorkbook(std::unique_ptr<ZipArchive> zip, Context& context)
       : context_(context), zip_(std::move(zip)), decoding_(context.pool()) {}
 
-  Status Load() {
-    ARROW_ASSIGN_OR_RAISE(const auto roots, ReadRelationships(*zip_, ""));
-    const std::string main_part = PartOfKind(*zip_, roots, "officeDocument", "xl/workbook.xml");
-    if (main_part.ends_with(".bin")) return Unreadable("an xlsb workbook");
-    if (main_part.empty() && zip_->Has("content.xml")) return Unreadable("an OpenDocument file");
-    if (main_part.empty()) return DataError("this zip archive is not a workbook");
+  Status Load(const std::string& main_part) {
+    main_part_ = main_part;
     ARROW_ASSIGN_OR_RAISE(const pugi::xml_document document, ReadSmallPart(*zip_, main_part));
     const pugi::xml_node book = document.document_element();
     if (LocalName(book) != "workbook") return DataError("this Office document is not a workbook");
@@ -56,7 +52,10 @@ class XlsxWorkbook final : public Workbook {
     const std::string styles = PartOfKind(*zip_, relationships, "styles", "xl/styles.xml");
     if (!styles.empty()) {
       ARROW_ASSIGN_OR_RAISE(const pugi::xml_document style_sheet, ReadSmallPart(*zip_, styles));
-      formats_ = FormatsOfStyles(style_sheet.document_element());
+      styles_ = FormatsOfStyles(style_sheet.document_element());
+    }
+    for (const auto& [id, code] : styles_) {
+      formats_.push_back(code.empty() ? KindOfBuiltInFormat(id) : KindOfFormat(code));
     }
     return StartStrings(PartOfKind(*zip_, relationships, "sharedStrings", "xl/sharedStrings.xml"));
   }
@@ -65,18 +64,42 @@ class XlsxWorkbook final : public Workbook {
   [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return sheets_; }
   [[nodiscard]] DateSystem date_system() const override { return date_system_; }
 
-  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index, SheetExtras /*extras*/) override {
+  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index, SheetExtras extras) override {
     if (sheet_parts_[index].empty()) {
       return DataError("the workbook is damaged: it does not say where the sheet is stored");
     }
     ARROW_ASSIGN_OR_RAISE(auto part, OpenXml(sheet_parts_[index]));
-    return MakeSheetReader(std::move(part), {formats_, date_system_}, context_);
+    return MakeSheetReader(std::move(part), {formats_, date_system_}, extras, context_);
   }
 
   Result<std::shared_ptr<const SharedStrings>> Strings() override {
     if (!decoding_.empty()) strings_status_ = decoding_.Pop();
     ARROW_RETURN_NOT_OK(strings_status_);
     return strings_;
+  }
+
+  Result<std::vector<StyleFormat>> Styles() override { return styles_; }
+
+  Result<std::vector<CellComment>> Comments(size_t sheet) override {
+    return ReadComments(*zip_, sheet_parts_[sheet]);
+  }
+
+  Result<std::vector<CellRange>> MergedRanges(size_t sheet) override {
+    ARROW_ASSIGN_OR_RAISE(const auto part, OpenXml(sheet_parts_[sheet]));
+    return ReadMergedRanges(*part, context_);
+  }
+
+  Result<std::vector<NamedRange>> NamedRanges() override {
+    ARROW_ASSIGN_OR_RAISE(std::vector<NamedRange> ranges,
+                          ReadDefinedNames(*zip_, main_part_, sheets_));
+    for (size_t sheet = 0; sheet < sheets_.size(); ++sheet) {
+      ARROW_RETURN_NOT_OK(ReadTables(*zip_, sheet_parts_[sheet], sheet, ranges));
+    }
+    return ranges;
+  }
+
+  Result<std::vector<DocumentProperty>> Properties() override {
+    return ReadPackageProperties(*zip_);
   }
 
  private:
@@ -120,6 +143,8 @@ class XlsxWorkbook final : public Workbook {
   std::unique_ptr<ZipArchive> zip_;
   std::vector<SheetInfo> sheets_;
   std::vector<std::string> sheet_parts_;
+  std::string main_part_;
+  std::vector<StyleFormat> styles_;
   std::vector<FormatKind> formats_;
   DateSystem date_system_ = DateSystem::k1900;
   std::shared_ptr<SharedStrings> strings_;
@@ -129,12 +154,10 @@ class XlsxWorkbook final : public Workbook {
 
 }  // namespace
 
-Result<std::unique_ptr<Workbook>> OpenXlsx(std::shared_ptr<arrow::io::RandomAccessFile> file,
-                                           Context& context) {
-  ARROW_ASSIGN_OR_RAISE(auto zip,
-                        ZipArchive::Open(std::move(file), context.options().Integer(kMaxPartSize)));
+Result<std::unique_ptr<Workbook>> OpenXlsx(std::unique_ptr<ZipArchive> zip,
+                                           const std::string& main_part, Context& context) {
   auto workbook = std::make_unique<XlsxWorkbook>(std::move(zip), context);
-  ARROW_RETURN_NOT_OK(workbook->Load());
+  ARROW_RETURN_NOT_OK(workbook->Load(main_part));
   return workbook;
 }
 

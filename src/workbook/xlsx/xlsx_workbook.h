@@ -1,15 +1,14 @@
 #pragma once
 
-#include <arrow/io/type_fwd.h>
-
 #include <memory>
 
 #include "workbook/workbook.h"
+#include "workbook/zip/zip_archive.h"
 
 namespace rowferry {
 
 /// Opens an xlsx, xlsm, xltx or xltm workbook, transitional or strict.
-Result<std::unique_ptr<Workbook>> OpenXlsx(std::shared_ptr<arrow::io::RandomAccessFile> file,
-                                           Context& context);
+Result<std::unique_ptr<Workbook>> OpenXlsx(std::unique_ptr<ZipArchive> zip,
+                                           const std::string& main_part, Context& context);
 
 }  // namespace rowferry

@@ -101,7 +101,10 @@ XmlCursor::Tag XmlCursor::ReadStartTag() {
   ReadName();
   attributes_ = {};
   while (SkipSpaces() && *at_ != '>' && *at_ != '/') {
-    if (!ReadAttribute()) return Fail(kBadTag);
+    std::string_view name;
+    const std::optional<std::string_view> value = ReadAttribute(name);
+    if (!value) return Fail(kBadTag);
+    if (name.size() == 1 && name[0] >= 'r' && name[0] <= 't') attributes_[name[0] - 'r'] = *value;
   }
   if (!ok()) return Tag::kNone;
   is_empty_ = *at_ == '/';
@@ -110,24 +113,34 @@ XmlCursor::Tag XmlCursor::ReadStartTag() {
   return Tag::kStart;
 }
 
-bool XmlCursor::ReadAttribute() {
-  const char* name = at_;
+std::optional<std::string_view> XmlCursor::ReadAttribute(std::string_view& name) {
+  const char* start = at_;
   while (at_ != end_ && !EndsName(*at_)) ++at_;
-  const bool is_wanted = at_ == name + 1 && *name >= 'r' && *name <= 't';
-  if (!SkipSpaces() || *at_++ != '=' || !SkipSpaces()) return false;
+  name = {start, at_};
+  if (!SkipSpaces() || *at_++ != '=' || !SkipSpaces()) return {};
   const char quote = *at_++;
-  if (quote != '"' && quote != '\'') return false;
+  if (quote != '"' && quote != '\'') return {};
   const char* value = at_;
   while (at_ != end_ && *at_ != quote && *at_ != '<') ++at_;
   if (at_ == end_) Fail(kCutShort);
-  if (!ok() || *at_ == '<') return false;
-  if (is_wanted) attributes_[*name - 'r'] = {value, at_};
-  ++at_;
-  return true;
+  if (!ok() || *at_ == '<') return {};
+  return std::string_view(value, at_++);
 }
 
-std::string_view XmlCursor::Attribute(char name) {
-  std::string_view value = attributes_[name - 'r'];
+std::string_view XmlCursor::Attribute(char name) { return Plain(attributes_[name - 'r']); }
+
+std::string_view XmlCursor::FindAttribute(std::string_view name) {
+  XmlCursor tag({qualified_name_.end(), at_});
+  std::string_view found;
+  while (tag.SkipSpaces()) {
+    const std::optional<std::string_view> value = tag.ReadAttribute(found);
+    if (!value) break;
+    if (found == name) return Plain(*value);
+  }
+  return {};
+}
+
+std::string_view XmlCursor::Plain(std::string_view value) {
   if (std::ranges::contains(value, '&')) {
     decoded_attribute_.resize(value.size());
     value = {decoded_attribute_.data(), Decode(value, decoded_attribute_.data())};

@@ -32,6 +32,9 @@ class XmlCursor {
   /// if missing, has no outer spaces, and is valid until the next call.
   std::string_view Attribute(char name);
 
+  /// Any other attribute of the last start tag, found by reading the tag again.
+  std::string_view FindAttribute(std::string_view name);
+
   // These two follow a start tag, and move past its element.
 
   void SkipElement();
@@ -50,7 +53,9 @@ class XmlCursor {
   Tag ReadStartTag();
   Tag ReadEndTag();
   void ReadName();
-  bool ReadAttribute();
+  /// Returns the value, or nothing after a fault.
+  std::optional<std::string_view> ReadAttribute(std::string_view& name);
+  std::string_view Plain(std::string_view value);
   bool SkipSpaces();
   /// At a comment, processing instruction or CDATA section. Returns the content of the last.
   std::string_view SkipSection();

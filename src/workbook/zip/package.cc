@@ -46,7 +46,8 @@ Result<pugi::xml_document> ReadSmallPart(ZipArchive& zip, const std::string& nam
 
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer_inplace_own(
-      bytes.release(), size, pugi::parse_default | pugi::parse_doctype);
+      bytes.release(), size,
+      pugi::parse_default | pugi::parse_doctype | pugi::parse_ws_pcdata_single);
   const char* fault = parsed ? nullptr : parsed.description();
   for (const pugi::xml_node node : document.children()) {
     if (node.type() == pugi::node_doctype) fault = kDocumentTypeFault;

@@ -1,0 +1,142 @@
+#include "connectors/workbook/cells_source.h"
+
+#include <arrow/array/builder_binary.h>
+#include <arrow/record_batch.h>
+
+#include <array>
+#include <numeric>
+
+#include "connectors/workbook/description.h"
+#include "connectors/workbook/workbook_source.h"
+#include "core/common_options.h"
+#include "workbook/cell_walk.h"
+#include "workbook/table/sheet_choice.h"
+
+namespace rowferry {
+namespace {
+
+constexpr std::array kColumnNames{"sheet", "address", "type",   "value",
+                                  "text",  "formula", "comment"};
+constexpr int64_t kBatchBytes = 1 << 20;
+
+class CellsReader final : public SplitReader {
+ public:
+  CellsReader(std::unique_ptr<Workbook> workbook, std::vector<size_t> sheets, std::string path,
+              std::shared_ptr<arrow::Schema> schema, Context& context)
+      : workbook_(std::move(workbook)),
+        sheets_(std::move(sheets)),
+        place_{.location = std::move(path)},
+        schema_(std::move(schema)),
+        context_(context) {}
+
+  Result<std::optional<Batch>> Next() override {
+    if (!walk_) {
+      if (next_sheet_ == sheets_.size()) return std::nullopt;
+      const size_t sheet = sheets_[next_sheet_++];
+      place_.sheet = workbook_->sheets()[sheet].name;
+      cells_before_ = 0;
+      ARROW_ASSIGN_OR_RAISE(walk_, At(place_, CellWalk::Open(*workbook_, sheet, context_)));
+    }
+    return At(place_, ReadBatch());
+  }
+
+ private:
+  Result<Batch> ReadBatch() {
+    std::array<arrow::StringBuilder, kColumnNames.size()> builders;
+    for (int64_t bytes = 0; bytes < kBatchBytes;) {
+      ARROW_ASSIGN_OR_RAISE(const WholeCell* cell, walk_->Next());
+      if (cell == nullptr) {
+        walk_.reset();
+        break;
+      }
+      using Value = std::optional<std::string_view>;
+      const std::string address = cell->address.ToString();
+      const std::array<Value, kColumnNames.size()> values{
+          place_.sheet, address,
+          cell->type,   cell->type == "empty" ? Value() : cell->value,
+          cell->text,   cell->formula.empty() ? Value() : cell->formula,
+          cell->comment};
+      for (size_t i = 0; i < values.size(); ++i) {
+        ARROW_RETURN_NOT_OK(values[i] ? builders[i].Append(*values[i]) : builders[i].AppendNull());
+        bytes += std::ssize(values[i].value_or(""));
+      }
+    }
+    const int64_t rows = builders.front().length();
+    arrow::ArrayVector columns;
+    for (arrow::StringBuilder& builder : builders) {
+      ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), builder.Finish());
+    }
+    return Batch{.rows = arrow::RecordBatch::Make(schema_, rows, std::move(columns)),
+                 .origin = {place_, std::exchange(cells_before_, cells_before_ + rows) + 1}};
+  }
+
+  std::unique_ptr<Workbook> workbook_;
+  std::vector<size_t> sheets_;
+  Place place_;
+  std::shared_ptr<arrow::Schema> schema_;
+  Context& context_;
+  size_t next_sheet_ = 0;
+  int64_t cells_before_ = 0;
+  std::unique_ptr<CellWalk> walk_;
+};
+
+class CellsSource final : public Source {
+ public:
+  CellsSource(SourceArguments arguments, SheetChooser chooser, Context& context)
+      : arguments_(std::move(arguments)), chooser_(std::move(chooser)), context_(context) {}
+
+  Result<Plan> MakePlan() override {
+    arrow::FieldVector fields;
+    for (const char* name : kColumnNames) fields.push_back(arrow::field(name, arrow::utf8()));
+    Plan plan{.schema = arrow::schema(std::move(fields))};
+    ARROW_RETURN_NOT_OK(arguments_.request.NeededColumns(plan.schema->field_names()));
+    for (const auto& file : arguments_.files) plan.splits.push_back(file->path());
+    return plan;
+  }
+
+  Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
+    const Place place{.location = plan.splits[split]};
+    if (split >= arguments_.files.size() || arguments_.files[split]->path() != place.location) {
+      return DataError("the source's files have changed since the run began").At(place);
+    }
+    ARROW_ASSIGN_OR_RAISE(auto workbook, Workbook::Open(*arguments_.files[split], context_));
+    ARROW_ASSIGN_OR_RAISE(std::vector<size_t> sheets, At(place, ChooseSheets(*workbook, place)));
+    return std::make_unique<CellsReader>(std::move(workbook), std::move(sheets), place.location,
+                                         plan.schema, context_);
+  }
+
+  Status Describe(nlohmann::ordered_json& facts) override {
+    return DescribeWorkbooks(arguments_.files, facts, context_);
+  }
+
+ private:
+  Result<std::vector<size_t>> ChooseSheets(Workbook& workbook, const Place& place) const {
+    ARROW_ASSIGN_OR_RAISE(const bool is_wanted, chooser_.Wants(workbook));
+    if (!is_wanted) {
+      context_.Tally(Severity::kNote, "workbooks that do not match --property", place);
+      return std::vector<size_t>();
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto named, chooser_.NamedSheets(workbook));
+    std::vector<size_t> all(workbook.sheets().size());
+    std::ranges::iota(all, 0);
+    return named.value_or(all);
+  }
+
+  SourceArguments arguments_;
+  SheetChooser chooser_;
+  Context& context_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> MakeCellsSource(SourceArguments arguments, Context& context) {
+  ARROW_RETURN_NOT_OK(CheckExcludes(
+      context.options(), kCells,
+      {&kTable, &kRange, &kHeader, &kHeaderRow, &kHeaderHeight, &kHeaderPattern,
+       &kHeaderReplacement, &kSkipRows, &kSkipFooter, &kSkipHiddenRows, &kKeepEmptyRows,
+       &kFillMerged, &kNullValue, &kErrorCells, &kDisplayText, &kSkipBadFiles}));
+  ARROW_ASSIGN_OR_RAISE(SheetChooser chooser, SheetChooser::From(context.options()));
+  return std::make_unique<CellsSource>(std::move(arguments), std::move(chooser), context);
+}
+
+}  // namespace rowferry

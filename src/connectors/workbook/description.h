@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+/// Adds what `inspect` shows of workbooks: of a lone one its sheets, named ranges and properties.
+Status DescribeWorkbooks(const InputFiles& files, nlohmann::ordered_json& facts, Context& context);
+
+}  // namespace rowferry

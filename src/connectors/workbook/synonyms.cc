@@ -1,0 +1,53 @@
+#include "connectors/workbook/synonyms.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/text.h"
+
+namespace rowferry {
+namespace {
+
+std::string Fold(std::string_view name) { return ToLower(Trim(name)); }
+
+/// The columns that have one of `spellings`, if they need merging and can be merged.
+std::vector<std::string*> FindSynonyms(const std::set<std::string>& spellings,
+                                       std::span<std::vector<std::string>* const> headers) {
+  std::vector<std::string*> columns;
+  std::set<std::string> met;
+  for (std::vector<std::string>* header : headers) {
+    const size_t before = columns.size();
+    for (std::string& name : *header) {
+      if (!spellings.contains(Fold(name))) continue;
+      columns.push_back(&name);
+      met.insert(Fold(name));
+    }
+    // Two columns of one sheet are no synonyms, and renaming will report their clash.
+    if (columns.size() > before + 1) return {};
+  }
+  return met.size() > 1 ? columns : std::vector<std::string*>();
+}
+
+}  // namespace
+
+std::vector<std::string> MergeSynonyms(std::span<const ScanRequest::Renaming> renamings,
+                                       std::span<std::vector<std::string>* const> headers) {
+  std::map<std::string, std::vector<std::string>> old_names;
+  for (const auto& [from, to] : renamings) old_names[to].push_back(from);
+  std::vector<std::string> merged;
+  for (const auto& [name, olds] : old_names) {
+    const bool moves_on = std::ranges::any_of(renamings, [&name](const ScanRequest::Renaming& one) {
+      return Fold(one.from) == Fold(name) && one.to != name;
+    });
+    if (moves_on) continue;
+    std::set<std::string> spellings{Fold(name)};
+    for (const std::string& old : olds) spellings.insert(Fold(old));
+    const std::vector<std::string*> columns = FindSynonyms(spellings, headers);
+    for (std::string* column : columns) *column = name;
+    if (!columns.empty()) merged.insert(merged.end(), olds.begin(), olds.end());
+  }
+  return merged;
+}
+
+}  // namespace rowferry

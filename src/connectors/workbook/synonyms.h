@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/scan_request.h"
+
+namespace rowferry {
+
+/// Where --rename gives one name to columns that different sheets name differently, this gives it
+/// to them at once, so that they join. Returns the old names of the renamings that it applied.
+/// `headers` has the column names of each kind of sheet.
+std::vector<std::string> MergeSynonyms(std::span<const ScanRequest::Renaming> renamings,
+                                       std::span<std::vector<std::string>* const> headers);
+
+}  // namespace rowferry

@@ -1,0 +1,110 @@
+#include "workbook/cell_walk.h"
+
+#include <algorithm>
+
+#include "core/values/format.h"
+#include "core/values/notation.h"
+#include "workbook/cell_text.h"
+
+namespace rowferry {
+namespace {
+
+std::string_view TypeOf(CellKind kind) {
+  if (kNumberKinds.Has(kind)) return "number";
+  if (kDateKinds.Has(kind)) return "datetime";
+  if (kind == CellKind::kBool) return "bool";
+  if (kind == CellKind::kTime) return "time";
+  if (kind == CellKind::kDuration) return "duration";
+  if (kind == CellKind::kError) return "error";
+  return kind == CellKind::kUncalculated ? "empty" : "text";
+}
+
+CellAddress AddressOf(const CellDetail& detail) { return {detail.row, detail.column}; }
+
+}  // namespace
+
+Result<std::unique_ptr<DisplayFormatter>> MakeDisplayFormatter(Workbook& workbook,
+                                                               const Options& options) {
+  ARROW_ASSIGN_OR_RAISE(std::vector<StyleFormat> styles, workbook.Styles());
+  return DisplayFormatter::Make(std::move(styles), workbook.date_system(),
+                                options.Has(kLocale) ? options.Text(kLocale) : "en-US");
+}
+
+void SortDetails(CellBlock& block) {
+  if (!std::ranges::is_sorted(block.details, {}, AddressOf)) {
+    std::ranges::sort(block.details, {}, AddressOf);
+  }
+}
+
+const CellDetail& FindDetail(const CellBlock& block, CellAddress address) {
+  static const CellDetail kNone;
+  const auto found = std::ranges::lower_bound(block.details, address, {}, AddressOf);
+  return found != block.details.end() && AddressOf(*found) == address ? *found : kNone;
+}
+
+Result<std::unique_ptr<CellWalk>> CellWalk::Open(Workbook& workbook, size_t sheet,
+                                                 Context& context) {
+  ARROW_ASSIGN_OR_RAISE(auto strings, workbook.Strings());
+  std::unique_ptr<CellWalk> walk(new CellWalk(std::move(strings)));
+  ARROW_ASSIGN_OR_RAISE(walk->formatter_, MakeDisplayFormatter(workbook, context.options()));
+  ARROW_ASSIGN_OR_RAISE(walk->comments_, workbook.Comments(sheet));
+  std::ranges::stable_sort(walk->comments_, std::greater(), &CellComment::address);
+  ARROW_ASSIGN_OR_RAISE(walk->reader_, workbook.ReadSheet(sheet, {.details = true}));
+  return walk;
+}
+
+Result<bool> CellWalk::FindCell() {
+  while (reader_) {
+    for (; row_ < block_.rows.size(); ++row_, column_ = 0) {
+      for (; column_ < block_.columns.size(); ++column_) {
+        if (block_.columns[column_].kind[row_] != CellKind::kEmpty) return true;
+      }
+    }
+    ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, reader_->Next());
+    if (!block) break;
+    block_ = *std::move(block);
+    ARROW_RETURN_NOT_OK(strings_->CheckCodes(block_));
+    SortDetails(block_);
+    row_ = 0;
+  }
+  reader_.reset();
+  return false;
+}
+
+Result<const WholeCell*> CellWalk::Next() {
+  ARROW_ASSIGN_OR_RAISE(const bool has_cell, FindCell());
+  if (!has_cell && comments_.empty()) return nullptr;
+  const CellAddress address =
+      has_cell ? CellAddress{block_.rows[row_], block_.columns[column_].position} : CellAddress();
+  if (!has_cell || (!comments_.empty() && comments_.back().address < address)) {
+    cell_ = {.address = comments_.back().address};
+  } else {
+    Describe(address, block_.columns[column_++][row_]);
+    ARROW_RETURN_NOT_OK(lookup_.status());
+  }
+  cell_.comment.reset();
+  for (; !comments_.empty() && comments_.back().address == cell_.address; comments_.pop_back()) {
+    cell_.comment = std::move(comments_.back().text);
+  }
+  return &cell_;
+}
+
+void CellWalk::Describe(CellAddress address, Cell cell) {
+  const CellDetail& detail = FindDetail(block_, address);
+  cell_.address = address;
+  cell_.type = TypeOf(cell.kind);
+  cell_.formula = detail.formula;
+  cell_.value.clear();
+  if (cell.kind == CellKind::kDuration) {
+    AppendDouble(static_cast<double>(MicrosOfDays(cell.number())) / 1e6, cell_.value);
+  } else {
+    const CellKind kind = cell.kind == CellKind::kDate ? CellKind::kDateTime : cell.kind;
+    AppendCellText({kind, cell.payload}, block_, lookup_, cell_.value);
+  }
+  cell_.text = detail.text.value_or("");
+  if (!detail.text && cell.kind != CellKind::kUncalculated) {
+    formatter_->Append(cell, cell_.value, detail.style, cell_.text);
+  }
+}
+
+}  // namespace rowferry

@@ -1,0 +1,70 @@
+#include "workbook/table/advice.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/text.h"
+#include "workbook/cell_text.h"
+
+namespace rowferry {
+namespace {
+
+bool IsTotalLabel(std::string_view text) {
+  static constexpr std::array<std::string_view, 10> kLabels{
+      "total",  "totals",         "grand total", "sum",    "summe",
+      "gesamt", "gesamtergebnis", "totale",      "totaal", "合計"};
+  if (text.ends_with(':')) text.remove_suffix(1);
+  return std::ranges::contains(kLabels, ToLower(Trim(text)));
+}
+
+bool PadsWithZeros(const StyleFormat& format) {
+  const std::string_view section = std::string_view(format.code).substr(0, format.code.find(';'));
+  return section.starts_with("00") && !section.contains('.') && !section.contains('%');
+}
+
+}  // namespace
+
+void RemarkOnTotal(const CellBlock& last_block, const SharedStrings& strings, Place place,
+                   Remarks& remarks) {
+  const size_t row = last_block.rows.size() - 1;
+  const auto first = std::ranges::find_if(last_block.columns, [row](const CellColumn& column) {
+    return !kBlankKinds.Has(column.kind[row]);
+  });
+  if (first == last_block.columns.end() || !kTextKinds.Has(first->kind[row])) return;
+  StringLookup lookup(strings);
+  std::string label;
+  AppendCellText((*first)[row], last_block, lookup, label);
+  if (!IsTotalLabel(Trim(label))) return;
+  place.row = last_block.rows[row];
+  remarks.Add(
+      Severity::kWarning, place,
+      fmt::format("the last row starts with {} and is read as data; --skip-footer 1 leaves it out",
+                  Quoted(label)));
+}
+
+Status RemarkOnPaddedNumbers(Workbook& workbook, size_t sheet, CellRange range, const Place& place,
+                             Remarks& remarks) {
+  ARROW_ASSIGN_OR_RAISE(const std::vector<StyleFormat> styles, workbook.Styles());
+  if (std::ranges::none_of(styles, PadsWithZeros)) return Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto reader, workbook.ReadSheet(sheet, {.details = true}));
+  ARROW_ASSIGN_OR_RAISE(const std::optional<CellBlock> block, reader->Next());
+  if (!block) return Status::OK();
+  std::set<int32_t> remarked;
+  for (const CellDetail& detail : block->details) {
+    if (detail.style >= styles.size() || !PadsWithZeros(styles[detail.style])) continue;
+    const CellColumn* column = block->Find(detail.column);
+    if (column == nullptr || !column->kinds.HasAny(kNumberKinds) ||
+        !range.Contains({detail.row, detail.column}) || !remarked.insert(detail.column).second) {
+      continue;
+    }
+    remarks.Add(
+        Severity::kNote, place,
+        fmt::format(
+            "column {} shows its numbers with leading zeros, as {}; --display-text keeps them",
+            ColumnLetters(detail.column), Quoted(styles[detail.style].code)));
+  }
+  return Status::OK();
+}
+
+}  // namespace rowferry

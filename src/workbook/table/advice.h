@@ -1,0 +1,20 @@
+#pragma once
+
+#include "workbook/table/remarks.h"
+#include "workbook/workbook.h"
+
+namespace rowferry {
+
+// Remarks on tables that are read right, but perhaps not as their user expects. `place` is the
+// sheet's.
+
+/// A last row that is labelled as a total would be counted twice.
+void RemarkOnTotal(const CellBlock& last_block, const SharedStrings& strings, Place place,
+                   Remarks& remarks);
+
+/// Numbers under a format such as 00000 are often codes whose zeros matter. It looks at the first
+/// rows of `range`, and only in a workbook that has such a format.
+Status RemarkOnPaddedNumbers(Workbook& workbook, size_t sheet, CellRange range, const Place& place,
+                             Remarks& remarks);
+
+}  // namespace rowferry

@@ -1,0 +1,130 @@
+#include "workbook/xlsx/annotations.h"
+
+#include <algorithm>
+
+#include "workbook/xlsx/scan_kernel.h"
+#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/zip/package.h"
+
+namespace rowferry {
+namespace {
+
+/// To CellRange::Parse, a lone cell is the start of an open range.
+std::optional<CellRange> ParseArea(std::string_view text) {
+  if (text.contains(':')) return CellRange::Parse(text);
+  const std::optional<CellAddress> cell = CellAddress::Parse(text);
+  return cell ? std::optional(CellRange{*cell, *cell}) : std::nullopt;
+}
+
+std::string RichText(pugi::xml_node text) {
+  std::string joined;
+  for (const pugi::xml_node child : text.children()) {
+    const pugi::xml_node run = LocalName(child) == "r" ? Child(child, "t") : child;
+    if (LocalName(run) != "t") continue;
+    for (const pugi::xml_node piece : run.children()) joined += TextOf(piece.value());
+  }
+  return joined;
+}
+
+std::string Unquoted(std::string_view sheet) {
+  if (sheet.size() < 2 || !sheet.starts_with('\'')) return std::string(sheet);
+  std::string name(sheet.substr(1, sheet.size() - 2));
+  for (size_t at = name.find("''"); at != std::string::npos; at = name.find("''", at + 1)) {
+    name.erase(at, 1);
+  }
+  return name;
+}
+
+/// Returns how much of `xml` it is done with.
+Result<size_t> CollectMerges(std::string_view xml, std::vector<CellRange>& ranges) {
+  if (!xml.contains("mergeCell") && !SimdKernel().has_section(xml)) {
+    return std::min(xml.rfind('<'), xml.size());
+  }
+  XmlCursor cursor(xml);
+  size_t done = 0;
+  for (auto tag = cursor.Next(); tag != XmlCursor::Tag::kNone; tag = cursor.Next()) {
+    done = cursor.position() - xml.data();
+    if (tag != XmlCursor::Tag::kStart || cursor.name() != "mergeCell") continue;
+    if (const auto range = ParseArea(cursor.FindAttribute("ref"))) ranges.push_back(*range);
+  }
+  if (!cursor.was_cut_short()) ARROW_RETURN_NOT_OK(cursor.status());
+  return cursor.ok() ? xml.size() : done;
+}
+
+}  // namespace
+
+Result<std::vector<CellComment>> ReadComments(ZipArchive& zip, const std::string& sheet_part) {
+  std::vector<CellComment> comments;
+  ARROW_ASSIGN_OR_RAISE(const auto relationships, ReadRelationships(zip, sheet_part));
+  const std::string part = PartOfKind(zip, relationships, "comments");
+  if (part.empty()) return comments;
+  ARROW_ASSIGN_OR_RAISE(const pugi::xml_document document, ReadSmallPart(zip, part));
+  for (const pugi::xml_node comment :
+       Child(document.document_element(), "commentList").children()) {
+    if (const std::optional<CellRange> area = ParseArea(Attribute(comment, "ref").value())) {
+      comments.push_back({area->first, RichText(Child(comment, "text"))});
+    }
+  }
+  return comments;
+}
+
+Result<std::vector<CellRange>> ReadMergedRanges(ByteStream& sheet_part, const Context& context) {
+  constexpr size_t kPieceBytes = size_t{256} << 10;
+  constexpr size_t kLongestTag = size_t{64} << 20;
+  std::vector<CellRange> ranges;
+  std::string xml;
+  for (bool ended = false; !ended;) {
+    ARROW_RETURN_NOT_OK(context.CheckCancelled());
+    const size_t carried = xml.size();
+    if (carried > kLongestTag) return DataError("a tag of the sheet is longer than 64 MiB");
+    xml.resize(carried + std::max(carried, kPieceBytes));
+    ARROW_ASSIGN_OR_RAISE(const size_t read, sheet_part.Read(std::span(xml).subspan(carried)));
+    ended = carried + read < xml.size();
+    xml.resize(carried + read);
+    ARROW_ASSIGN_OR_RAISE(const size_t done, CollectMerges(xml, ranges));
+    xml.erase(0, done);
+  }
+  return ranges;
+}
+
+Result<std::vector<NamedRange>> ReadDefinedNames(ZipArchive& zip, const std::string& main_part,
+                                                 std::span<const SheetInfo> sheets) {
+  std::vector<NamedRange> ranges;
+  ARROW_ASSIGN_OR_RAISE(const pugi::xml_document document, ReadSmallPart(zip, main_part));
+  for (const pugi::xml_node node : Child(document.document_element(), "definedNames").children()) {
+    const std::string target = TextOf(node.text().get());
+    const size_t mark = target.rfind('!');
+    if (mark == std::string::npos || Attribute(node, "hidden").as_bool()) continue;
+    const auto sheet =
+        std::ranges::find(sheets, Unquoted(target.substr(0, mark)), &SheetInfo::name);
+    const std::optional<CellRange> area = ParseArea(std::string_view(target).substr(mark + 1));
+    if (sheet == sheets.end() || !area) continue;
+    std::string name = TextOf(Attribute(node, "name").value());
+    if (name.starts_with("_xlnm.")) name.erase(0, name.find('.') + 1);
+    ranges.push_back({std::move(name), static_cast<size_t>(sheet - sheets.begin()), *area});
+  }
+  return ranges;
+}
+
+Status ReadTables(ZipArchive& zip, const std::string& sheet_part, size_t sheet,
+                  std::vector<NamedRange>& ranges) {
+  ARROW_ASSIGN_OR_RAISE(const auto relationships, ReadRelationships(zip, sheet_part));
+  for (const Relationship& relationship : relationships) {
+    if (relationship.kind != "table" || !zip.Has(relationship.part)) continue;
+    ARROW_ASSIGN_OR_RAISE(const pugi::xml_document document, ReadSmallPart(zip, relationship.part));
+    const pugi::xml_node table = document.document_element();
+    std::optional<CellRange> area = ParseArea(Attribute(table, "ref").value());
+    if (!area) continue;
+    if (Attribute(table, "totalsRowCount").as_int() > 0 && area->last.row > area->first.row) {
+      --area->last.row;
+    }
+    ranges.push_back({.name = TextOf(Attribute(table, "displayName").value()),
+                      .sheet = sheet,
+                      .range = *area,
+                      .is_table = true,
+                      .has_header = Attribute(table, "headerRowCount").as_int(1) > 0});
+  }
+  return Status::OK();
+}
+
+}  // namespace rowferry

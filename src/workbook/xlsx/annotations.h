@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "workbook/workbook.h"
+#include "workbook/zip/zip_archive.h"
+
+namespace rowferry {
+
+// What an xlsx workbook says about its cells, apart from the cells themselves.
+
+Result<std::vector<CellComment>> ReadComments(ZipArchive& zip, const std::string& sheet_part);
+
+/// They follow the cells, so this reads through the whole part.
+Result<std::vector<CellRange>> ReadMergedRanges(ByteStream& sheet_part, const Context& context);
+
+Result<std::vector<NamedRange>> ReadDefinedNames(ZipArchive& zip, const std::string& main_part,
+                                                 std::span<const SheetInfo> sheets);
+
+/// Adds the tables of one sheet to `ranges`.
+Status ReadTables(ZipArchive& zip, const std::string& sheet_part, size_t sheet,
+                  std::vector<NamedRange>& ranges);
+
+}  // namespace rowferry
