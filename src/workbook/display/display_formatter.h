@@ -14,7 +14,7 @@ namespace rowferry {
 /// from one thread at a time.
 class DisplayFormatter {
  public:
-  /// `locale` is a BCP 47 tag. A format that Excel would refuse counts as General.
+  /// `locale` is a BCP 47 tag.
   static Result<std::unique_ptr<DisplayFormatter>> Make(std::vector<StyleFormat> styles,
                                                         DateSystem date_system,
                                                         std::string_view locale);

@@ -1,0 +1,134 @@
+#include "workbook/display/date_layout.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cmath>
+
+namespace rowferry {
+namespace {
+
+using Kind = FormatToken::Kind;
+
+struct Moment {
+  int year = 1900;
+  unsigned month = 1;
+  unsigned day = 0;
+  int64_t weekday = 0;  ///< From Sunday.
+  int64_t seconds = 0;  ///< Since serial 0.
+  int64_t subsecond = 0;
+};
+
+/// The time is rounded to the last digit of the seconds, and larger units are then cut.
+Moment MomentOf(double serial, DateSystem system, int subsecond_digits) {
+  const auto unit = static_cast<int64_t>(std::pow(10, subsecond_digits));
+  const int64_t ticks = std::llround(serial * 86'400 * static_cast<double>(unit));
+  Moment moment{.seconds = ticks / unit, .subsecond = ticks % unit};
+  const int64_t day = (moment.seconds / 86'400) + (system == DateSystem::k1904 ? 1462 : 0);
+  moment.weekday = (day + 6) % 7;
+  // Excel's calendar has a 0 January and a 29 February in 1900.
+  if (day <= 60) {
+    moment.month = day <= 31 ? 1 : 2;
+    moment.day = day <= 31 ? day : day - 31;
+    return moment;
+  }
+  const std::chrono::year_month_day date{
+      std::chrono::sys_days(std::chrono::days(day - kDaysBefore1970))};
+  moment.year = static_cast<int>(date.year());
+  moment.month = static_cast<unsigned>(date.month());
+  moment.day = static_cast<unsigned>(date.day());
+  return moment;
+}
+
+struct JapaneseEra {
+  int start;  ///< As yyyymmdd.
+  std::array<std::string_view, 3> names;
+};
+
+const JapaneseEra& EraOf(const Moment& moment) {
+  static constexpr std::array<JapaneseEra, 5> kEras{{{20190501, {"R", "令", "令和"}},
+                                                     {19890108, {"H", "平", "平成"}},
+                                                     {19261225, {"S", "昭", "昭和"}},
+                                                     {19120730, {"T", "大", "大正"}},
+                                                     {18680101, {"M", "明", "明治"}}}};
+  const int date = (moment.year * 10'000) + static_cast<int>((moment.month * 100) + moment.day);
+  return *std::ranges::find_if(kEras, [date](const JapaneseEra& era) { return era.start <= date; });
+}
+
+std::string Padded(int64_t number, int width) { return fmt::format("{:0{}}", number, width); }
+
+std::string Year(int year, int count) {
+  return count > 2 ? Padded(year, 4) : Padded(year % 100, 2);
+}
+
+std::string Month(const Moment& moment, int count, const LocaleWords& words) {
+  if (count <= 2) return Padded(moment.month, count);
+  if (count == 3) return words.short_months[moment.month - 1];
+  const std::string& name = words.months[moment.month - 1];
+  if (count != 5 || name.empty()) return name;
+  return name.substr(0, std::max(std::countl_one(static_cast<unsigned char>(name[0])), 1));
+}
+
+std::string DatePart(const FormatToken& token, const Moment& moment, bool has_half_day,
+                     const LocaleWords& words) {
+  const int width = std::min(token.count, 2);
+  const int64_t hour = moment.seconds / 3600 % 24;
+  const bool is_japanese = words.language == "ja";
+  switch (token.letter) {
+    case 'y':
+      return Year(moment.year, token.count);
+    case 'b':
+      return Year(moment.year + 543, token.count);
+    case 'e':
+      return Padded(moment.year - (is_japanese ? (EraOf(moment).start / 10'000) - 1 : 0), width);
+    case 'g':
+      return is_japanese ? std::string(EraOf(moment).names[std::min(token.count, 3) - 1]) : "";
+    case 'm':
+      return Month(moment, token.count, words);
+    case 'h':
+      return Padded(has_half_day ? ((hour + 11) % 12) + 1 : hour, width);
+    case 'n':
+      return Padded(moment.seconds / 60 % 60, width);
+    case 's':
+      return Padded(moment.seconds % 60, width);
+    default:
+      if (token.count <= 2) return Padded(moment.day, width);
+      return (token.count == 3 ? words.short_days : words.days)[moment.weekday];
+  }
+}
+
+std::string HalfDay(const FormatToken& token, const Moment& moment, const LocaleWords& words) {
+  const bool is_afternoon = moment.seconds / 3600 % 24 >= 12;
+  if (token.text.size() == std::string_view("AM/PM").size())
+    return words.half_days[is_afternoon ? 1 : 0];
+  const size_t slash = token.text.find('/');
+  return is_afternoon ? token.text.substr(slash + 1) : token.text.substr(0, slash);
+}
+
+}  // namespace
+
+void AppendSerial(double serial, DateSystem system, const FormatSection& section,
+                  const LocaleWords& words, std::string_view decimal_mark, std::string& out) {
+  const auto subsecond = std::ranges::find(section.tokens, Kind::kSubsecond, &FormatToken::kind);
+  const int digits = subsecond == section.tokens.end() ? 0 : std::min(subsecond->count, 3);
+  const Moment moment = MomentOf(serial, system, digits);
+  const bool has_half_day = section.Has(Kind::kHalfDay);
+  for (const FormatToken& token : section.tokens) {
+    if (token.kind == Kind::kDatePart) {
+      out += DatePart(token, moment, has_half_day, words);
+    } else if (token.kind == Kind::kElapsed) {
+      const int minutes = token.letter == 'h' ? 60 : 1;
+      out += Padded(moment.seconds / (token.letter == 's' ? 1 : 60 * minutes), token.count);
+    } else if (token.kind == Kind::kSubsecond) {
+      out += fmt::format("{}{:0<{}}", decimal_mark, Padded(moment.subsecond, digits), token.count);
+    } else if (token.kind == Kind::kHalfDay) {
+      out += HalfDay(token, moment, words);
+    } else if (token.kind != Kind::kText) {
+      out += token.text;
+    }
+  }
+}
+
+}  // namespace rowferry

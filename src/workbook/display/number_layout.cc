@@ -1,0 +1,286 @@
+#include "workbook/display/number_layout.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <span>
+
+namespace rowferry {
+namespace {
+
+using Kind = FormatToken::Kind;
+using Tokens = std::span<const FormatToken>;
+
+/// A number as Excel sees it: 15 decimal digits, rounded half away from zero from there on.
+struct Decimal {
+  explicit Decimal(double size) {
+    if (size == 0) return;
+    const std::string text = fmt::format("{:.14e}", size);
+    digits = text.substr(0, 1) + text.substr(2, 14);
+    point = std::stoi(text.substr(17)) + 1;
+    Round(15 - point);
+  }
+
+  /// To so many places after the point. It leaves no zero at the end.
+  void Round(int places) {
+    const int kept = point + places;
+    if (kept < std::ssize(digits)) {
+      const bool up = kept >= 0 && digits[kept] >= '5';
+      digits.resize(std::max(kept, 0));
+      if (up) AddOneAtEnd();
+    }
+    digits.resize(digits.find_last_not_of('0') + 1);
+    if (digits.empty()) point = 0;
+  }
+
+  void AddOneAtEnd() {
+    digits.resize(digits.find_last_not_of('9') + 1);
+    if (digits.empty()) {
+      digits = "0";
+      ++point;
+    }
+    ++digits.back();
+  }
+
+  void Shift(int places) { point += digits.empty() ? 0 : places; }
+
+  [[nodiscard]] std::string Whole() const {
+    std::string whole = digits;
+    whole.resize(std::max(point, 0), '0');
+    return whole;
+  }
+
+  [[nodiscard]] std::string Fraction() const {
+    if (point >= std::ssize(digits)) return "";
+    return std::string(std::max(-point, 0), '0') + digits.substr(std::max(point, 0));
+  }
+
+  std::string digits;
+  int point = 0;  ///< How many of the digits stand before it.
+};
+
+bool IsDigit(const FormatToken& token) { return token.kind == Kind::kDigit; }
+
+int CountDigits(Tokens tokens) { return static_cast<int>(std::ranges::count_if(tokens, IsDigit)); }
+
+size_t IndexOf(Tokens tokens, Kind kind) {
+  return std::ranges::find(tokens, kind, &FormatToken::kind) - tokens.begin();
+}
+
+/// What a place without a digit shows.
+std::string_view Padding(char placeholder) {
+  if (placeholder == '#') return "";
+  return placeholder == '0' ? "0" : " ";
+}
+
+/// General fits a number into eleven characters.
+std::string General(double size, const LocaleWords& locale) {
+  constexpr int kWidth = 11;
+  Decimal number(size);
+  const bool is_tiny = number.point < -3 && std::ssize(number.Fraction()) > kWidth - 2;
+  Decimal fixed = number;
+  fixed.Round(std::max(kWidth - 1 - std::max(number.point, 1), 0));
+  std::string exponent;
+  if (is_tiny || fixed.point > kWidth) {
+    number.Round(6 - number.point);
+    exponent = fmt::format("E{:+03}", number.point - 1);
+    number.point = 1;
+  } else {
+    number = fixed;
+  }
+  const std::string fraction = number.Fraction();
+  return (number.point > 0 ? number.Whole() : "0") + (fraction.empty() ? "" : locale.decimal_mark) +
+         fraction + exponent;
+}
+
+/// The closest of the number's convergents whose denominator is at most `limit`, as Excel takes it.
+std::pair<double, double> Approximate(double number, double limit) {
+  std::pair<double, double> older{1, 0};
+  std::pair<double, double> best{std::floor(number), 1};
+  for (double rest = number - best.first; rest > 1e-9;) {
+    const double term = std::floor((1 / rest) + 1e-9);
+    const std::pair next{(term * best.first) + older.first, (term * best.second) + older.second};
+    if (next.second > limit) break;
+    older = std::exchange(best, next);
+    rest = (1 / rest) - term;
+  }
+  return best;
+}
+
+class NumberLayout {
+ public:
+  NumberLayout(double size, const FormatSection& section, const LocaleWords& locale,
+               std::string& out)
+      : size_(size), locale_(locale), out_(out) {
+    ResolveCommas(section.tokens);
+  }
+
+  bool Append() {
+    const Tokens tokens = tokens_;
+    const size_t slash = IndexOf(tokens, Kind::kSlash);
+    if (slash < tokens.size() && slash > 0 && IsDigit(tokens[slash - 1]) &&
+        IndexOf(tokens, Kind::kPoint) > slash && size_ < 1e15 && AppendFraction(slash)) {
+      return shows_value_;
+    }
+    Decimal number(size_);
+    number.Shift(scale_);
+    const size_t exponent = IndexOf(tokens, Kind::kExponent);
+    if (exponent < tokens.size()) {
+      AppendScientific(number, tokens.first(exponent), tokens.subspan(exponent));
+    } else if (CountDigits(tokens) > 0) {
+      AppendFixed(number, tokens);
+    } else {
+      for (const FormatToken& token : tokens) AppendOther(token);
+      return size_ != 0;
+    }
+    return shows_value_;
+  }
+
+ private:
+  /// A comma between digits groups thousands, and one after the last divides by a thousand.
+  void ResolveCommas(Tokens tokens) {
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      if (tokens[i].kind == Kind::kPercent) scale_ += 2;
+      if (tokens[i].kind != Kind::kComma || tokens_.empty() ||
+          !(IsDigit(tokens_.back()) || tokens_.back().kind == Kind::kPoint)) {
+        tokens_.push_back(tokens[i]);
+        continue;
+      }
+      size_t next = i;
+      while (next < tokens.size() && tokens[next].kind == Kind::kComma) ++next;
+      if (next < tokens.size() && IsDigit(tokens[next])) {
+        groups_ = true;
+      } else {
+        scale_ -= 3;
+      }
+    }
+  }
+
+  void AppendOther(const FormatToken& token) {
+    const bool is_value = token.kind == Kind::kGeneral || token.kind == Kind::kText;
+    out_ += is_value ? General(size_, locale_) : token.text;
+  }
+
+  /// Digits fill the places from the right, and the first place takes all that are left over.
+  void AppendWhole(std::string_view digits, Tokens tokens, bool groups) {
+    shows_value_ = shows_value_ || digits.find_first_not_of('0') != std::string_view::npos;
+    size_t places = CountDigits(tokens);
+    size_t left = std::max(places, digits.size());
+    const auto put = [&](std::string_view digit) {
+      out_ += digit;
+      --left;
+      if (!groups || digit.empty() || left < 3 || (left - 3) % locale_.later_group_size != 0)
+        return;
+      out_ += digit == " " ? " " : locale_.group_mark;
+    };
+    const auto put_surplus = [&] {
+      while (left > places) put(digits.substr(digits.size() - left, 1));
+    };
+    for (const FormatToken& token : tokens) {
+      if (!IsDigit(token)) {
+        AppendOther(token);
+        continue;
+      }
+      put_surplus();
+      put(left > digits.size() ? Padding(token.letter) : digits.substr(digits.size() - left, 1));
+      --places;
+    }
+    put_surplus();
+  }
+
+  void AppendFixed(Decimal number, Tokens tokens) {
+    const size_t point = IndexOf(tokens, Kind::kPoint);
+    number.Round(CountDigits(tokens.subspan(point)));
+    AppendWhole(number.Whole(), tokens.first(point), groups_);
+    if (point == tokens.size()) return;
+    out_ += locale_.decimal_mark;
+    const std::string fraction = number.Fraction();
+    shows_value_ = shows_value_ || !fraction.empty();
+    size_t next = 0;
+    for (const FormatToken& token : tokens.subspan(point + 1)) {
+      if (!IsDigit(token)) {
+        AppendOther(token);
+      } else if (next < fraction.size()) {
+        out_ += fraction[next++];
+      } else {
+        out_ += Padding(token.letter);
+      }
+    }
+  }
+
+  void AppendScientific(Decimal number, Tokens mantissa, Tokens exponent) {
+    const size_t point = IndexOf(mantissa, Kind::kPoint);
+    const int places = CountDigits(mantissa.first(point));
+    // With several places before the point, the exponent is a multiple of their number.
+    const auto power_of = [places](const Decimal& value) {
+      if (value.digits.empty() || places <= 1)
+        return value.digits.empty() ? 0 : value.point - places;
+      return static_cast<int>(std::floor((value.point - 1.0) / places)) * places;
+    };
+    number.Round(CountDigits(mantissa.subspan(point)) - power_of(number));
+    const int power = power_of(number);
+    number.Shift(-power);
+    AppendFixed(number, mantissa);
+    out_ += exponent.front().text;
+    if (power < 0 || exponent.front().letter == '+') out_ += power < 0 ? '-' : '+';
+    AppendWhole(std::to_string(std::abs(power)), exponent.subspan(1), /*groups=*/false);
+  }
+
+  /// False if no denominator follows the slash.
+  bool AppendFraction(size_t slash) {
+    const Tokens tokens = tokens_;
+    size_t start = slash;
+    while (start > 0 && IsDigit(tokens[start - 1])) --start;
+    std::string stated;
+    size_t end = slash + 1;
+    for (; end < tokens.size() &&
+           (IsDigit(tokens[end]) || (tokens[end].letter >= '1' && tokens[end].letter <= '9'));
+         ++end) {
+      stated += tokens[end].letter;
+    }
+    if (stated.empty()) return false;
+    double fixed = 0;
+    std::from_chars(stated.data(), stated.data() + std::min<size_t>(stated.size(), 9), fixed);
+
+    const bool is_mixed = CountDigits(tokens.first(start)) > 0;
+    const double size = size_ * std::pow(10, std::clamp(scale_, -30, 30));
+    double whole = is_mixed ? std::floor(size) : 0;
+    const double limit = std::pow(10, std::min<size_t>(stated.size(), 7)) - 1;
+    auto [numerator, denominator] = fixed > 0 ? std::pair(std::round((size - whole) * fixed), fixed)
+                                              : Approximate(size - whole, limit);
+    if (is_mixed && numerator == denominator) {
+      ++whole;
+      numerator = 0;
+    }
+    const bool is_whole = is_mixed && numerator == 0;
+    AppendWhole(whole == 0 && is_whole ? "0" : Decimal(whole).Whole(), tokens.first(start),
+                groups_);
+    if (is_whole) {
+      out_.append(end - start, ' ');
+    } else {
+      AppendWhole(fmt::format("{:.0f}", numerator), tokens.subspan(start, slash - start), false);
+      out_ += fmt::format("/{:<{}.0f}", denominator, stated.contains('?') ? stated.size() : 1);
+    }
+    for (const FormatToken& token : tokens.subspan(end)) AppendOther(token);
+    return true;
+  }
+
+  double size_;
+  const LocaleWords& locale_;
+  std::string& out_;
+  std::vector<FormatToken> tokens_;
+  int scale_ = 0;  ///< In powers of ten.
+  bool groups_ = false;
+  bool shows_value_ = false;
+};
+
+}  // namespace
+
+bool AppendNumber(double size, const FormatSection& section, const LocaleWords& locale,
+                  std::string& out) {
+  return NumberLayout(size, section, locale, out).Append();
+}
+
+}  // namespace rowferry
