@@ -63,6 +63,24 @@ Result<const Connector*> Recognise(InputFile& file) {
   return best;
 }
 
+/// The one of `candidates` that has a signature in some file and takes the others too, as
+/// workbooks take delimited text. Or null.
+Result<const Connector*> TakerOfAll(std::span<const Connector* const> candidates,
+                                    const InputFiles& files) {
+  for (const Connector* candidate : candidates) {
+    Recognition least = Recognition::kCertain;
+    Recognition most = Recognition::kNo;
+    for (size_t i = 0; i < files.size() && least != Recognition::kNo; ++i) {
+      ARROW_ASSIGN_OR_RAISE(const std::string head, files[i]->Head());
+      const Recognition recognition = candidate->recognise(head);
+      least = std::min(least, recognition);
+      most = std::max(most, recognition);
+    }
+    if (least != Recognition::kNo && most == Recognition::kCertain) return candidate;
+  }
+  return nullptr;
+}
+
 Error UnknownFormat(const InputFile& file) {
   return DataError("this is not a format that rowferry reads")
       .At({.location = file.path()})
@@ -108,7 +126,8 @@ Result<const Connector*> FormatOfSources(InputFiles& files, Context& context) {
     ARROW_ASSIGN_OR_RAISE(formats[i], At({.location = files[i]->path()}, Recognise(*files[i])));
     return Status::OK();
   }));
-  const Connector* format = nullptr;
+  std::vector<const Connector*> found;
+  std::vector<std::string> examples;
   InputFiles tables;
   for (size_t i = 0; i < files.size(); ++i) {
     if (formats[i] == nullptr) {
@@ -117,18 +136,20 @@ Result<const Connector*> FormatOfSources(InputFiles& files, Context& context) {
                     {.location = files[i]->path()});
       continue;
     }
-    if (format != nullptr && formats[i] != format) {
-      return DataError("the sources have different formats: {} is {} and {} is {}",
-                       Quoted(tables.front()->path()), format->name, Quoted(files[i]->path()),
-                       formats[i]->name)
-          .Remedy("choose the files of one format with a pattern such as 'folder/*.xlsx'");
+    if (!std::ranges::contains(found, formats[i])) {
+      found.push_back(formats[i]);
+      examples.push_back(fmt::format("{} ({})", Quoted(files[i]->path()), formats[i]->name));
     }
-    format = formats[i];
     tables.push_back(files[i]);
   }
-  if (format == nullptr) return UnknownFormat(*files.front());
+  if (found.empty()) return UnknownFormat(*files.front());
   files = std::move(tables);
-  return format;
+  if (found.size() == 1) return found.front();
+  ARROW_ASSIGN_OR_RAISE(const Connector* taker, TakerOfAll(found, files));
+  if (taker != nullptr) return taker;
+  return DataError("the sources have different formats, such as {} and {}", examples[0],
+                   examples[1])
+      .Remedy("choose the files of one format with a pattern such as 'folder/*.xlsx'");
 }
 
 }  // namespace rowferry

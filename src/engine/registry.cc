@@ -1,6 +1,7 @@
 #include "engine/registry.h"
 
 #include "core/common_options.h"
+#include "core/values/notation.h"
 #include "storage/file_sink.h"
 
 namespace rowferry {
@@ -11,8 +12,9 @@ const OptionList& GeneralOptions() {
 }
 
 const OptionList& AnySourceOptions() {
-  static const OptionList options{&kFrom,   &kColumns, &kRename, &kType,
-                                  &kSchema, &kWhere,   &kLimit,  &kOriginColumns};
+  static const OptionList options{&kFrom,       &kColumns, &kRename,      &kType,
+                                  &kSchema,     &kLocale,  &kDecimalMark, &kDateOrder,
+                                  &kDateFormat, &kWhere,   &kLimit,       &kOriginColumns};
   return options;
 }
 

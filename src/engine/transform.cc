@@ -130,6 +130,7 @@ Result<std::unique_ptr<Transform>> Transform::Make(const Plan& plan, const ScanR
   std::unique_ptr<Transform> transform(new Transform(context.time_zone()));
   const std::shared_ptr<arrow::Schema>& source = plan.schema;
   const std::vector<std::string> names = source->field_names();
+  if (request.columns.empty()) ARROW_RETURN_NOT_OK(CheckDateFormatNames(context.options(), names));
   arrow::FieldVector fields = source->fields();
   ARROW_ASSIGN_OR_RAISE(const auto declared, DeclaredTypes(names, request));
   ARROW_ASSIGN_OR_RAISE(
@@ -137,7 +138,8 @@ Result<std::unique_ptr<Transform>> Transform::Make(const Plan& plan, const ScanR
       (ScanRequest{.columns = request.columns, .where = request.where}.NeededColumns(names)));
   for (const int column : needed) {
     if (!declared[column] || declared[column]->Equals(*fields[column]->type())) continue;
-    transform->conversions_.push_back({column, declared[column]});
+    ARROW_ASSIGN_OR_RAISE(Notation notation, NotationOf(context.options(), names[column]));
+    transform->conversions_.push_back({column, declared[column], std::move(notation)});
     fields[column] = arrow::field(names[column], declared[column]);
   }
   if (request.where) {
@@ -175,10 +177,11 @@ Result<Batch> Transform::Convert(const Batch& batch) const {
   arrow::ArrayVector columns = batch.rows->columns();
   std::vector<RejectedRow> refused;
   std::vector<bool> is_refused(batch.num_rows());
-  for (const auto& [column, type] : conversions_) {
+  for (const auto& [column, type, notation] : conversions_) {
     const std::string& name = batch.rows->column_name(column);
-    ARROW_ASSIGN_OR_RAISE(ConvertedColumn converted,
-                          At({.column = name}, ConvertColumn(columns[column], type, zone_)));
+    ARROW_ASSIGN_OR_RAISE(
+        ConvertedColumn converted,
+        At({.column = name}, ConvertColumn(columns[column], type, zone_, notation)));
     for (ConvertedColumn::Failure& failure : converted.failures) {
       if (is_refused[failure.row]) continue;
       is_refused[failure.row] = true;

@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "core/source.h"
+#include "core/values/notation.h"
 #include "core/where/condition.h"
 
 namespace rowferry {
@@ -24,6 +25,7 @@ class Transform {
   struct Conversion {
     int column;
     std::shared_ptr<arrow::DataType> type;
+    Notation notation;
   };
 
   explicit Transform(const TimeZone& zone) : zone_(zone) {}

@@ -4,6 +4,8 @@
 
 #include "core/columns.h"
 #include "core/text.h"
+#include "text/delimited/layout.h"
+#include "workbook/delimited/delimited.h"
 #include "workbook/xlsx/xlsx_workbook.h"
 #include "workbook/zip/package.h"
 
@@ -32,16 +34,21 @@ Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& contex
     return DataError("this is an xls or a password-protected workbook, which rowferry cannot read")
         .Remedy("save it as xlsx, without a password");
   }
-  if (!head.starts_with(kZipSignature)) {
-    return DataError("this is not an xlsx workbook: it does not start as a zip archive does");
-  }
-  return OpenZipped(file, context);
+  if (head.starts_with(kZipSignature)) return OpenZipped(file, context);
+  if (LooksLikeDelimitedSheet(head)) return OpenDelimited(file, context);
+  return DataError("this is not a workbook that rowferry reads")
+      .Remedy(
+          "if it is HTML or XML, save it as xlsx; if it is text of one column, pass --from csv");
 }
 
 }  // namespace
 
 bool LooksLikeWorkbook(std::string_view head) {
   return head.starts_with(kZipSignature) || head.starts_with(kCompoundFileSignature);
+}
+
+bool LooksLikeDelimitedSheet(std::string_view head) {
+  return csv::Recognise(head) == Recognition::kLikely;
 }
 
 Result<std::unique_ptr<Workbook>> Workbook::Open(InputFile& file, Context& context) {

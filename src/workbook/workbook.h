@@ -113,5 +113,7 @@ class Workbook {
 
 /// Whether a file that starts with `head` is a workbook of any kind, readable or not.
 bool LooksLikeWorkbook(std::string_view head);
+/// Whether it is text in columns, as some systems save under the name of a workbook.
+bool LooksLikeDelimitedSheet(std::string_view head);
 
 }  // namespace rowferry

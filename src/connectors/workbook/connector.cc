@@ -3,6 +3,8 @@
 #include "connectors/workbook/cells_source.h"
 #include "connectors/workbook/workbook_source.h"
 #include "core/common_options.h"
+#include "core/values/notation.h"
+#include "text/delimited/options.h"
 #include "workbook/table/sheet_choice.h"
 #include "workbook/table/table_options.h"
 #include "workbook/workbook.h"
@@ -12,17 +14,18 @@ namespace rowferry {
 const Connector& WorkbookConnector() {
   static const Connector connector{
       .name = "workbook",
-      .extensions = {"xlsx", "xlsm", "xltx", "xltm"},
+      .extensions = {"xlsx", "xlsm", "xltx", "xltm", "xls", "xlt", "xlsb"},
       .recognise =
           [](std::string_view head) {
-            return LooksLikeWorkbook(head) ? Recognition::kCertain : Recognition::kNo;
+            if (LooksLikeWorkbook(head)) return Recognition::kCertain;
+            return LooksLikeDelimitedSheet(head) ? Recognition::kPossible : Recognition::kNo;
           },
       .source_options =
-          {&kSheet,         &kAllSheets,    &kSheetPattern,   &kTable,         &kRange,
-           &kHeader,        &kHeaderRow,    &kHeaderHeight,   &kHeaderPattern, &kHeaderReplacement,
-           &kSkipRows,      &kSkipFooter,   &kSkipHiddenRows, &kKeepEmptyRows, &kFillMerged,
-           &kNullValue,     &kErrorCells,   &kDisplayText,    &kCells,         &kProperty,
-           &kPropertyMatch, &kSkipBadFiles, &kMaxPartSize},
+          {&kSheet,         &kAllSheets,    &kSheetPattern,   &kTable,          &kRange,
+           &kHeader,        &kHeaderRow,    &kHeaderHeight,   &kHeaderPattern,  &kHeaderReplacement,
+           &kSkipRows,      &kSkipFooter,   &kSkipHiddenRows, &kKeepEmptyRows,  &kFillMerged,
+           &kNullValue,     &kErrorCells,   &kDisplayText,    &kCells,          &kProperty,
+           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &kMaxPartSize},
       .make_source =
           [](SourceArguments arguments, Context& context) {
             return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(

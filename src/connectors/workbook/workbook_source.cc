@@ -1,5 +1,7 @@
 #include "connectors/workbook/workbook_source.h"
 
+#include <arrow/type.h>
+
 #include <algorithm>
 
 #include "connectors/workbook/description.h"
@@ -56,8 +58,10 @@ class WorkbookSource final : public Source {
     }
     SheetLeftovers leftovers = TakeLeftovers(split.ordinal);
     if (!leftovers.rows) ARROW_RETURN_NOT_OK(At(place, Reopen(split, leftovers)));
+    ARROW_ASSIGN_OR_RAISE(auto notations, NotationsOf(*plan.schema));
     BlockConverter converter{.schema = plan.schema,
                              .origin = {.table = place, .sheet_columns = split.sheet_columns},
+                             .notations = std::move(notations),
                              .file = arguments_.files[split.file],
                              .strings = leftovers.strings,
                              .date_system = leftovers.date_system,
@@ -184,6 +188,17 @@ class WorkbookSource final : public Source {
     return sheet;
   }
 
+  Result<std::shared_ptr<const std::vector<Notation>>> NotationsOf(const arrow::Schema& schema) {
+    const std::scoped_lock lock(mutex_);
+    if (notations_) return notations_;
+    std::vector<Notation> notations;
+    for (const auto& field : schema.fields()) {
+      ARROW_ASSIGN_OR_RAISE(notations.emplace_back(),
+                            NotationOf(context_.options(), field->name()));
+    }
+    return notations_ = std::make_shared<std::vector<Notation>>(std::move(notations));
+  }
+
   SheetLeftovers TakeLeftovers(size_t ordinal) {
     const std::scoped_lock lock(mutex_);
     return ordinal < leftovers_.size() ? std::move(leftovers_[ordinal]) : SheetLeftovers();
@@ -208,6 +223,7 @@ class WorkbookSource final : public Source {
   Context& context_;
   Remarks remarks_;
   std::mutex mutex_;
+  std::shared_ptr<const std::vector<Notation>> notations_;
   std::vector<SheetLeftovers> leftovers_;  ///< By SheetSplit::ordinal.
 };
 

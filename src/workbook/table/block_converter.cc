@@ -67,8 +67,8 @@ class Conversion {
     if (!arrow::is_base_binary_like(field.type()->id())) nulls.Add(CellKind::kEmptyText);
     ARROW_ASSIGN_OR_RAISE(auto native, NativeColumn(*cells, block_, nulls, field.type()));
     if (native) return native;
-    const ColumnParser parser{index, field.type(), converter_.date_system,
-                              converter_.context.time_zone()};
+    const ColumnParser parser{index, field.type(), (*converter_.notations)[index],
+                              converter_.date_system, converter_.context.time_zone()};
     return parser.Parse(*cells, block_, nulls, lookup_, bad_);
   }
 

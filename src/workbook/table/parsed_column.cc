@@ -39,6 +39,17 @@ void DropNoise(double number, const arrow::DataType& type, std::string& text) {
   if (text.contains('e') || decimals > scale) text = fmt::format("{:.15g}", number);
 }
 
+/// Replaces `text` by the usual spelling of its value, or else returns why it is none.
+Result<std::optional<std::string>> Respell(TextParser& parser, std::string& text) {
+  const std::optional<std::string> cause = parser.Append(text);
+  ARROW_ASSIGN_OR_RAISE(const auto value, parser.Finish());
+  if (cause) return cause;
+  ARROW_ASSIGN_OR_RAISE(const auto formatter, ValueFormatter::Make(*value));
+  text.clear();
+  formatter->AppendText(0, text);
+  return cause;
+}
+
 std::string Remedy(Cell cell, std::string_view text, const arrow::DataType& type) {
   const std::string start = fmt::format("the column is declared as {}; ", TypeName(type));
   constexpr std::string_view kOthers = "another --type, or --rejects FILE to set the row aside";
@@ -52,7 +63,12 @@ Result<std::shared_ptr<arrow::ArrayData>> ColumnParser::Parse(const CellColumn& 
                                                               const CellBlock& block, KindSet nulls,
                                                               StringLookup& lookup,
                                                               std::vector<BadCell>& bad) const {
-  ARROW_ASSIGN_OR_RAISE(const auto parser, TextParser::Make(type, zone));
+  // The notation is that of people's text. Other cells come in our own spelling, so where there are
+  // both, text is respelled first.
+  const bool is_all_text = (cells.kinds - nulls).IsWithin(kTextKinds);
+  ARROW_ASSIGN_OR_RAISE(const auto parser,
+                        TextParser::Make(type, zone, is_all_text ? notation : Notation()));
+  ARROW_ASSIGN_OR_RAISE(const auto respeller, TextParser::Make(type, zone, notation));
   std::string text;
   for (size_t row = 0; row < block.rows.size(); ++row) {
     if (nulls.Has(cells.kind[row])) {
@@ -63,7 +79,15 @@ Result<std::shared_ptr<arrow::ArrayData>> ColumnParser::Parse(const CellColumn& 
     text.clear();
     AppendCellText(cell, block, lookup, text);
     if (cell.kind == CellKind::kNumber) DropNoise(cell.number(), *type, text);
-    std::optional<std::string> cause = parser->Append(text);
+    std::optional<std::string> cause;
+    if (!is_all_text && kTextKinds.Has(cell.kind)) {
+      ARROW_ASSIGN_OR_RAISE(cause, Respell(*respeller, text));
+    }
+    if (cause) {
+      parser->AppendNull();
+    } else {
+      cause = parser->Append(text);
+    }
     if (!cause) continue;
     BadCell& bad_cell = bad.emplace_back(static_cast<int64_t>(row), column);
     bad_cell.error = {.cause = *std::move(cause), .remedy = Remedy(cell, text, *type)};

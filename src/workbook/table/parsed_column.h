@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/values/notation.h"
 #include "workbook/cell_block.h"
 #include "workbook/number_cell.h"
 #include "workbook/shared_strings.h"
@@ -30,6 +31,7 @@ struct ColumnParser {
 
   int column;
   std::shared_ptr<arrow::DataType> type;
+  const Notation& notation;  ///< Of the cells that are text.
   DateSystem date_system;
   const TimeZone& zone;
 };
