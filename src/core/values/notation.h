@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/options.h"
+
+namespace rowferry {
+
+inline constexpr Option kLocale{
+    .name = "locale",
+    .value_name = "TAG",
+    .default_value = "en-US",
+    .help =
+        "Read and show numbers and dates as this place writes them, such as de-DE. The default "
+        "applies only to showing."};
+inline constexpr Option kDecimalMark{
+    .name = "decimal-mark",
+    .type = OptionType::kChoice,
+    .value_name = "point|comma",
+    .help = "Read numbers in text as 1,234.5 or as 1.234,5, whatever --locale says."};
+inline constexpr Option kDateOrder{
+    .name = "date-order",
+    .type = OptionType::kChoice,
+    .value_name = "dmy|mdy",
+    .help = "Read the text 03/04/2024 with the day or the month first, whatever --locale says."};
+inline constexpr Option kDateFormat{
+    .name = "date-format",
+    .type = OptionType::kRepeated,
+    .value_name = "[NAME=]PATTERN",
+    .help = "Read dates and times in text by a Java pattern, such as 'dd.MM.yy HH:mm'."};
+inline constexpr Option kEncoding{
+    .name = "encoding",
+    .value_name = "NAME",
+    .help = "Read text in this encoding, such as windows-1252. The default is UTF-8."};
+
+class DatePattern;
+
+enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
+
+/// What is known of a column's text that a single value may not show.
+struct Notation {
+  DateOrder date_order = DateOrder::kUnknown;
+  /// A point or a comma; thousands may then be grouped. By default numbers are plain: 1234.5.
+  char decimal_mark = '\0';
+  /// Of a locale: the signs of its currency. With a locale, a number may also be a percentage.
+  std::vector<std::string> currency_signs;
+  /// Tried in turn, before the usual spellings.
+  std::vector<std::shared_ptr<const DatePattern>> date_patterns;
+};
+
+/// The notation that --locale, --decimal-mark, --date-order and --date-format give a column.
+Result<Notation> NotationOf(const Options& options, std::string_view column);
+
+/// Fails with a suggestion if --date-format names a column that is not among `columns`.
+Status CheckDateFormatNames(const Options& options, std::span<const std::string> columns);
+
+}  // namespace rowferry
