@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +19,8 @@ from tools.dev.build import tool_output
 from tools.environments import ENVIRONMENT, SetupError
 
 GLIBC = (2, 28)
-_LIBGCC = (7, 0)  # What the oldest systems with that glibc have.
-# libgcc_s is among them because glibc unwinds with the system's copy, and two do not mix.
+_SYSTEM_GCC = (7, 0)  # What the oldest systems with that glibc have.
+_LIBGCC = ENVIRONMENT / "lib/libgcc_s.so.1"
 _SYSTEM_LIBRARY = re.compile(r"(ld-linux-x86-64|lib(c|dl|gcc_s|m|pthread|resolv|rt|util))\.so\.\d")
 _BINUTILS = "x86_64-conda-linux-gnu-"
 # Debuggers take it for the name of a clone, and still demangle what is before it.
@@ -36,49 +36,65 @@ class _Symbols:
     #: By name, with a version such as GLIBC_2.17 or with "".
     imported: Mapping[str, str]
 
+    def versions_of(self, family: str) -> dict[str, tuple[int, int]]:
+        """The imports from one family of versions, such as GLIBC."""
+        pattern = re.compile(rf"{family}_(\d+)\.(\d+)")
+        matches = {name: pattern.match(version) for name, version in self.imported.items()}
+        return {name: (int(match[1]), int(match[2])) for name, match in matches.items() if match}
+
+    def needs_newer(self, family: str, than: tuple[int, int]) -> bool:
+        return any(version > than for version in self.versions_of(family).values())
+
 
 def bundle(own: Mapping[Path, Path], folder: Path) -> list[Path]:
     """Copies each of `own` to its target and their libraries to `folder`; returns the latter."""
     libraries = _libraries_of(own)
-    private_names = {name: name.replace(".so", "-rowferry.so", 1) for name in libraries}
-    targets = {**own, **{path: folder / private_names[name] for name, path in libraries.items()}}
-    symbols = {path: _read_symbols(path) for path in targets}
-    from_system = _system_imports(symbols)
-    private = {name for path in libraries.values() for name in symbols[path].defined} - from_system
+    files = {**own, **{path: folder / _private(path.name) for path in [*libraries, _LIBGCC]}}
+    symbols = {path: _read_symbols(path) for path in files}
+    private = {name for path in libraries for name in symbols[path].defined}
+    private -= {name for each in symbols.values() for name in each.versions_of("GLIBC")}
 
     def place(source: Path) -> None:
-        target = targets[source]
+        target, used = files[source], symbols[source]
+        renamed, relinked = private, {path.name for path in libraries}
+        if _takes_private_libgcc(source, used):
+            renamed, relinked = private | symbols[_LIBGCC].defined, relinked | {_LIBGCC.name}
+
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
         tool_output(f"{_BINUTILS}strip", "--strip-unneeded", target)
-        _rename_symbols(target, private & {*symbols[source].defined, *symbols[source].imported})
+        _rename_symbols(target, renamed & {*used.defined, *used.imported})
         if source not in own:
             _forget_prefix(target)
             tool_output("patchelf", "--set-soname", target.name, target)
-        _relink(target, private_names, folder)
+        _relink(target, relinked, folder)
 
+    for path, each in symbols.items():
+        if each.needs_newer("GLIBC", GLIBC):
+            raise SetupError(f"{path.name} needs a newer glibc than the bundle may ask for")
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(place, targets))
-    return list(libraries.values())
+        list(pool.map(place, files))
+    return [*libraries, _LIBGCC]
 
 
 def _needed(file: Path) -> list[str]:
     return tool_output("patchelf", "--print-needed", file).split()
 
 
-def _libraries_of(own: Iterable[Path]) -> dict[str, Path]:
+def _private(name: str) -> str:
+    return name.replace(".so", "-rowferry.so", 1)
+
+
+def _libraries_of(own: Collection[Path]) -> list[Path]:
     files = list(own)
-    own_names = {file.name for file in files}
-    libraries: dict[str, Path] = {}
     for file in files:
         for name in _needed(file):
-            if name in libraries or name in own_names or _SYSTEM_LIBRARY.fullmatch(name):
+            if _SYSTEM_LIBRARY.fullmatch(name) or any(name == known.name for known in files):
                 continue
-            libraries[name] = ENVIRONMENT / "lib" / name
-            if not libraries[name].exists():
+            files.append(ENVIRONMENT / "lib" / name)
+            if not files[-1].exists():
                 raise SetupError(f"{file.name} needs {name}, which environment.yml does not supply")
-            files.append(libraries[name])
-    return libraries
+    return files[len(own) :]
 
 
 def _read_symbols(file: Path) -> _Symbols:
@@ -93,17 +109,15 @@ def _read_symbols(file: Path) -> _Symbols:
     return _Symbols(frozenset(defined), imported)
 
 
-def _system_imports(symbols: Mapping[Path, _Symbols]) -> set[str]:
-    """Also checks that none is newer than the systems which the bundle claims to run on."""
-    newest = {"GLIBC": GLIBC, "GCC": _LIBGCC}
-    names = set()
-    for file, each in symbols.items():
-        for name, version in each.imported.items():
-            if match := re.match(r"(GLIBC|GCC)_(\d+)\.(\d+)", version):
-                if (int(match[2]), int(match[3])) > newest[match[1]]:
-                    raise SetupError(f"{file.name} needs {name}@{version}, which is too new")
-                names.add(name)
-    return names
+def _takes_private_libgcc(file: Path, symbols: _Symbols) -> bool:
+    """glibc unwinds with the system's libgcc_s, so another may only supply newer arithmetic."""
+    if file == _LIBGCC:
+        return True
+    if not symbols.needs_newer("GCC", _SYSTEM_GCC):
+        return False
+    if any(name.startswith("_Unwind_") for name in symbols.imported):
+        raise SetupError(f"{file.name} unwinds, and needs a newer libgcc_s than systems may have")
+    return True
 
 
 def _rename_symbols(file: Path, names: Iterable[str]) -> None:
@@ -125,12 +139,12 @@ def _forget_prefix(file: Path) -> None:
     file.write_bytes(re.sub(re.escape(prefix) + rb"[^\0]*", rewrite, file.read_bytes()))
 
 
-def _relink(file: Path, private_names: Mapping[str, str], folder: Path) -> None:
+def _relink(file: Path, bundled: Collection[str], folder: Path) -> None:
     changes = [
         word
         for name in _needed(file)
-        if name in private_names
-        for word in ("--replace-needed", name, private_names[name])
+        if name in bundled
+        for word in ("--replace-needed", name, _private(name))
     ]
     if changes:
         tool_output("patchelf", *changes, file)
