@@ -62,7 +62,7 @@ std::vector<std::string> WordsForParser(std::span<const std::string> arguments,
 
 Error UnknownOption(const Command& command, std::string_view word, std::span<const Flag> flags) {
   // What follows the name may be a secret.
-  const std::string_view typed = word.substr(0, word.find('='));
+  std::string_view typed = word.substr(0, word.find('='));
   std::vector<std::string> names{"help"};
   for (const Flag& flag : flags) {
     if (!std::ranges::contains(EngineOptions(), flag.option) || command.takes(*flag.option)) {
@@ -72,6 +72,7 @@ Error UnknownOption(const Command& command, std::string_view word, std::span<con
   }
   const std::string near =
       Nearest(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
+  if (near.empty() && !typed.starts_with("--")) typed = typed.substr(0, 2);
   return UsageError("{} has no option {}", command.name, typed)
       .Remedy(near.empty() ? fmt::format("see rowferry {} --help", command.name)
                            : fmt::format("did you mean --{}?", near));

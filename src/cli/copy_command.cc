@@ -59,7 +59,7 @@ const Command& CopyCommand() {
           "a destination's from its extension. A file appears only when it is complete.",
       .examples = {"orders.xlsx orders.parquet",
                    "orders.xlsx big.csv --sheet Orders --where \"amount > 500\"",
-                   "'reports/*.xlsx' all.parquet --type amount=float64 --rejects bad.jsonl",
+                   "'reports/*.xlsx' all.parquet --rejects bad.jsonl",
                    "orders.parquet - --to jsonl --columns order_id,amount"},
       .takes = [](const Option&) { return true; },
       .run = RunCopy};

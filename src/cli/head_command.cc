@@ -129,9 +129,7 @@ Status RunHead(const Call& call, Console& console) {
     if (!batch) break;
     ARROW_RETURN_NOT_OK(printer.Add(*batch));
   }
-  ARROW_RETURN_NOT_OK(printer.Finish());
-  context->SayTallies();
-  return Status::OK();
+  return printer.Finish();
 }
 
 }  // namespace

@@ -139,7 +139,6 @@ Status RunInspect(const Call& call, Console& console) {
   ARROW_ASSIGN_OR_RAISE(const auto stream, TableStream::Open(call.locations, *context));
   ARROW_ASSIGN_OR_RAISE(const Json facts, GatherFacts(*stream, context->options()));
   console.HideProgress();
-  context->SayTallies();
   if (!call.own.Flag(kJson)) return WriteToStdout(FactPrinter().Print(facts));
   // JSON leaves some control characters as they are, and a terminal would obey them.
   const bool ascii = isatty(STDOUT_FILENO) != 0;

@@ -38,14 +38,20 @@ std::string_view DefaultOf(const Option& option) {
 }
 
 std::string Entry(const Option& option) {
-  std::string description = Description(option);
+  constexpr size_t kWidth = kHelpWidth - kDescriptionColumn;
+  std::vector<std::string> lines = Wrap(Description(option), kWidth);
   if (const auto value = DefaultOf(option); !value.empty()) {
-    description += fmt::format(" Default: {}.", value);
+    const std::string sentence = fmt::format("Default: {}.", value);
+    if (lines.empty() || lines.back().size() + 1 + sentence.size() > kWidth) {
+      lines.push_back(sentence);
+    } else {
+      lines.back() += ' ' + sentence;
+    }
   }
   std::string text;
   std::string margin = "  " + Synopsis(option);
   if (margin.size() + 2 > kDescriptionColumn) text = std::exchange(margin, "") + '\n';
-  for (const std::string& line : Wrap(description, kHelpWidth - kDescriptionColumn)) {
+  for (const std::string& line : lines) {
     text += fmt::format("{:<{}}{}\n", std::exchange(margin, ""), kDescriptionColumn, line);
   }
   return text;
