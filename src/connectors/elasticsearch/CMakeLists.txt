@@ -1,0 +1,3 @@
+find_package(CURL REQUIRED GLOBAL)
+find_package(OpenSSL REQUIRED GLOBAL)
+rowferry_module(LIBRARIES CURL::libcurl OpenSSL::Crypto CONNECTORS ElasticsearchConnector)

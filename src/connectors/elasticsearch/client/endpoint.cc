@@ -1,0 +1,240 @@
+#include "connectors/elasticsearch/client/endpoint.h"
+
+#include <arrow/util/base64.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "connectors/elasticsearch/spelling.h"
+#include "core/text.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr int64_t kDefaultPort = 9200;
+
+struct UrlParts {
+  bool tls = false;
+  std::string user;
+  std::string password;
+  std::string hosts;
+  std::string resource;
+};
+
+UrlParts SplitUrl(std::string_view url) {
+  const size_t scheme_end = url.find("://");
+  UrlParts parts{.tls = ToLower(url.substr(0, scheme_end)).ends_with("https")};
+  url.remove_prefix(scheme_end + 3);
+  const size_t slash = url.find('/');
+  if (slash != kNone) parts.resource = url.substr(slash + 1);
+  std::string_view authority = url.substr(0, slash);
+  if (const size_t at = authority.rfind('@'); at != kNone) {
+    const std::string_view login = authority.substr(0, at);
+    const size_t colon = login.find(':');
+    parts.user = PercentDecoded(login.substr(0, colon));
+    if (colon != kNone) parts.password = PercentDecoded(login.substr(colon + 1));
+    authority.remove_prefix(at + 1);
+  }
+  parts.hosts = authority;
+  return parts;
+}
+
+// A password with a bare slash ends up among the hosts or in the index, so neither is shown.
+Error BadUrl(std::string_view cause) {
+  return UsageError("the Elasticsearch URL {}", cause)
+      .Remedy("write it like es://host:9200/index; in a password, write / as %2F");
+}
+
+Result<std::string> NodeUrl(std::string_view host, bool tls, int64_t port) {
+  if (host.starts_with("https://") || host.starts_with("http://")) {
+    tls = tls || host.starts_with("https");
+    host.remove_prefix(host.find("//") + 2);
+    if (host.ends_with('/')) host.remove_suffix(1);
+  }
+  if (const size_t colon = host.rfind(':'); colon != kNone && !host.ends_with(']')) {
+    port = ParseInteger(host.substr(colon + 1)).value_or(0);
+    host = host.substr(0, colon);
+  }
+  if (port < 1 || port > UINT16_MAX) return BadUrl("has a port that is not from 1 to 65535");
+  if (host.empty() || host.find_first_of("/?#@\\ ") != kNone || Printable(host) != host) {
+    return BadUrl("has a host that is not valid");
+  }
+  return fmt::format("{}://{}:{}", tls ? "https" : "http", host, port);
+}
+
+Result<std::vector<std::string>> NodeUrls(const UrlParts& url, const HadoopKeys& keys) {
+  std::vector<std::string> hosts =
+      url.hosts.empty() ? keys.List("nodes") : SplitText(url.hosts, ',');
+  if (hosts.empty()) hosts = {"localhost"};
+  for (std::string& host : hosts) {
+    ARROW_ASSIGN_OR_RAISE(host, NodeUrl(Trim(host), url.tls || keys.Flag("net.ssl"),
+                                        keys.Integer("port", kDefaultPort)));
+  }
+  return hosts;
+}
+
+/// Takes index, index/type, and either with /_search?q=...
+Status SetResource(std::string_view resource, bool in_url, Endpoint& endpoint, Context& context) {
+  const size_t question = resource.find('?');
+  if (question != kNone) endpoint.uri_query = resource.substr(question);
+  endpoint.is_query_encoded = in_url && question != kNone;
+  std::vector<std::string> segments = SplitText(resource.substr(0, question), '/');
+  std::erase(segments, "");
+  if (!segments.empty() && segments.back() == "_search") segments.pop_back();
+  if (segments.empty()) return BadUrl("names no index");
+  if (segments.size() > 2) {
+    return UsageError("the Elasticsearch URL has more in its path than an index")
+        .Remedy(fmt::format("give a proxy's path with --{}path-prefix",
+                            endpoint.cluster.option_prefix));
+  }
+  const auto hides_login = [](const std::string& segment) {
+    return segment.find('@') < segment.find('{');
+  };
+  if (in_url && std::ranges::any_of(segments, hides_login)) {
+    return BadUrl("has an @ in its path, which in an index name is written %40");
+  }
+  endpoint.index = in_url ? PercentDecoded(segments[0]) : segments[0];
+  if (endpoint.index == "." || endpoint.index == "..") return BadUrl("names no index");
+  if (segments.size() == 2 && segments[1] != "_doc") {
+    context.Say(Severity::kWarning,
+                fmt::format("servers no longer have types: {} is left out, and all of the index {} "
+                            "is meant",
+                            Quoted(segments[1]), Quoted(endpoint.index)));
+  }
+  return Status::OK();
+}
+
+std::string Environment(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): none is set.
+  return value == nullptr ? "" : value;
+}
+
+Status SetSigv4(const std::string& scope, Cluster& cluster) {
+  cluster.sigv4 = scope.contains(':') ? scope : scope + ":es";
+  if (!cluster.user.empty()) return Status::OK();
+  cluster.user = Environment("AWS_ACCESS_KEY_ID");
+  cluster.password = Environment("AWS_SECRET_ACCESS_KEY");
+  if (cluster.user.empty() || cluster.password.empty()) {
+    return UsageError("there are no AWS keys to sign requests with")
+        .Remedy("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
+  }
+  const std::string token = Environment("AWS_SESSION_TOKEN");
+  if (!token.empty()) cluster.headers.push_back("x-amz-security-token: " + token);
+  return Status::OK();
+}
+
+Status SetLogin(const UrlParts& url, const AccessOptions& access, Endpoint& endpoint) {
+  Cluster& cluster = endpoint.cluster;
+  const Options& options = endpoint.options;
+  const bool has_token = options.Has(access.api_key) || options.Has(access.token);
+  const auto choose = [&](const std::string& in_url, const Option& option, std::string_view key) {
+    if (!in_url.empty()) return in_url;
+    return options.Has(option) || has_token ? options.Text(option) : endpoint.keys.Text(key);
+  };
+  cluster.user = choose(url.user, access.user, "net.http.auth.user");
+  cluster.password = choose(url.password, access.password, "net.http.auth.pass");
+  if (cluster.user.empty() && !cluster.password.empty()) {
+    return UsageError("a password needs a user").Remedy(fmt::format("pass --{}", access.user.name));
+  }
+  const bool has_login = !cluster.user.empty() || options.Has(access.sigv4);
+  if (has_token && (has_login || options.Has(access.api_key) == options.Has(access.token))) {
+    return UsageError("there is more than one way to log in")
+        .Remedy(fmt::format("pass only one of --{}, --{}, --{} and --{}", access.user.name,
+                            access.api_key.name, access.token.name, access.sigv4.name));
+  }
+  cluster.headers = endpoint.keys.Headers();
+  if (options.Has(access.api_key)) {
+    const std::string key = options.Text(access.api_key);
+    cluster.headers.push_back("Authorization: ApiKey " +
+                              (key.contains(':') ? arrow::util::base64_encode(key) : key));
+  } else if (options.Has(access.token)) {
+    cluster.headers.push_back("Authorization: Bearer " + options.Text(access.token));
+  } else if (options.Has(access.sigv4)) {
+    ARROW_RETURN_NOT_OK(SetSigv4(options.Text(access.sigv4), cluster));
+  }
+  const auto breaks = [](const std::string& line) { return line.find_first_of("\r\n") != kNone; };
+  if (std::ranges::any_of(cluster.headers, breaks) || breaks(cluster.sigv4)) {
+    return UsageError("a key, token or header holds a line break");
+  }
+  return Status::OK();
+}
+
+// libcurl's own list lies where it was built, and lacks the authorities that a site has added.
+std::string SystemAuthorities() {
+  for (const std::string& path : std::initializer_list<std::string>{
+           Environment("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt",
+           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (::access(path.c_str(), R_OK) == 0) return path;
+  }
+  return "";
+}
+
+Status SetTls(const AccessOptions& access, Endpoint& endpoint) {
+  Cluster& cluster = endpoint.cluster;
+  const Options& options = endpoint.options;
+  for (const Option* file : {&access.ca_file, &access.client_cert, &access.client_key}) {
+    if (!options.Has(*file)) continue;
+    if (!cluster.nodes.front().starts_with("https")) {
+      return UsageError("--{} needs TLS", file->name).Remedy("start the URL with es+https://");
+    }
+    if (::access(options.Text(*file).c_str(), R_OK) != 0) {
+      return UsageError("the file {} of --{} cannot be read", Quoted(options.Text(*file)),
+                        file->name);
+    }
+  }
+  cluster.ca_file =
+      options.Has(access.ca_file) ? options.Text(access.ca_file) : SystemAuthorities();
+  cluster.client_cert = options.Text(access.client_cert);
+  cluster.client_key = options.Text(access.client_key);
+  cluster.verify_name = !options.Flag(access.insecure);
+  cluster.verify_authority =
+      cluster.verify_name && !endpoint.keys.Flag("net.ssl.cert.allow.self.signed");
+  return Status::OK();
+}
+
+std::string PathPrefix(std::string_view typed) {
+  std::string prefix;
+  for (const std::string& segment : SplitText(typed, '/')) {
+    if (!segment.empty()) prefix += '/' + PercentEncoded(segment);
+  }
+  return prefix;
+}
+
+std::string Location(const Endpoint& endpoint) {
+  const std::vector<std::string>& nodes = endpoint.cluster.nodes;
+  std::string location = nodes.front().starts_with("https") ? "es+https://" : "es://";
+  for (const std::string& node : nodes) location += node.substr(node.find("//") + 2) + ',';
+  location.back() = '/';
+  return location + Printable(endpoint.index);
+}
+
+}  // namespace
+
+Result<Endpoint> Endpoint::Make(const std::string& url, End end, Context& context) {
+  const bool is_source = end == End::kSource;
+  const AccessOptions& access = is_source ? kSourceAccess : kSinkAccess;
+  Endpoint endpoint{.cluster = {.option_prefix = is_source ? "" : "out-"}};
+  ARROW_ASSIGN_OR_RAISE(endpoint.keys, HadoopKeys::Parse(context));
+  ARROW_ASSIGN_OR_RAISE(endpoint.options, endpoint.keys.Translate(context.options(), access));
+
+  const UrlParts parts = SplitUrl(url);
+  Cluster& cluster = endpoint.cluster;
+  ARROW_ASSIGN_OR_RAISE(cluster.nodes, NodeUrls(parts, endpoint.keys));
+  std::string resource = parts.resource;
+  if (resource.empty())
+    resource = endpoint.keys.Text(is_source ? "resource.read" : "resource.write");
+  if (resource.empty()) resource = endpoint.keys.Text("resource");
+  ARROW_RETURN_NOT_OK(SetResource(resource, !parts.resource.empty(), endpoint, context));
+  ARROW_RETURN_NOT_OK(SetLogin(parts, access, endpoint));
+  ARROW_RETURN_NOT_OK(SetTls(access, endpoint));
+  cluster.path_prefix = PathPrefix(endpoint.options.Text(access.path_prefix));
+  cluster.proxy = endpoint.options.Text(access.proxy);
+  cluster.timeout_seconds = endpoint.options.Integer(kHttpTimeout);
+  cluster.retries = endpoint.options.Integer(kHttpRetries);
+  endpoint.location = Location(endpoint);
+  return endpoint;
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "connectors/elasticsearch/compat/hadoop_keys.h"
+
+namespace rowferry::elasticsearch {
+
+/// How to reach a cluster and log in. It holds secrets.
+struct Cluster {
+  std::vector<std::string> nodes;  ///< Such as https://host:9200.
+  std::string path_prefix;         ///< Empty, or with a slash at its start only.
+  std::string user;                ///< With `sigv4`, the access key.
+  std::string password;
+  std::string sigv4;  ///< REGION:SERVICE.
+  std::vector<std::string> headers;
+  std::string ca_file;
+  std::string client_cert;
+  std::string client_key;
+  bool verify_authority = true;
+  bool verify_name = true;
+  std::string proxy;
+  int64_t timeout_seconds = 0;
+  int64_t retries = 0;
+  std::string_view option_prefix;  ///< "out-" for a destination, to name options in remedies.
+};
+
+enum class End : uint8_t { kSource, kDestination };
+
+/// One end of a copy, as its URL, the options and the -D keys describe it, in that order of rank.
+struct Endpoint {
+  static Result<Endpoint> Make(const std::string& url, End end, Context& context);
+
+  Cluster cluster;
+  std::string index;      ///< A name, a list or a pattern.
+  std::string uri_query;  ///< From the question mark on.
+  bool is_query_encoded = false;
+  std::string location;  ///< For messages: no secret, no query.
+  Options options;       ///< With those that -D keys stand for.
+  HadoopKeys keys;
+};
+
+}  // namespace rowferry::elasticsearch

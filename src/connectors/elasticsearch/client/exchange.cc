@@ -1,0 +1,57 @@
+#include "connectors/elasticsearch/client/exchange.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+constexpr size_t kMostReasonBytes = 500;
+
+std::string Shortened(std::string_view text) {
+  return Printable(text.substr(0, kMostReasonBytes)) +
+         (text.size() > kMostReasonBytes ? "..." : "");
+}
+
+const Json& InnermostCause(const Json& error) {
+  const Json& shards = Member(error, {"failed_shards"});
+  if (shards.is_array() && !shards.empty()) return InnermostCause(Member(shards[0], {"reason"}));
+  const Json& cause = Member(error, {"caused_by"});
+  return cause.is_object() ? InnermostCause(cause) : error;
+}
+
+}  // namespace
+
+std::string DescribeServerError(const Json& error) {
+  if (!error.is_object()) return Shortened(TextOf(error, {}));
+  std::string text = Shortened(TextOf(error, {"type"}) + ": " + TextOf(error, {"reason"}));
+  const std::string cause = Shortened(TextOf(InnermostCause(error), {"reason"}));
+  if (!text.contains(cause)) text += " (" + cause + ')';
+  return text;
+}
+
+Error StrangeReply(std::string_view doing) {
+  return IoError("{} failed: the reply is not that of Elasticsearch or OpenSearch", doing)
+      .Remedy("check the host, the port and any path prefix");
+}
+
+std::string Reply::ErrorType() const {
+  return TextOf(ParseJson(body).value_or(Json()), {"error", "type"});
+}
+
+// Other bodies come from proxies, and may echo a request's headers with their secrets.
+Error Reply::Refusal(std::string_view doing) const {
+  const std::string reason =
+      DescribeServerError(Member(ParseJson(body).value_or(Json()), {"error"}));
+  return IoError("{} failed with HTTP {}{}{}", doing, status, reason.empty() ? "" : ", ", reason);
+}
+
+Result<Json> Reply::Parse(std::string_view doing) const {
+  if (!ok()) return Refusal(doing);
+  std::optional<Json> parsed = ParseJson(body);
+  if (!parsed || !parsed->is_object()) return StrangeReply(doing);
+  return std::move(*parsed);
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,41 @@
+#include "connectors/connector.h"
+
+#include "connectors/elasticsearch/options.h"
+#include "connectors/elasticsearch/read/source.h"
+#include "connectors/elasticsearch/write/sink.h"
+
+namespace rowferry {
+namespace elasticsearch {
+namespace {
+
+OptionList WithAccess(OptionList options, const AccessOptions& access) {
+  const OptionList access_options = access.List();
+  options.insert(options.end(), access_options.begin(), access_options.end());
+  options.insert(options.end(), {&kHttpTimeout, &kHttpRetries, &kMaxRate, &kDefine});
+  return options;
+}
+
+Connector Describe() {
+  return {.name = kConnectorName,
+          .schemes = {"es", "es+https"},
+          .source_options =
+              WithAccess({&kQuery, &kQueryFile, &kSort, &kFlatten, &kMeta, &kRaw, &kFindArrays,
+                          &kArrayFields, &kSlices, &kPageSize, &kPaging, &kKeepAlive},
+                         kSourceAccess),
+          .make_source = MakeSource,
+          .sink_options = WithAccess(
+              {&kKey, &kOutOperation, &kOutRouting, &kOutPipeline, &kOutNulls, &kOutCreate,
+               &kOutRefresh, &kOutBulkSize, &kOutBulkRows, &kOutConcurrency},
+              kSinkAccess),
+          .make_sink = MakeSink};
+}
+
+}  // namespace
+}  // namespace elasticsearch
+
+const Connector& ElasticsearchConnector() {
+  static const Connector connector = elasticsearch::Describe();
+  return connector;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "connectors/elasticsearch/date_pattern.h"
+
+namespace rowferry::elasticsearch {
+
+/// The `format` of a date field: names and patterns, separated by ||, that are tried in turn.
+class DateFormat {
+ public:
+  /// An empty text is the server's default. Nothing if a part is not supported.
+  static std::optional<DateFormat> Compile(std::string_view format);
+
+  [[nodiscard]] std::optional<Instant> Parse(std::string_view text) const;
+  /// A spelling that reads back as `instant`, if there is one.
+  [[nodiscard]] std::optional<std::string> Format(Instant instant) const;
+  [[nodiscard]] bool has_time() const;
+  /// Whether it first tries ISO 8601, with or without a time and a zone.
+  [[nodiscard]] bool starts_with_iso() const;
+
+ private:
+  enum class Kind : uint8_t { kStrictIso, kIso, kEpochMillis, kEpochSeconds, kPattern };
+  struct Alternative {
+    Kind kind;
+    DatePattern pattern;
+  };
+
+  std::vector<Alternative> alternatives_;
+};
+
+/// The length of one step of a date or timestamp type.
+int64_t NanosPerTick(const arrow::DataType& type);
+Instant InstantOf(int64_t ticks, int64_t nanos_per_tick);
+
+}  // namespace rowferry::elasticsearch

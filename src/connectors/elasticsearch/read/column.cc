@@ -1,0 +1,140 @@
+#include "connectors/elasticsearch/read/column.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/buffer.h>
+#include <arrow/type.h>
+#include <arrow/util/bit_util.h>
+
+#include "core/text.h"
+#include "core/values/calendar.h"
+#include "core/values/types.h"
+
+namespace rowferry::elasticsearch {
+
+using Kind = Field::Kind;
+
+Result<std::unique_ptr<Column>> Column::Make(Field& field, std::string path, const TimeZone& utc) {
+  return Make(field, std::move(path), utc, 0);
+}
+
+Result<std::unique_ptr<Column>> Column::Make(Field& field, std::string path, const TimeZone& utc,
+                                             int lists_around) {
+  auto column = std::make_unique<Column>();
+  column->field_ = &field;
+  column->path_ = std::move(path);
+  column->lists_around_ = lists_around;
+  if (field.kind == Kind::kSkipped) return column;
+  if (lists_around < field.list_depth) {
+    column->form_ = Form::kList;
+    ARROW_ASSIGN_OR_RAISE(column->children_.emplace_back(),
+                          Make(field, column->path_, utc, lists_around + 1));
+    column->type_ = arrow::list(column->items().type_);
+  } else if (field.kind == Kind::kObject) {
+    column->form_ = Form::kObject;
+    column->type_ = arrow::struct_(field.ArrowChildren());
+    const std::string prefix = column->path_.empty() ? "" : column->path_ + '.';
+    for (Field& child : field.children) {
+      ARROW_ASSIGN_OR_RAISE(column->children_.emplace_back(),
+                            Make(child, prefix + child.name, utc));
+      column->by_name_[child.name] = column->children_.back().get();
+    }
+  } else if (field.kind == Kind::kDate) {
+    column->type_ = field.type;
+    column->nanos_per_tick_ = NanosPerTick(*field.type);
+  } else {
+    column->type_ = field.type;
+    ARROW_ASSIGN_OR_RAISE(column->parser_, TextParser::Make(field.type, utc));
+  }
+  return column;
+}
+
+void Column::PadTo(int64_t length) {
+  if (parser_) {
+    for (; length_ < length; ++length_) parser_->AppendNull();
+  } else if (length_ < length) {
+    length_ = length;
+    valid_.resize(length, false);
+    if (form_ == Form::kList) ends_.resize(length + 1, int32_t{ends_.back()});
+    if (form_ == Form::kLeaf) ticks_.resize(length);
+  }
+}
+
+void Column::Open(int64_t slot) {
+  PadTo(slot + 1);
+  valid_.back() = true;
+}
+
+Column* Column::Child(std::string_view name) {
+  Column* child = last_found_ == nullptr ? nullptr : last_found_->successor_;
+  if (child == nullptr || child->field_->name != name) {
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end()) return nullptr;
+    child = found->second;
+    if (last_found_ != nullptr) last_found_->successor_ = child;
+  }
+  return last_found_ = child;
+}
+
+std::optional<std::string> Column::Append(int64_t slot, std::string_view text,
+                                          std::string_view index) {
+  PadTo(slot);
+  ++length_;
+  if (parser_) return parser_->Append(text);
+  ticks_.push_back(0);
+  std::optional<std::string> cause = AppendDate(text, index);
+  valid_.push_back(!cause);
+  return cause;
+}
+
+std::optional<std::string> Column::AppendDate(std::string_view text, std::string_view index) {
+  const auto& formats = field_->formats;
+  if (!format_ || (formats.size() > 1 && index != format_index_)) {
+    format_index_ = index;
+    const auto own = formats.find(format_index_);
+    format_ = DateFormat::Compile((own == formats.end() ? formats.begin() : own)->second);
+  }
+  const std::optional<Instant> instant = format_ ? format_->Parse(text) : std::nullopt;
+  if (!instant) return Quoted(text) + " is not a date in the format of the field's mapping";
+  __int128 ticks = 0;
+  if (nanos_per_tick_ == kNanosPerDay) {
+    ticks = static_cast<int32_t>(instant->seconds / kSecondsPerDay);
+  } else {
+    ticks = (__int128{instant->seconds} * (kNanosPerSecond / nanos_per_tick_)) +
+            (instant->nanos / nanos_per_tick_);
+  }
+  ticks_.back() = static_cast<int64_t>(ticks);
+  if (InstantOf(ticks_.back(), nanos_per_tick_) == *instant) return std::nullopt;
+  return fmt::format("{} does not fit in a {}", Quoted(text), TypeName(*type_));
+}
+
+Result<std::shared_ptr<arrow::Array>> Column::Finish(int64_t length) {
+  if (!type_) return nullptr;
+  PadTo(length);
+  return parser_ ? parser_->Finish() : FinishOwnBuffers();
+}
+
+Result<std::shared_ptr<arrow::Array>> Column::FinishOwnBuffers() {
+  std::vector<uint8_t> bits(arrow::bit_util::BytesForBits(length_));
+  for (int64_t slot = 0; slot < length_; ++slot) {
+    if (valid_[slot]) arrow::bit_util::SetBit(bits.data(), slot);
+  }
+  const auto data =
+      arrow::ArrayData::Make(type_, length_, {arrow::Buffer::FromVector(std::move(bits))});
+  for (const auto& child : children_) {
+    ARROW_ASSIGN_OR_RAISE(const auto array,
+                          child->Finish(form_ == Form::kList ? ends_.back() : length_));
+    if (array) data->child_data.push_back(array->data());
+  }
+  if (form_ == Form::kList) {
+    data->buffers.push_back(arrow::Buffer::FromVector(std::move(ends_)));
+  } else if (type_->id() == arrow::Type::DATE32) {
+    data->buffers.push_back(
+        arrow::Buffer::FromVector(std::vector<int32_t>(ticks_.begin(), ticks_.end())));
+  } else if (form_ == Form::kLeaf) {
+    data->buffers.push_back(arrow::Buffer::FromVector(std::move(ticks_)));
+  }
+  return arrow::MakeArray(data);
+}
+
+}  // namespace rowferry::elasticsearch

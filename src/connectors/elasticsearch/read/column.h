@@ -1,0 +1,79 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "connectors/elasticsearch/date_format.h"
+#include "connectors/elasticsearch/read/field.h"
+#include "core/values/parse.h"
+
+namespace rowferry::elasticsearch {
+
+/// Collects the values of one field for one page. Slots that get no value are null, at no cost for
+/// each document, since mappings are often far wider than documents.
+class Column {
+ public:
+  enum class Form : uint8_t { kList, kObject, kLeaf };
+
+  /// The field must outlive the column, and may change meanwhile.
+  static Result<std::unique_ptr<Column>> Make(Field& field, std::string path, const TimeZone& utc);
+
+  [[nodiscard]] Form form() const { return form_; }
+  [[nodiscard]] Field& field() const { return *field_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// How many lists of the same field lie around it.
+  [[nodiscard]] int lists_around() const { return lists_around_; }
+  /// One more than the last slot that has a value.
+  [[nodiscard]] int64_t length() const { return length_; }
+
+  /// Of a list or an object: makes `slot`, which is the last or a later one, not null.
+  void Open(int64_t slot);
+  /// Of a list: adds an item to the last slot, and returns the item's slot in `items()`.
+  int64_t AddItem() { return ends_.back()++; }
+  [[nodiscard]] Column& items() const { return *children_.front(); }
+  /// Of an object. Null if it has no such child.
+  Column* Child(std::string_view name);
+
+  /// Of a leaf. Returns the cause if the value does not fit. `index` chooses a date's format.
+  std::optional<std::string> Append(int64_t slot, std::string_view text, std::string_view index);
+
+  /// Null for a field that is skipped.
+  Result<std::shared_ptr<arrow::Array>> Finish(int64_t length);
+
+ private:
+  static Result<std::unique_ptr<Column>> Make(Field& field, std::string path, const TimeZone& utc,
+                                              int lists_around);
+  void PadTo(int64_t length);
+  std::optional<std::string> AppendDate(std::string_view text, std::string_view index);
+  Result<std::shared_ptr<arrow::Array>> FinishOwnBuffers();
+
+  Form form_ = Form::kLeaf;
+  Field* field_ = nullptr;
+  std::string path_;
+  int lists_around_ = 0;
+  int64_t length_ = 0;
+  std::shared_ptr<arrow::DataType> type_;
+
+  std::unique_ptr<TextParser> parser_;  ///< Of a leaf that is not a date.
+  std::vector<bool> valid_;             ///< Of every other column.
+  std::vector<int32_t> ends_{0};
+
+  std::vector<std::unique_ptr<Column>> children_;
+  std::unordered_map<std::string_view, Column*> by_name_;
+  /// Documents mostly repeat the order of their keys, so each child recalls its successor.
+  Column* last_found_ = nullptr;
+  Column* successor_ = nullptr;
+
+  std::vector<int64_t> ticks_;
+  int64_t nanos_per_tick_ = 1;
+  std::string format_index_;
+  std::optional<DateFormat> format_;
+};
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,98 @@
+#include "connectors/elasticsearch/read/indices.h"
+
+#include <algorithm>
+
+#include "connectors/elasticsearch/index_facts.h"
+#include "connectors/elasticsearch/spelling.h"
+#include "core/text.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+constexpr int64_t kDefaultResultWindow = 10'000;
+
+bool IsLoose(const Json& mapping) {
+  const std::string dynamic = TextOf(mapping, {"dynamic"});
+  return dynamic == "false" || dynamic == "runtime" || Member(mapping, {"enabled"}) == false ||
+         std::ranges::any_of(Member(mapping, {"properties"}), IsLoose);
+}
+
+/// False if the two give one field different types.
+bool MergeProperties(Json& into, const Json& other) {
+  if (TextOf(into, {"type"}) != TextOf(other, {"type"}) ||
+      TextOf(into, {"format"}) != TextOf(other, {"format"})) {
+    return false;
+  }
+  for (const auto& property : Member(other, {"properties"}).items()) {
+    Json& own = into["properties"][property.key()];
+    if (own.is_null()) own = property.value();
+    if (!MergeProperties(own, property.value())) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Result<Indices> Indices::Fetch(Client& client, const Endpoint& endpoint) {
+  Indices indices{.path = '/' + PercentEncoded(endpoint.index)};
+  ARROW_ASSIGN_OR_RAISE(const Reply reply, client.Fetch({.path = indices.path + "/_mapping"}));
+  indices.is_elastic = reply.is_elastic;
+  if (reply.status != 404 || reply.ErrorType() != "index_not_found_exception") {
+    ARROW_ASSIGN_OR_RAISE(indices.mappings, reply.Parse("reading the mapping"));
+  }
+  if (indices.mappings.empty()) {
+    if (endpoint.keys.Flag("index.read.missing.as.empty")) return indices;
+    return IoError("there is no index, alias or data stream {}", Quoted(endpoint.index));
+  }
+  if (!indices.mappings.front().contains("mappings")) return StrangeReply("reading the mapping");
+  ARROW_ASSIGN_OR_RAISE(indices.settings, FetchSettings(client, indices.path));
+  return indices;
+}
+
+std::vector<std::string> Indices::Names() const {
+  std::vector<std::string> names;
+  for (const auto& index : mappings.items()) names.push_back(index.key());
+  return names;
+}
+
+int64_t Indices::CountShards() const {
+  int64_t shards = 0;
+  for (const Json& index : settings)
+    shards += IntegerOf(index, {"settings", "index.number_of_shards"}).value_or(1);
+  return std::max<int64_t>(shards, std::ssize(mappings));
+}
+
+int64_t Indices::ResultWindow() const {
+  int64_t window = kDefaultResultWindow;
+  for (const Json& index : settings) {
+    window = std::min(window,
+                      IntegerOf(index, {"settings", "index.max_result_window"}).value_or(window));
+  }
+  return window;
+}
+
+bool Indices::AllowUnmapped() const {
+  return std::ranges::any_of(
+      mappings, [](const Json& index) { return IsLoose(Member(index, {"mappings"})); });
+}
+
+bool Indices::TrimSource() const {
+  return std::ranges::any_of(mappings, [](const Json& index) {
+    const Json& source = Member(index, {"mappings", "_source"});
+    return !Member(source, {"excludes"}).empty() || !Member(source, {"includes"}).empty();
+  });
+}
+
+// The last index by name is the newest of a series.
+std::string Indices::Definition() const {
+  if (mappings.empty()) return "";
+  Json merged = Member(mappings.back(), {"mappings"});
+  for (const Json& index : mappings) {
+    if (!MergeProperties(merged, Member(index, {"mappings"}))) return "";
+  }
+  merged.erase("_data_stream_timestamp");
+  return Dump({{"mappings", merged},
+               {"settings", PortableSettings(Member(settings, {Names().back(), "settings"}))}});
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "connectors/elasticsearch/client/client.h"
+
+namespace rowferry::elasticsearch {
+
+/// The indices behind a name, alias, pattern or data stream.
+struct Indices {
+  /// Fails if there are none, unless es.index.read.missing.as.empty is set.
+  static Result<Indices> Fetch(Client& client, const Endpoint& endpoint);
+
+  [[nodiscard]] std::vector<std::string> Names() const;
+  [[nodiscard]] int64_t CountShards() const;
+  /// The largest page that all of them allow.
+  [[nodiscard]] int64_t ResultWindow() const;
+  /// Whether documents can hold fields that the mappings lack.
+  [[nodiscard]] bool AllowUnmapped() const;
+  /// Whether a mapping keeps some fields out of _source.
+  [[nodiscard]] bool TrimSource() const;
+  /// The body that creates one index for the documents of all. Empty if their mappings conflict.
+  [[nodiscard]] std::string Definition() const;
+
+  std::string path;  ///< For requests.
+  Json mappings = Json::object();
+  Json settings = Json::object();
+  bool is_elastic = false;
+};
+
+}  // namespace rowferry::elasticsearch

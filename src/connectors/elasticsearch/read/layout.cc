@@ -1,0 +1,335 @@
+#include "connectors/elasticsearch/read/layout.h"
+
+#include <arrow/array/array_nested.h>
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include <algorithm>
+
+#include "connectors/elasticsearch/conventions.h"
+#include "connectors/elasticsearch/spelling.h"
+#include "core/columns.h"
+#include "core/text.h"
+#include "core/where/condition.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+using Kind = Field::Kind;
+using ArrayPtr = std::shared_ptr<arrow::Array>;
+
+constexpr std::array kProperties{kIdColumn, kRoutingColumn, kIndexColumn};
+constexpr int64_t kDeepestList = 32;
+
+/// Calls `visit` for each field that is read, parents first.
+template <typename AnyField, typename Visit>
+void ForEachField(AnyField& parent, const std::string& prefix, const Visit& visit) {
+  for (AnyField& child : parent.children) {
+    if (child.kind == Kind::kSkipped) continue;
+    visit(child, prefix + child.name);
+    ForEachField(child, prefix + child.name + '.', visit);
+  }
+}
+
+/// Skips all but the fields that `is_wanted` names, with what they hold. False if none is left.
+template <typename Wanted>
+bool KeepOnly(Field& parent, const std::string& prefix, const Wanted& is_wanted) {
+  parent.skips_unmapped = true;
+  bool any = false;
+  for (Field& child : parent.children) {
+    const std::string path = prefix + child.name;
+    if (child.kind != Kind::kSkipped &&
+        (is_wanted(path) || KeepOnly(child, path + '.', is_wanted))) {
+      any = true;
+    } else {
+      child.MakeLeaf(Kind::kSkipped);
+    }
+  }
+  return any;
+}
+
+Status DeclareArrays(const Options& options, Field& shape) {
+  for (std::string& pattern : options.List(kArrayFields)) {
+    const size_t colon = pattern.rfind(':');
+    const auto depth =
+        colon == std::string::npos ? std::nullopt : ParseInteger(pattern.substr(colon + 1));
+    if (depth) pattern.resize(colon);
+    if (depth && (*depth < 1 || *depth > kDeepestList)) {
+      return UsageError("--array-fields takes a depth from 1 to {}", kDeepestList);
+    }
+    if (!pattern.contains('*')) {
+      const std::vector<std::string> paths = PathsOf(shape);
+      ARROW_ASSIGN_OR_RAISE(const int position, FindColumn(paths, pattern, kArrayFields.name));
+      pattern = paths[position];
+    }
+    ForEachField(shape, "", [&](Field& field, const std::string& path) {
+      if (field.kind == Kind::kJson || !MatchesAny({&pattern, 1}, path)) return;
+      field.list_depth = std::max(field.list_depth, static_cast<int>(depth.value_or(1)));
+    });
+  }
+  return Status::OK();
+}
+
+void ApplyHadoopKeys(const HadoopKeys& keys, Field& shape) {
+  if (const std::vector<std::string> wanted = keys.List("read.field.include"); !wanted.empty()) {
+    KeepOnly(shape, "", [&](const std::string& path) { return MatchesAny(wanted, path); });
+  }
+  const std::vector<std::string> unwanted = keys.List("read.field.exclude");
+  const bool skips_unmapped = keys.Flag("read.unmapped.fields.ignore");
+  shape.skips_unmapped |= skips_unmapped;
+  ForEachField(shape, "", [&](Field& field, const std::string& path) {
+    field.skips_unmapped |= skips_unmapped;
+    if (field.kind == Kind::kDate && !keys.Flag("mapping.date.rich", true))
+      field.MakeLeaf(Kind::kText);
+    if (MatchesAny(unwanted, path)) field.MakeLeaf(Kind::kSkipped);
+  });
+  ForEachField(shape, "", [](Field& field, const std::string&) {
+    if (field.CountLeaves() == 0) field.MakeLeaf(Kind::kSkipped);
+  });
+}
+
+/// Decodes a field so that the runner's conversion starts from all that the document holds.
+void Declare(const std::shared_ptr<arrow::DataType>& type, Field& field) {
+  const arrow::Type::type id = type->id();
+  field.mapping.clear();
+  field.warning.clear();
+  if (arrow::is_string(id)) {
+    field.MakeLeaf(Kind::kText);
+    field.list_depth = 0;
+    field.takes_arrays = true;
+  } else if (field.kind == Kind::kScalar && field.type->num_fields() == 0 &&
+             type->num_fields() == 0) {
+    if (!arrow::is_binary(field.type->id())) field.MakeLeaf(Kind::kText);
+  } else if (field.kind == Kind::kDate && field.type->id() != id) {
+    field.type = arrow::timestamp(arrow::TimeUnit::MICRO, "UTC");
+    field.may_widen = true;
+  } else if (field.kind == Kind::kDate && id == arrow::Type::TIMESTAMP) {
+    field.type = arrow::timestamp(static_cast<const arrow::TimestampType&>(*type).unit(),
+                                  static_cast<const arrow::TimestampType&>(*field.type).timezone());
+    field.may_widen = false;
+  }
+}
+
+/// Picks a field out of structs, also inside lists.
+Result<ArrayPtr> Project(const arrow::Array& array, std::span<const std::string> path,
+                         std::shared_ptr<arrow::Field>& found) {
+  if (array.type_id() == arrow::Type::LIST) {
+    const std::shared_ptr<arrow::ArrayData> lists = array.data()->Copy();
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr items,
+                          Project(*arrow::MakeArray(lists->child_data[0]), path, found));
+    lists->child_data = {items->data()};
+    lists->type = arrow::list(items->type());
+    found = arrow::field("", lists->type);
+    return arrow::MakeArray(lists);
+  }
+  // A child is already null wherever its parent is.
+  const auto& object = static_cast<const arrow::StructArray&>(array);
+  found = object.struct_type()->GetFieldByName(path.front());
+  ArrayPtr child = object.GetFieldByName(path.front());
+  if (path.size() == 1) return child;
+  return Project(*child, path.subspan(1), found);
+}
+
+}  // namespace
+
+std::vector<std::string> PathsOf(const Field& shape) {
+  std::vector<std::string> paths;
+  ForEachField(shape, "", [&](const Field&, const std::string& path) { paths.push_back(path); });
+  return paths;
+}
+
+Result<Layout> Layout::Make(Field mapped, const Endpoint& endpoint, const ScanRequest& request,
+                            bool allows_unmapped) {
+  const Options& options = endpoint.options;
+  Layout layout;
+  layout.shape_ = std::move(mapped);
+  layout.flattens_ = options.Flag(kFlatten);
+  const bool needs_fields = !request.columns.empty() || !request.types.empty() || request.where ||
+                            layout.flattens_ || options.Has(kRename) || options.Has(kKey) ||
+                            options.Has(kOutRouting) || endpoint.keys.Has("mapping.id");
+  layout.settings_ = {.raw = options.Has(kRaw)
+                                 ? options.Flag(kRaw)
+                                 : request.destination == kConnectorName && !needs_fields,
+                      .widens = options.Flag(kFindArrays),
+                      .blank_is_null = endpoint.keys.Flag("read.field.empty.as.null")};
+  ARROW_RETURN_NOT_OK(layout.ChooseProperties(endpoint, request));
+  if (layout.settings_.raw) {
+    if (layout.flattens_) return UsageError("--raw and --flatten exclude each other");
+    layout.shape_ = {};
+    return layout;
+  }
+  ARROW_RETURN_NOT_OK(DeclareArrays(options, layout.shape_));
+  ApplyHadoopKeys(endpoint.keys, layout.shape_);
+  ARROW_RETURN_NOT_OK(layout.ChooseFields(request, allows_unmapped));
+  return layout;
+}
+
+Status Layout::ChooseProperties(const Endpoint& endpoint, const ScanRequest& request) {
+  std::vector<std::string> wanted = request.columns;
+  for (const std::string& name : endpoint.options.List(kMeta)) {
+    wanted.push_back((name.starts_with('_') ? "" : "_") + ToLower(name));
+    if (!std::ranges::contains(kProperties, wanted.back())) {
+      return UsageError("--meta takes _id, _routing and _index, not {}", Quoted(name));
+    }
+  }
+  if (request.where && !request.columns.empty())
+    std::ranges::copy(request.where->Columns(), std::back_inserter(wanted));
+  for (const std::string_view name : kProperties) {
+    const bool travels = request.destination == kConnectorName && name != kIndexColumn;
+    if (settings_.raw || travels || std::ranges::contains(wanted, name))
+      properties_.emplace_back(name);
+  }
+  if (endpoint.keys.Flag("read.metadata")) {
+    metadata_column_ = endpoint.keys.Text("read.metadata.field");
+    if (metadata_column_.empty()) metadata_column_ = "_metadata";
+  }
+  settings_.wants_index =
+      !metadata_column_.empty() || std::ranges::contains(properties_, kIndexColumn);
+  settings_.wants_routing =
+      !metadata_column_.empty() || std::ranges::contains(properties_, kRoutingColumn);
+  return Status::OK();
+}
+
+Status Layout::ChooseFields(const ScanRequest& request, bool allows_unmapped) {
+  std::vector<std::string> names = PathsOf(shape_);
+  const size_t path_count = names.size();
+  names.insert(names.end(), properties_.begin(), properties_.end());
+  if (!metadata_column_.empty()) names.push_back(metadata_column_);
+  const Result<std::vector<int>> needed = request.NeededColumns(names);
+  // A name that the mappings lack may yet be in the documents. The runner checks it then.
+  if (!needed.ok()) return allows_unmapped ? Status::OK() : needed.status();
+
+  ARROW_ASSIGN_OR_RAISE(const auto types, request.TypesOf(names));
+  for (const int position : *needed) {
+    Field* const field = shape_.Descendant(names[position]);
+    if (field == nullptr || std::cmp_greater_equal(position, path_count)) continue;
+    const bool is_spread = request.columns.empty() && field->kind == Kind::kObject &&
+                           (flattens_ || field->is_name_prefix);
+    if (types[position] && !is_spread) Declare(types[position], *field);
+    if (!request.columns.empty()) selected_.push_back(names[position]);
+  }
+  if (request.columns.empty()) return Status::OK();
+  KeepOnly(shape_, "",
+           [this](const std::string& path) { return std::ranges::contains(selected_, path); });
+  server_fields_ = selected_;
+  // No document has this field, and so each gets an empty _source.
+  if (server_fields_.empty()) server_fields_.emplace_back(kIdColumn);
+  return Status::OK();
+}
+
+void Layout::AddColumns(const Field& object, const std::string& prefix,
+                        std::vector<std::string> path) {
+  path.emplace_back();
+  for (const Field& child : object.children) {
+    if (child.kind == Kind::kSkipped) continue;
+    path.back() = child.name;
+    const std::string name = prefix + child.name;
+    const bool spreads =
+        child.kind == Kind::kObject && child.list_depth == 0 && (flattens_ || child.is_name_prefix);
+    if (selected_.empty() ? !spreads : std::ranges::contains(selected_, name)) {
+      columns_.push_back({name, path, child.rank});
+    }
+    if (spreads || !selected_.empty()) AddColumns(child, name + '.', path);
+  }
+}
+
+void Layout::Settle() {
+  settings_.widens = false;
+  columns_.clear();
+  for (const std::string& name : properties_) columns_.push_back({name, {name}, -1});
+  const std::string source(kSourceColumn);
+  if (settings_.raw) columns_.push_back({source, {source}});
+  AddColumns(shape_, "", {source});
+  if (!metadata_column_.empty()) columns_.push_back({metadata_column_, {}, INT32_MAX});
+  // Documents without fields are still rows.
+  if (columns_.empty()) columns_.push_back({std::string(kIdColumn), {std::string(kIdColumn)}});
+  std::ranges::stable_sort(columns_, {}, &OutputColumn::rank);
+}
+
+void Layout::SayWarnings(Context& context) const {
+  std::vector<std::string> unmapped;
+  ForEachField(shape_, "", [&](const Field& field, const std::string& path) {
+    if (field.is_unmapped) unmapped.push_back(path);
+    if (field.warning.empty()) return;
+    context.Say(Severity::kWarning, fmt::format("the field {} {}", Quoted(path), field.warning));
+  });
+  if (unmapped.empty()) return;
+  context.Say(Severity::kNote,
+              "fields that the mapping lacks are read as JSON: " + QuotedList(unmapped));
+}
+
+Result<std::shared_ptr<arrow::RecordBatch>> Layout::ToRows(const arrow::Array& hits) const {
+  arrow::FieldVector fields;
+  arrow::ArrayVector arrays;
+  for (const OutputColumn& column : columns_) {
+    std::shared_ptr<arrow::Field> field;
+    if (column.path.empty()) {
+      arrow::ArrayVector parts = static_cast<const arrow::StructArray&>(hits).fields();
+      arrow::FieldVector names = hits.type()->fields();
+      parts.pop_back();
+      names.pop_back();
+      ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), arrow::StructArray::Make(parts, names));
+      field = arrow::field("", arrays.back()->type());
+    } else {
+      ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), Project(hits, column.path, field));
+    }
+    fields.push_back(field->WithName(column.name));
+  }
+  return arrow::RecordBatch::Make(arrow::schema(fields), hits.length(), arrays);
+}
+
+Result<std::shared_ptr<arrow::Schema>> Layout::Schema() const {
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr none, arrow::MakeEmptyArray(HitType(shape_, settings_)));
+  ARROW_ASSIGN_OR_RAISE(const auto rows, ToRows(*none));
+  return rows->schema();
+}
+
+Result<Batch> Layout::ToBatch(const Page& page, const std::string& location) const {
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr hits, Widen(page.hits, HitType(shape_, settings_)));
+  Batch batch{.origin = {.table = {.location = location},
+                         .keys = static_cast<const arrow::StructArray&>(*hits).field(0)}};
+  ARROW_ASSIGN_OR_RAISE(batch.rows, ToRows(*hits));
+  std::vector<RejectedRow> refused;
+  for (const Misfit& misfit : page.misfits) {
+    refused.push_back(batch.Reject(
+        misfit.row, -1,
+        {.cause = misfit.cause, .place = {.column = misfit.path}, .remedy = misfit.remedy}));
+    const int column = batch.rows->schema()->GetFieldIndex(misfit.path);
+    if (column >= 0) refused.back().values[column] = misfit.json;
+  }
+  return batch.Without(std::move(refused));
+}
+
+void Layout::Write(WireWriter& out) const {
+  shape_.Write(out);
+  for (const bool flag :
+       {settings_.raw, settings_.wants_index, settings_.wants_routing, settings_.blank_is_null}) {
+    out.Integer(flag ? 1 : 0);
+  }
+  out.Integer(std::ssize(columns_));
+  for (const OutputColumn& column : columns_) {
+    out.Text(column.name).Integer(std::ssize(column.path));
+    for (const std::string& name : column.path) out.Text(name);
+  }
+}
+
+Result<Layout> Layout::Read(WireReader& in) {
+  Layout layout;
+  ARROW_ASSIGN_OR_RAISE(layout.shape_, Field::Read(in));
+  layout.settings_ = {.raw = in.Integer() != 0,
+                      .widens = false,
+                      .wants_index = in.Integer() != 0,
+                      .wants_routing = in.Integer() != 0,
+                      .blank_is_null = in.Integer() != 0};
+  layout.columns_.resize(in.Count());
+  for (OutputColumn& column : layout.columns_) {
+    column.name = in.Text();
+    column.path.resize(in.Count());
+    for (std::string& name : column.path) name = in.Text();
+  }
+  return layout;
+}
+
+}  // namespace rowferry::elasticsearch

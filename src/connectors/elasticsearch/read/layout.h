@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "connectors/elasticsearch/client/endpoint.h"
+#include "connectors/elasticsearch/read/field.h"
+#include "connectors/elasticsearch/read/page_decoder.h"
+#include "core/batch.h"
+#include "core/scan_request.h"
+
+namespace rowferry::elasticsearch {
+
+/// How hits become the rows of the table.
+class Layout {
+ public:
+  /// Chooses the fields of `mapped` that the request needs.
+  static Result<Layout> Make(Field mapped, const Endpoint& endpoint, const ScanRequest& request,
+                             bool allows_unmapped);
+
+  /// Documents may widen it until Settle is called.
+  [[nodiscard]] Field& shape() { return shape_; }
+  [[nodiscard]] const Field& shape() const { return shape_; }
+  [[nodiscard]] const DecodeSettings& settings() const { return settings_; }
+  /// The fields that the server should send. Empty for all.
+  [[nodiscard]] const std::vector<std::string>& server_fields() const { return server_fields_; }
+
+  /// Fixes the shape and the columns.
+  void Settle();
+  void SayWarnings(Context& context) const;
+
+  // After Settle.
+
+  [[nodiscard]] Result<std::shared_ptr<arrow::Schema>> Schema() const;
+  /// The page may have an earlier shape.
+  [[nodiscard]] Result<Batch> ToBatch(const Page& page, const std::string& location) const;
+
+  void Write(WireWriter& out) const;
+  static Result<Layout> Read(WireReader& in);
+
+ private:
+  struct OutputColumn {
+    std::string name;
+    std::vector<std::string> path;  ///< In Page::hits. Empty for a struct of the properties.
+    int rank = 0;
+  };
+
+  Status ChooseProperties(const Endpoint& endpoint, const ScanRequest& request);
+  Status ChooseFields(const ScanRequest& request, bool allows_unmapped);
+  void AddColumns(const Field& object, const std::string& prefix, std::vector<std::string> path);
+  [[nodiscard]] Result<std::shared_ptr<arrow::RecordBatch>> ToRows(const arrow::Array& hits) const;
+
+  Field shape_;
+  DecodeSettings settings_;
+  std::vector<OutputColumn> columns_;
+
+  bool flattens_ = false;
+  std::vector<std::string> properties_;
+  std::string metadata_column_;
+  std::vector<std::string> selected_;  ///< Paths with dots. Empty for all.
+  std::vector<std::string> server_fields_;
+};
+
+/// The dotted paths of all fields that are read, objects included.
+std::vector<std::string> PathsOf(const Field& shape);
+
+}  // namespace rowferry::elasticsearch

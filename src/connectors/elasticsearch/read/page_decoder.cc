@@ -1,0 +1,271 @@
+#include "connectors/elasticsearch/read/page_decoder.h"
+
+#include <arrow/array/array_nested.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <simdjson.h>
+
+#include <algorithm>
+
+#include "connectors/elasticsearch/conventions.h"
+#include "connectors/elasticsearch/read/column.h"
+#include "core/text.h"
+#include "core/values/scalar_text.h"
+#include "core/values/time_zone.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+using Kind = Field::Kind;
+using Form = Column::Form;
+using JsonType = ondemand::json_type;
+
+constexpr int kDeepestList = 32;
+constexpr size_t kMostFieldsInObject = 10'000;
+
+Field HitField(const Field& shape, const DecodeSettings& settings) {
+  Field hit{.skips_unmapped = true};
+  const auto add_text = [&hit](std::string_view name) {
+    hit.children.push_back({.name = std::string(name)});
+    hit.children.back().MakeLeaf(Kind::kText);
+  };
+  add_text(kIdColumn);
+  if (settings.wants_index) add_text(kIndexColumn);
+  if (settings.wants_routing) add_text(kRoutingColumn);
+  add_text(kSourceColumn);
+  if (!settings.raw) {
+    hit.children.back() = shape;
+    hit.children.back().name = kSourceColumn;
+  }
+  return hit;
+}
+
+std::string_view WithoutTrailingSpace(std::string_view token) {
+  while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
+  return token;
+}
+
+std::string_view RawJson(ondemand::value value) { return WithoutTrailingSpace(value.raw_json()); }
+
+/// Without a copy, unless the string has escapes. Nothing if they are not valid Unicode.
+std::optional<std::string_view> StringOf(ondemand::value value) {
+  const std::string_view token = WithoutTrailingSpace(value.raw_json_token());
+  if (!token.contains('\\')) return token.substr(1, token.size() - 2);
+  std::string_view text;
+  if (value.get_string().get(text) != simdjson::SUCCESS) return std::nullopt;
+  return text;
+}
+
+std::string_view KeyOf(ondemand::field& member) {
+  const std::string_view key = member.escaped_key();
+  return key.contains('\\') ? member.unescaped_key(/*allow_replacement=*/true).value() : key;
+}
+
+/// One pass over the hits of a page. If it changes the shape, its columns are of no use.
+class Pass {
+ public:
+  Pass(Field& shape, const DecodeSettings& settings) : shape_(shape), settings_(settings) {}
+
+  Status Start(const TimeZone& utc) {
+    layout_ = HitField(shape_, settings_);
+    for (Field& property : layout_.children) {
+      const bool is_shape = property.name == kSourceColumn && !settings_.raw;
+      ARROW_ASSIGN_OR_RAISE(properties_.emplace_back(),
+                            Column::Make(is_shape ? shape_ : property, "", utc));
+    }
+    return Status::OK();
+  }
+
+  Status AddHit(ondemand::object hit) {
+    for (ondemand::field member : hit) {
+      const std::string_view key = member.escaped_key();
+      if (key == kSourceColumn) {
+        AddSource(member.value());
+      } else if (key == kIdColumn) {
+        AddProperty(*properties_.front(), member.value());
+      } else if (key == kIndexColumn) {
+        index_ = StringOf(member.value()).value_or("");
+        if (settings_.wants_index) properties_[1]->Append(row_, index_, "");
+      } else if (key == kRoutingColumn && settings_.wants_routing) {
+        AddProperty(*properties_[properties_.size() - 2], member.value());
+      }
+    }
+    if (properties_.back()->length() <= row_++) {
+      return DataError("a document of the index {} has no _source", Quoted(index_))
+          .Remedy("an index that does not store _source cannot be read");
+    }
+    return Status::OK();
+  }
+
+  [[nodiscard]] bool changed_shape() const { return changed_shape_; }
+
+  Result<Page> Finish() {
+    arrow::ArrayVector arrays;
+    for (const auto& property : properties_) {
+      ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), property->Finish(row_));
+    }
+    return Page{std::make_shared<arrow::StructArray>(layout_.ToArrow()->type(), row_, arrays),
+                std::move(misfits_)};
+  }
+
+ private:
+  void AddProperty(Column& column, ondemand::value value) {
+    if (column.length() <= row_) column.Append(row_, StringOf(value).value_or(""), "");
+  }
+
+  void AddSource(ondemand::value value) {
+    Column& source = *properties_.back();
+    if (source.length() > row_) return;
+    if (settings_.raw) {
+      source.Append(row_, RawJson(value), "");
+    } else {
+      Put(source, row_, value);
+    }
+  }
+
+  void Put(Column& column, int64_t slot, ondemand::value value) {
+    const JsonType type = value.type();
+    if (type == JsonType::null) return;
+    if (column.form() == Form::kList) return PutInList(column, slot, value, type);
+
+    if (column.field().kind == Kind::kSkipped) return;
+    if (type == JsonType::array && !column.field().takes_arrays)
+      return NeedList(column, RawJson(value));
+    if (column.form() == Form::kLeaf) return PutLeaf(column, slot, value, type);
+    if (type != JsonType::object) {
+      return Refuse(column, RawJson(value), "the value is not an object");
+    }
+    column.Open(slot);
+    for (ondemand::field member : value.get_object()) {
+      const std::string_view key = KeyOf(member);
+      PutMember(column, slot, key, member.value());
+    }
+  }
+
+  void PutInList(Column& list, int64_t slot, ondemand::value value, JsonType type) {
+    list.Open(slot);
+    if (type != JsonType::array) return Put(list.items(), list.AddItem(), value);
+    for (ondemand::value item : value.get_array()) Put(list.items(), list.AddItem(), item);
+  }
+
+  // {"a.b": 1} means {"a": {"b": 1}}.
+  void PutMember(Column& object, int64_t slot, std::string_view key, ondemand::value value) {
+    if (Column* const child = object.Child(key)) return Put(*child, slot, value);
+    const size_t dot = key.find('.');
+    Column* inner = dot == std::string_view::npos ? nullptr : object.Child(key.substr(0, dot));
+    if (inner != nullptr && inner->field().kind == Kind::kSkipped) return;
+    if (inner == nullptr || inner->field().kind != Kind::kObject) {
+      return AddUnmapped(object, key, value);
+    }
+    for (; inner->form() == Form::kList; inner = &inner->items()) {
+      inner->Open(slot);
+      slot = inner->AddItem();
+    }
+    inner->Open(slot);
+    PutMember(*inner, slot, key.substr(dot + 1), value);
+  }
+
+  void PutLeaf(Column& leaf, int64_t slot, ondemand::value value, JsonType type) {
+    Field& field = leaf.field();
+    if (leaf.length() > slot) return NeedList(leaf, RawJson(value));
+    const bool is_string = type == JsonType::string && field.kind != Kind::kJson;
+    const std::string_view token = type == JsonType::object || type == JsonType::array
+                                       ? RawJson(value)
+                                       : WithoutTrailingSpace(value.raw_json_token());
+    const std::optional<std::string_view> text = is_string ? StringOf(value) : token;
+    if (!text) return Refuse(leaf, token, "the text is not valid Unicode");
+    if (settings_.blank_is_null && Trim(*text).empty()) return;
+    // The server takes "" for a missing number.
+    if (text->empty() && field.kind == Kind::kScalar && arrow::is_numeric(field.type->id())) return;
+    std::optional<std::string> cause = leaf.Append(slot, *text, index_);
+    if (cause && !TryWidening(field, *text)) Refuse(leaf, token, std::move(*cause));
+  }
+
+  bool TryWidening(Field& field, std::string_view text) {
+    if (!settings_.widens || !field.may_widen) return false;
+    if (field.kind == Kind::kDate) {
+      const auto fits = [text](const auto& format) {
+        const std::optional<DateFormat> compiled = DateFormat::Compile(format.second);
+        return compiled && compiled->Parse(text).value_or(Instant()).nanos % 1000 != 0;
+      };
+      if (std::ranges::none_of(field.formats, fits)) return false;
+      field.type = arrow::timestamp(arrow::TimeUnit::NANO, "UTC");
+    } else {
+      double number = 0;
+      if (ReadDouble(text, number) != nullptr) return false;
+      field.type = arrow::float64();
+    }
+    field.may_widen = false;
+    return changed_shape_ = true;
+  }
+
+  void NeedList(Column& column, std::string_view json) {
+    if (column.lists_around() >= kDeepestList) {
+      return Refuse(column, json, fmt::format("arrays are nested more than {} deep", kDeepestList));
+    }
+    if (!settings_.widens) {
+      return Refuse(column, json, "the field holds an array",
+                    fmt::format("pass --array-fields {}:{}", Quoted(column.path()),
+                                column.lists_around() + 1));
+    }
+    column.field().list_depth = column.lists_around() + 1;
+    changed_shape_ = true;
+  }
+
+  void AddUnmapped(Column& object, std::string_view key, ondemand::value value) {
+    Field& parent = object.field();
+    if (parent.skips_unmapped || value.type() == JsonType::null) return;
+    if (settings_.widens && parent.Child(key) != nullptr) return;
+    if (!settings_.widens || parent.children.size() >= kMostFieldsInObject) {
+      return Refuse(object, RawJson(value), Quoted(key) + " is a field that the mapping lacks",
+                    "choose fields with --columns, or pass --raw");
+    }
+    parent.children.push_back({.name = std::string(key), .is_unmapped = true});
+    parent.children.back().MakeLeaf(Kind::kJson);
+    changed_shape_ = true;
+  }
+
+  void Refuse(const Column& column, std::string_view json, std::string cause,
+              std::string remedy = "") {
+    if (!misfits_.empty() && misfits_.back().row == row_) return;
+    if (remedy.empty()) {
+      remedy = fmt::format("pass --type {}, or --rejects FILE to set the document aside",
+                           Quoted(column.path() + "=string"));
+    }
+    std::string one_line(json);
+    std::ranges::replace_if(one_line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    misfits_.push_back({row_, column.path(), one_line, std::move(cause), std::move(remedy)});
+  }
+
+  Field& shape_;
+  const DecodeSettings& settings_;
+  Field layout_;
+  std::vector<std::unique_ptr<Column>> properties_;
+  std::string_view index_;
+  int64_t row_ = 0;
+  bool changed_shape_ = false;
+  std::vector<Misfit> misfits_;
+};
+
+}  // namespace
+
+std::shared_ptr<arrow::DataType> HitType(const Field& shape, const DecodeSettings& settings) {
+  return HitField(shape, settings).ToArrow()->type();
+}
+
+Result<Page> DecodePage(const std::string& body, Field& shape, const DecodeSettings& settings) try {
+  thread_local ondemand::parser parser;
+  ARROW_ASSIGN_OR_RAISE(const auto utc, TimeZone::Find("UTC"));
+  while (true) {
+    Pass pass(shape, settings);
+    ARROW_RETURN_NOT_OK(pass.Start(*utc));
+    ondemand::document reply = parser.iterate(body.data(), body.size(), body.capacity());
+    for (ondemand::object hit : reply["hits"]["hits"]) ARROW_RETURN_NOT_OK(pass.AddHit(hit));
+    if (!pass.changed_shape()) return pass.Finish();
+  }
+} catch (const simdjson::simdjson_error& error) {
+  return IoError("a page of the search is not valid: {}", error.what());
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "connectors/elasticsearch/read/field.h"
+
+namespace rowferry::elasticsearch {
+
+struct DecodeSettings {
+  bool raw = false;    ///< Keep each _source as text instead of decoding it.
+  bool widens = true;  ///< Change the shape to fit a value, instead of refusing the value.
+  bool wants_index = false;
+  bool wants_routing = false;
+  bool blank_is_null = false;
+};
+
+/// A value that its field cannot hold. The field is null in its place.
+struct Misfit {
+  int64_t row = 0;
+  std::string path;
+  std::string json;
+  std::string cause;
+  std::string remedy;
+};
+
+/// The hits of one reply to a search.
+struct Page {
+  /// A struct of "_id", "_index", "_routing" (if wanted) and "_source": text, or a struct.
+  std::shared_ptr<arrow::Array> hits;
+  std::vector<Misfit> misfits;
+};
+
+/// The type of Page::hits.
+std::shared_ptr<arrow::DataType> HitType(const Field& shape, const DecodeSettings& settings);
+
+/// `body` has spare capacity for simdjson. The page has the type of `shape` as the call leaves it.
+Result<Page> DecodePage(const std::string& body, Field& shape, const DecodeSettings& settings);
+
+}  // namespace rowferry::elasticsearch

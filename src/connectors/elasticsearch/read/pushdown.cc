@@ -1,0 +1,212 @@
+#include "connectors/elasticsearch/read/pushdown.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "connectors/elasticsearch/date_format.h"
+#include "connectors/elasticsearch/json.h"
+#include "connectors/elasticsearch/spelling.h"
+#include "core/text.h"
+#include "core/values/parse.h"
+#include "core/values/scalar_text.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+using Kind = Condition::Kind;
+using Operand = Condition::Operand;
+
+// Servers refuse a query of more than 1,024 clauses.
+constexpr size_t kMostClauses = 250;
+
+// Throughout, null stands for a query that matches everything.
+
+Json Combine(const char* occurrence, Json clauses) {
+  Json query;
+  query["bool"][occurrence] = std::move(clauses);
+  return query;
+}
+
+Json Leaf(const char* kind, const std::string& key, Json value) {
+  Json query;
+  query[kind][key] = std::move(value);
+  return query;
+}
+
+/// The least and the greatest indexed value that a constant may correspond to.
+struct Bounds {
+  Json low;
+  Json high;
+};
+
+std::optional<Bounds> NumberBounds(const std::string& type, const std::string& text) {
+  static const std::map<std::string, int> integer_bits{
+      {"byte", 7}, {"short", 15}, {"integer", 31}, {"long", 63}};
+  double value = 0;
+  const std::optional<int64_t> whole = ParseInteger(text);
+  if (whole && type == "long") return Bounds{*whole, *whole};
+  if (ReadDouble(text, value) != nullptr || !(std::abs(value) < 1e15)) return std::nullopt;
+  if (const auto bits = integer_bits.find(type); bits != integer_bits.end()) {
+    if (std::abs(value) + 1 >= std::ldexp(1, bits->second)) return std::nullopt;
+    return Bounds{static_cast<int64_t>(std::floor(value)), static_cast<int64_t>(std::ceil(value))};
+  }
+  if (type != "float" && type != "double") return std::nullopt;
+  const auto rounded = static_cast<float>(value);
+  return Bounds{std::nextafter(rounded, -INFINITY), std::nextafter(rounded, INFINITY)};
+}
+
+std::optional<Bounds> DateBounds(const Field& field, const std::string& text,
+                                 const TimeZone& zone) {
+  constexpr int64_t kLastNanosSecond = 9'000'000'000;
+  const auto parser = TextParser::Make(field.type, zone);
+  if (!parser.ok() || (*parser)->Append(text)) return std::nullopt;
+  const auto array = (*parser)->Finish();
+  if (!array.ok()) return std::nullopt;
+  const arrow::ArrayData& data = *(*array)->data();
+  const int64_t ticks = field.type->id() == arrow::Type::DATE32 ? *data.GetValues<int32_t>(1)
+                                                                : *data.GetValues<int64_t>(1);
+  const Instant instant = InstantOf(ticks, NanosPerTick(*field.type));
+  if (instant.seconds < 1 || instant.seconds > kLastNanosSecond) return std::nullopt;
+  const int64_t millis = (instant.seconds * 1000) + (instant.nanos / 1'000'000);
+  return Bounds{millis, millis + 1};
+}
+
+/// One field, as the server indexes it.
+class IndexedField {
+ public:
+  IndexedField(const Field& field, std::string path, const TimeZone& zone)
+      : field_(field),
+        path_(std::move(path)),
+        zone_(zone),
+        mapping_(ParseJson(field.mapping).value_or(Json())) {
+    if (const Json& exact = Member(mapping_, {"fields", "keyword"});
+        TextOf(mapping_, {"type"}) == "text") {
+      // It may have been added after some of the documents.
+      mapping_ = Json(exact);
+      path_ += ".keyword";
+      may_lack_values_ = true;
+    }
+    type_ = TextOf(mapping_, {"type"});
+    may_lack_values_ |= mapping_.contains("ignore_above") || mapping_.contains("ignore_malformed");
+  }
+
+  [[nodiscard]] bool is_plain() const {
+    const bool same_kind = (type_ == "keyword") == (field_.kind == Field::Kind::kText);
+    return same_kind && !type_.empty() && type_ != "binary" && field_.kind != Field::Kind::kJson &&
+           Member(mapping_, {"index"}) != false && !mapping_.contains("normalizer") &&
+           !mapping_.contains("null_value") && !mapping_.contains("script") &&
+           (type_ != "keyword" || field_.type->id() == arrow::Type::STRING);
+  }
+
+  /// Its opposite is not safe: the server does not see an empty array, which is not null.
+  [[nodiscard]] Json IsNull() const { return Combine("must_not", Leaf("exists", "field", path_)); }
+
+  [[nodiscard]] Json Compare(Kind kind, std::span<const Operand> constants) const {
+    Json choices = Json::array();
+    for (const Operand& constant : constants) {
+      choices.push_back(CompareOne(kind, constant));
+      if (choices.back().is_null()) return {};
+    }
+    if (may_lack_values_ && !IsShortEnough(kind, constants)) choices.push_back(IsNull());
+    return Combine("should", std::move(choices));
+  }
+
+ private:
+  [[nodiscard]] bool IsShortEnough(Kind kind, std::span<const Operand> constants) const {
+    const int64_t limit = IntegerOf(mapping_, {"ignore_above"}).value_or(0);
+    return (kind == Kind::kEqual || kind == Kind::kIn) && !path_.ends_with(".keyword") &&
+           std::ranges::all_of(constants,
+                               [&](const Operand& each) { return std::ssize(each.text) < limit; });
+  }
+
+  [[nodiscard]] std::optional<Bounds> BoundsOf(const Operand& constant) const {
+    if (constant.kind == Operand::Kind::kColumn) return std::nullopt;
+    if (field_.kind == Field::Kind::kDate) return DateBounds(field_, constant.text, zone_);
+    if (type_ == "keyword" && constant.kind == Operand::Kind::kText)
+      return Bounds{constant.text, constant.text};
+    if (type_ == "boolean" && constant.kind == Operand::Kind::kBool) {
+      const bool value = ToLower(constant.text) == "true";
+      return Bounds{value, value};
+    }
+    return NumberBounds(type_, constant.text);
+  }
+
+  [[nodiscard]] Json CompareOne(Kind kind, const Operand& constant) const {
+    if (kind == Kind::kLike) {
+      const std::string start = constant.text.substr(0, constant.text.find_first_of("%_\\"));
+      const bool usable = type_ == "keyword" && !start.empty() && start.size() < 200;
+      return usable ? Leaf("prefix", path_, start) : Json();
+    }
+    const std::optional<Bounds> bounds = BoundsOf(constant);
+    if (!bounds || kind == Kind::kNotEqual) return {};
+    const bool has_low = kind != Kind::kLess && kind != Kind::kLessOrEqual;
+    const bool has_high = kind != Kind::kGreater && kind != Kind::kGreaterOrEqual;
+    if (has_low && has_high && bounds->low == bounds->high) return Leaf("term", path_, bounds->low);
+    if (type_ == "keyword" && constant.text.size() >= 200) return {};
+    Json range;
+    if (has_low) range["gte"] = bounds->low;
+    if (has_high) range["lte"] = bounds->high;
+    if (field_.kind == Field::Kind::kDate) range["format"] = "epoch_millis";
+    return Leaf("range", path_, range);
+  }
+
+  const Field& field_;
+  std::string path_;
+  const TimeZone& zone_;
+  Json mapping_;
+  std::string type_;
+  bool may_lack_values_ = false;
+};
+
+/// kNotEqual, which is not translated, also stands for what has no opposite.
+Kind Opposite(Kind kind) {
+  static const std::map<Kind, Kind> opposites{{Kind::kNotEqual, Kind::kEqual},
+                                              {Kind::kLess, Kind::kGreaterOrEqual},
+                                              {Kind::kLessOrEqual, Kind::kGreater},
+                                              {Kind::kGreater, Kind::kLessOrEqual},
+                                              {Kind::kGreaterOrEqual, Kind::kLess}};
+  return opposites.contains(kind) ? opposites.at(kind) : Kind::kNotEqual;
+}
+
+struct Translator {
+  const FieldFinder& find;
+  const TimeZone& zone;
+  size_t clauses = 0;
+
+  Json Translate(const Condition& condition, bool negated) {
+    if (condition.kind == Kind::kNot) return Translate(condition.children.front(), !negated);
+    if (condition.kind == Kind::kAnd || condition.kind == Kind::kOr) {
+      const bool needs_all = (condition.kind == Kind::kAnd) != negated;
+      Json parts = Json::array();
+      for (const Condition& child : condition.children) {
+        Json part = Translate(child, negated);
+        if (part.is_null() && !needs_all) return {};
+        if (!part.is_null()) parts.push_back(std::move(part));
+      }
+      return parts.empty() ? Json() : Combine(needs_all ? "filter" : "should", std::move(parts));
+    }
+    const auto [field, path] = find(condition.operands.front().text);
+    if (field == nullptr || (clauses += condition.operands.size()) > kMostClauses) return {};
+    const IndexedField indexed(*field, path, zone);
+    if (!indexed.is_plain()) return {};
+    if (condition.kind == Kind::kIsNull) return negated ? Json() : indexed.IsNull();
+    if (field->list_depth > 0) return {};
+    return indexed.Compare(negated ? Opposite(condition.kind) : condition.kind,
+                           std::span(condition.operands).subspan(1));
+  }
+};
+
+}  // namespace
+
+std::optional<std::string> TranslateCondition(const Condition& condition, const FieldFinder& find,
+                                              const TimeZone& zone) {
+  const Json query = Translator{find, zone}.Translate(condition, false);
+  if (query.is_null()) return std::nullopt;
+  return Dump(query);
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,318 @@
+#include "connectors/elasticsearch/read/source.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+
+#include <numeric>
+
+#include "connectors/elasticsearch/conventions.h"
+#include "connectors/elasticsearch/read/indices.h"
+#include "connectors/elasticsearch/read/layout.h"
+#include "connectors/elasticsearch/read/mapping.h"
+#include "connectors/elasticsearch/read/page_store.h"
+#include "connectors/elasticsearch/read/page_stream.h"
+#include "connectors/elasticsearch/read/pushdown.h"
+#include "connectors/elasticsearch/read/query.h"
+#include "connectors/elasticsearch/read/snapshot.h"
+#include "connectors/elasticsearch/spelling.h"
+#include "core/columns.h"
+#include "core/text.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+constexpr int64_t kMostDefaultSlices = 8;
+constexpr int64_t kPageBytes = 4 << 20;
+constexpr int64_t kSchemaSample = 10'000;
+constexpr size_t kMostRequests = 2 * kSlices.max;
+
+class StoredReader final : public SplitReader {
+ public:
+  StoredReader(const PageStore& store, size_t slice, const Layout& layout, std::string location)
+      : store_(store), slice_(slice), layout_(layout), location_(std::move(location)) {}
+
+  Result<std::optional<Batch>> Next() override {
+    if (next_ == store_.size(slice_)) return std::nullopt;
+    ARROW_ASSIGN_OR_RAISE(const Page page, store_.Get(slice_, next_++));
+    return At({.location = location_}, layout_.ToBatch(page, location_));
+  }
+
+ private:
+  const PageStore& store_;
+  size_t slice_;
+  const Layout& layout_;
+  std::string location_;
+  size_t next_ = 0;
+};
+
+class StreamingReader final : public SplitReader {
+ public:
+  StreamingReader(Client& client, const Search& search, size_t slice, Layout layout,
+                  std::string location, Context& context, Pacer& pacer)
+      : layout_(std::move(layout)),
+        location_(std::move(location)),
+        progress_(context.progress()),
+        pages_(client, search, {&slice, 1}, layout_.shape(), layout_.settings(), context, pacer) {
+    pages_.StopReadingAhead();
+  }
+
+  Result<std::optional<Batch>> Next() override {
+    ARROW_ASSIGN_OR_RAISE(const auto item, At({.location = location_}, pages_.Next()));
+    if (!item) return std::nullopt;
+    progress_.work_done += item->page.hits->length();
+    return layout_.ToBatch(item->page, location_);
+  }
+
+ private:
+  Layout layout_;
+  std::string location_;
+  Progress& progress_;
+  PageStream pages_;
+};
+
+class IndexSource final : public Source {
+ public:
+  IndexSource(Endpoint endpoint, UserQuery query, ScanRequest request, Context& context)
+      : endpoint_(std::move(endpoint)),
+        query_(std::move(query)),
+        request_(std::move(request)),
+        context_(context),
+        pacer_(context),
+        client_(endpoint_.cluster, context, kMostRequests) {}
+
+  Result<Plan> MakePlan() override { return At({.location = endpoint_.location}, PlanSearch()); }
+
+  Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
+    if (store_) return std::make_unique<StoredReader>(*store_, split, layout_, endpoint_.location);
+    WireReader in(plan.state);
+    const Search search = Search::Read(in);
+    ARROW_ASSIGN_OR_RAISE(Layout layout, Layout::Read(in));
+    ARROW_RETURN_NOT_OK(in.Finish());
+    return std::make_unique<StreamingReader>(client_, search, split, std::move(layout),
+                                             endpoint_.location, context_, pacer_);
+  }
+
+  // Each slice has checked its own count. Scrolls share no snapshot that could have a total.
+  Status Verify(int64_t rows) override {
+    if (!snapshot_ || snapshot_->search().pit_id.empty() || rows == snapshot_->total())
+      return Status::OK();
+    return IoError("the search matches {} but its slices gave {}",
+                   Counted(snapshot_->total(), "document"), rows)
+        .At({.location = endpoint_.location})
+        .Remedy("run the copy again, perhaps with --slices 1");
+  }
+
+  Status Describe(nlohmann::ordered_json& facts) override {
+    facts["indices"] = indices_.Names();
+    facts["shards"] = indices_.CountShards();
+    if (snapshot_) facts["paging"] = snapshot_->search().pit_id.empty() ? "scroll" : "pit";
+    return Status::OK();
+  }
+
+ private:
+  Result<Plan> PlanSearch() {
+    ARROW_ASSIGN_OR_RAISE(indices_, Indices::Fetch(client_, endpoint_));
+    ARROW_ASSIGN_OR_RAISE(layout_, Layout::Make(MergeMappings(indices_.mappings), endpoint_,
+                                                request_, indices_.AllowUnmapped()));
+    Plan plan{.rows = 0};
+    if (!indices_.mappings.empty()) {
+      ARROW_ASSIGN_OR_RAISE(const SearchWish wish, Wish());
+      ARROW_ASSIGN_OR_RAISE(snapshot_, Snapshot::Open(client_, wish));
+      plan.rows = request_.where ? std::nullopt : std::optional(snapshot_->total());
+      plan.splits.resize(snapshot_->search().slices);
+      context_.progress().work_total += snapshot_->total();
+      if (layout_.settings().widens && !layout_.settings().raw) ARROW_RETURN_NOT_OK(FetchAll());
+    }
+    layout_.Settle();
+    SayWarnings();
+    ARROW_ASSIGN_OR_RAISE(plan.schema, layout_.Schema());
+    if (const std::string definition = Definition(); !definition.empty()) {
+      plan.schema = plan.schema->WithMetadata(
+          arrow::key_value_metadata({std::string(kDefinitionKey)}, {definition}));
+    }
+    plan.ordered = store_ != nullptr || plan.splits.size() == 1;
+    WireWriter state;
+    if (snapshot_) snapshot_->search().Write(state);
+    layout_.Write(state);
+    plan.state = state.Finish();
+    return plan;
+  }
+
+  /// How many rows will do, if not all are needed.
+  [[nodiscard]] std::optional<int64_t> Enough() const {
+    return request_.schema_only && !request_.where && !request_.limit ? kSchemaSample
+                                                                      : request_.limit;
+  }
+
+  Result<SearchWish> Wish() {
+    const Options& options = endpoint_.options;
+    Search search{.index_path = indices_.path,
+                  .query = Query(),
+                  .sort = query_.sort,
+                  .keep_alive_seconds = options.Integer(kKeepAlive),
+                  .page_size = options.Integer(kPageSize),
+                  .most_page_size = indices_.ResultWindow()};
+    ARROW_ASSIGN_OR_RAISE(search.source_filter, SourceFilter());
+    ARROW_ASSIGN_OR_RAISE(search.slices, ChooseSlices());
+    search.page_bytes =
+        std::min(kPageBytes, context_.memory().source_share() / (8 * search.slices));
+    for (const int64_t most :
+         {options.Integer(kMaxRate), request_.where ? 0 : Enough().value_or(0)}) {
+      if (most > 0) search.most_page_size = std::min(search.most_page_size, most);
+    }
+    return SearchWish{.search = search,
+                      .paging = options.Text(kPaging),
+                      .is_elastic = indices_.is_elastic,
+                      .has_several_indices = indices_.mappings.size() > 1,
+                      .leaves = layout_.shape().CountLeaves()};
+  }
+
+  Result<int64_t> ChooseSlices() {
+    const Options& options = endpoint_.options;
+    const bool is_sorted = query_.sort != "[]";
+    if (is_sorted && options.Integer(kSlices) > 1) {
+      return UsageError("a sorted search has only one slice").Remedy("leave out --slices");
+    }
+    if (is_sorted || Enough()) return 1;
+    if (options.Has(kSlices)) return options.Integer(kSlices);
+    const int64_t most_documents = endpoint_.keys.Integer("input.max.docs.per.partition", 0);
+    if (most_documents <= 0) return std::min(indices_.CountShards(), kMostDefaultSlices);
+    ARROW_ASSIGN_OR_RAISE(const Reply reply, client_.Fetch({.path = indices_.path + "/_count"}));
+    ARROW_ASSIGN_OR_RAISE(const Json count, reply.Parse("counting"));
+    const int64_t parts = 1 + ((IntegerOf(count, {"count"}).value_or(0) - 1) / most_documents);
+    return std::clamp<int64_t>(std::max(parts, indices_.CountShards()), 1, kSlices.max);
+  }
+
+  [[nodiscard]] std::string Query() const {
+    if (!request_.where || layout_.settings().blank_is_null) return query_.query;
+    const std::vector<std::string> paths = PathsOf(layout_.shape());
+    const auto find = [&](const std::string& column) -> std::pair<const Field*, std::string> {
+      const Result<int> position = FindColumn(paths, column, kWhere.name);
+      if (!position.ok()) return {};
+      const std::string& path = paths[*position];
+      // The fields of a nested object are indexed as documents of their own.
+      for (size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
+        const Field* const parent = layout_.shape().Descendant(path.substr(0, dot));
+        if (parent != nullptr && parent->list_depth > 0) return {};
+      }
+      return {layout_.shape().Descendant(path), path};
+    };
+    // An index that lacks a field's mapping may still hold the field, without having indexed it.
+    if (indices_.AllowUnmapped() && indices_.mappings.size() > 1) return query_.query;
+    const auto filter = TranslateCondition(*request_.where, find, context_.time_zone());
+    if (!filter) return query_.query;
+    return fmt::format(R"({{"bool":{{"must":{},"filter":{}}}}})", query_.query, *filter);
+  }
+
+  Result<std::string> SourceFilter() {
+    Json filter;
+    if (!layout_.server_fields().empty()) filter["includes"] = layout_.server_fields();
+    // Elasticsearch 9.2 leaves vectors out unless asked. Older servers refuse the request.
+    if (indices_.is_elastic && Dump(indices_.mappings).contains(R"(_vector")")) {
+      ARROW_ASSIGN_OR_RAISE(
+          const Reply reply,
+          client_.Fetch({.method = "POST",
+                         .path = indices_.path + "/_search",
+                         .body = R"({"size":0,"_source":{"exclude_vectors":false}})"}));
+      if (reply.ok()) filter["exclude_vectors"] = false;
+    }
+    return filter.is_null() ? "" : Dump(filter);
+  }
+
+  /// Only the documents show which fields hold arrays, so they are all fetched before the first
+  /// row.
+  Status FetchAll() {
+    std::vector<size_t> slices(snapshot_->search().slices);
+    std::ranges::iota(slices, 0);
+    store_ = std::make_unique<PageStore>(context_, slices.size());
+    PageStream pages(client_, snapshot_->search(), slices, layout_.shape(), layout_.settings(),
+                     context_, pacer_);
+    const std::optional<int64_t> enough = Enough();
+    if (enough) pages.StopReadingAhead();
+    for (int64_t rows = 0; !enough || rows < *enough;) {
+      ARROW_ASSIGN_OR_RAISE(std::optional<PageStream::Item> item, pages.Next());
+      if (!item) break;
+      layout_.shape().Absorb(item->shape);
+      context_.progress().work_done += item->page.hits->length();
+      if (enough) rows += CountWanted(item->page);
+      // The run will fail at that document, so the rest is of no use.
+      const bool is_doomed = !item->page.misfits.empty() && !context_.records_rejects() &&
+                             !enough && !request_.destination.empty();
+      if (is_doomed) return FirstMisfit(item->page);
+      ARROW_RETURN_NOT_OK(store_->Add(item->slice, std::move(item->page)));
+    }
+    return Status::OK();
+  }
+
+  [[nodiscard]] Result<Batch> Preview(const Page& page) const {
+    Layout layout = layout_;
+    layout.Settle();
+    return layout.ToBatch(page, endpoint_.location);
+  }
+
+  [[nodiscard]] Status FirstMisfit(const Page& page) const {
+    ARROW_ASSIGN_OR_RAISE(const Batch batch, Preview(page));
+    return batch.rejected.front().error;
+  }
+
+  /// Rows of the page that will surely count toward the limit.
+  [[nodiscard]] int64_t CountWanted(const Page& page) const {
+    const int64_t fitting = page.hits->length() - std::ssize(page.misfits);
+    if (!request_.where) return request_.types.empty() || !context_.records_rejects() ? fitting : 0;
+    const Result<Batch> batch = Preview(page);
+    if (!batch.ok() || !request_.types.empty()) return 0;
+    const auto filter =
+        RowFilter::Make(*request_.where, *batch->rows->schema(), context_.time_zone());
+    if (!filter.ok()) return 0;
+    return std::ssize((*filter)->Matches(*batch->rows).ValueOr(std::vector<int64_t>()));
+  }
+
+  [[nodiscard]] std::string Definition() const {
+    const bool keeps_fields = request_.destination == kConnectorName && request_.columns.empty() &&
+                              request_.types.empty() && !endpoint_.options.Has(kRename);
+    if (!layout_.settings().raw && !keeps_fields) return "";
+    std::string definition = indices_.Definition();
+    if (definition.empty() && !indices_.mappings.empty()) {
+      context_.Say(Severity::kWarning,
+                   "the mappings of the indices conflict, and are not passed on");
+    }
+    return definition;
+  }
+
+  void SayWarnings() {
+    layout_.SayWarnings(context_);
+    if (indices_.TrimSource()) {
+      context_.Say(Severity::kWarning,
+                   "the mapping keeps some fields out of _source, so they cannot be read");
+    }
+    if (store_ && request_.schema_only && snapshot_->total() > Enough().value_or(INT64_MAX)) {
+      context_.Say(Severity::kNote, fmt::format("only the first {} were searched for arrays",
+                                                Counted(Enough().value_or(0), "document")));
+    }
+  }
+
+  Endpoint endpoint_;
+  UserQuery query_;
+  ScanRequest request_;
+  Context& context_;
+  Pacer pacer_;
+  Client client_;
+
+  Indices indices_;
+  Layout layout_;
+  std::unique_ptr<Snapshot> snapshot_;
+  std::unique_ptr<PageStore> store_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(Endpoint endpoint, Endpoint::Make(arguments.url, End::kSource, context));
+  ARROW_ASSIGN_OR_RAISE(UserQuery query, UserQuery::Make(endpoint));
+  return std::make_unique<IndexSource>(std::move(endpoint), std::move(query),
+                                       std::move(arguments.request), context);
+}
+
+}  // namespace rowferry::elasticsearch

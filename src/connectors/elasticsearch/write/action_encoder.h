@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "connectors/elasticsearch/write/row_ids.h"
+#include "connectors/elasticsearch/write/settings.h"
+#include "connectors/elasticsearch/write/targets.h"
+#include "connectors/elasticsearch/write/value_writer.h"
+#include "core/values/format.h"
+
+namespace rowferry::elasticsearch {
+
+/// One row as an entry of a bulk request.
+struct Action {
+  std::string lines;
+  std::string id;
+  const Target* target = nullptr;
+  std::optional<Refusal> refusal;  ///< If set, the rest is of no use.
+};
+
+/// Encodes the rows of one batch. All that it refers to must outlive it.
+class ActionEncoder {
+ public:
+  /// `target` is null if the settings choose one for each row.
+  static Result<std::unique_ptr<ActionEncoder>> Make(const arrow::RecordBatch& rows,
+                                                     const WriteSettings& settings,
+                                                     const Target* target, Targets& targets,
+                                                     RowIds& ids, const TimeZone& zone);
+
+  ActionEncoder(const arrow::RecordBatch& rows, const WriteSettings& settings, const Target* target,
+                Targets& targets, RowIds& ids, const TimeZone& zone)
+      : rows_(rows),
+        settings_(settings),
+        target_(target),
+        targets_(targets),
+        ids_(ids),
+        zone_(zone) {}
+
+  /// Call it for each row in turn. Reusing `action` saves allocations.
+  Status Encode(int64_t row, Action& action);
+
+ private:
+  using Outcome = std::optional<Refusal>;
+
+  void AppendPart(const RowPart& part, int64_t row, std::string& out) const;
+  Outcome MakeId(int64_t row, std::string& id);
+  Outcome MakeIndexName(int64_t row, std::string& name) const;
+  Outcome AppendHeader(int64_t row, Action& action);
+  Outcome AppendBody(const ValueWriter& document, int64_t row, std::string& out) const;
+  void AppendScript(int64_t row, std::string& out) const;
+  Result<const ValueWriter*> DocumentWriter(const Target& target);
+
+  const arrow::RecordBatch& rows_;
+  const WriteSettings& settings_;
+  const Target* target_;
+  Targets& targets_;
+  RowIds& ids_;
+  const TimeZone& zone_;
+  std::vector<std::unique_ptr<ValueFormatter>> formatters_;  ///< By column, where needed.
+  std::map<const Target*, std::unique_ptr<ValueWriter>> documents_;
+  std::string scratch_;
+};
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "connectors/elasticsearch/client/client.h"
+#include "connectors/elasticsearch/write/bulk_reply.h"
+#include "core/pacer.h"
+
+namespace rowferry::elasticsearch {
+
+struct BulkPolicy {
+  std::string path;
+  size_t most_bytes = 0;
+  size_t most_items = 0;
+  size_t lanes = 1;
+  int64_t retries = 0;
+  double fixed_wait_seconds = 0;  ///< 0 for growing waits.
+  /// Ids can repeat, so all rows with one id go through one lane.
+  bool is_keyed = false;
+  /// The second application of an action would change the outcome, as for a script.
+  bool is_scripted = false;
+  /// Only the first row with an id may count, so two must not be in one request.
+  bool first_wins = false;
+};
+
+/// What all writers of a process have done.
+struct WriteCounts {
+  std::atomic<int64_t> written = 0;
+  std::atomic<int64_t> unanswered = 0;
+};
+
+/// Sends actions in bulk requests, several at a time, until the server has answered for each.
+class BulkSender {
+ public:
+  /// Where an action came from.
+  struct Item {
+    std::shared_ptr<const Batch> batch;
+    int64_t row = 0;
+    bool may_exist = false;  ///< A conflict means that an earlier run wrote this document.
+    size_t id_hash = 0;
+
+    // Set by the sender.
+    int64_t ordinal = 0;
+    size_t bytes = 0;
+    bool maybe_applied = false;
+  };
+
+  BulkSender(Client& client, BulkPolicy policy, WriteCounts& counts, Pacer& pacer,
+             Context& context);
+
+  /// Waits while the lanes are full.
+  Status Add(std::string_view lines, Item item);
+  /// For a row that is not sent. It is reported in its turn.
+  Status Reject(RejectedRow row);
+  /// Sends what has gathered, without waiting for the replies.
+  Status Flush();
+  /// Returns the number of rows that the server accepted.
+  Result<int64_t> Finish();
+
+ private:
+  struct Bulk {
+    std::shared_ptr<Request> request = std::make_shared<Request>();
+    std::vector<Item> items;
+    int64_t failures = 0;
+    std::unordered_set<size_t> id_hashes;  ///< Only while it is filled, and the first row wins.
+
+    void Add(std::string_view lines, Item item);
+  };
+
+  /// Has one request in flight, which is the first of its queue.
+  struct Lane {
+    std::deque<Bulk> queue;
+    std::shared_ptr<Call> call;
+  };
+
+  Status Dispatch(size_t filling);
+  void SendNext(Lane& lane);
+  Status AwaitReplies();
+  Status Handle(Lane& lane, const Reply& reply);
+  void Halve(Bulk bulk, Lane& lane);
+  Result<Bulk> SortOut(Bulk bulk, const std::vector<ItemReply>& replies);
+  void Conclude(const Item& item, const ItemReply& reply);
+  Status ReportRejects();
+
+  Client& client_;
+  BulkPolicy policy_;
+  WriteCounts& counts_;
+  Pacer& pacer_;
+  Context& context_;
+
+  std::vector<Bulk> filling_;
+  std::vector<Lane> lanes_;
+  std::map<int64_t, RejectedRow> rejects_;  ///< By ordinal, until all earlier rows are answered.
+  int64_t next_ordinal_ = 0;
+  int64_t accepted_ = 0;
+};
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include "connectors/elasticsearch/json.h"
+#include "connectors/elasticsearch/write/settings.h"
+
+namespace rowferry::elasticsearch {
+
+/// The body that creates an index for a table: that of the index it came from, if the schema has
+/// it, or else a mapping for its columns. `shifts_times` says that wall-clock times become
+/// instants.
+Json DefineIndex(const arrow::Schema& schema, const WriteSettings& settings, bool shifts_times);
+
+/// Whether DefineIndex would give the definition of the table's own index.
+bool CarriesDefinition(const arrow::Schema& schema);
+
+/// Lets the fields of `theirs` take the place of those in `mappings`. Both are whole mappings.
+void GiveWay(Json& mappings, const Json& theirs);
+
+/// The type that holds the values, without a dictionary, runs or an extension.
+const arrow::DataType& PlainType(const arrow::DataType& type);
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,94 @@
+#include "connectors/elasticsearch/write/row_ids.h"
+
+#include <arrow/array/array_binary.h>
+
+#include "connectors/elasticsearch/spelling.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+// The server stores an id in this alphabet as the bytes that it stands for.
+constexpr std::string_view kAlphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+constexpr size_t kPrefixLetters = 12;
+constexpr int kNumberLetters = 8;
+
+void AppendEscaped(std::string_view bytes, std::string& id) {
+  for (const char byte : bytes) {
+    if (byte >= ' ' && byte <= '~' && byte != '%' && byte != '#') {
+      id += byte;
+    } else {
+      id += fmt::format("%{:02X}", static_cast<uint8_t>(byte));
+    }
+  }
+}
+
+}  // namespace
+
+IdSeeds IdSeeds::Make(const std::map<std::string, std::string>& content_digests) {
+  IdSeeds seeds{.of_run = RandomName()};
+  std::map<std::string, int> copies;
+  for (const auto& [location, digest] : content_digests) {
+    seeds.by_location[location] = fmt::format("{} {}", digest, copies[digest]++);
+  }
+  return seeds;
+}
+
+void IdSeeds::Write(WireWriter& out) const {
+  out.Text(of_run).Integer(std::ssize(by_location));
+  for (const auto& [location, seed] : by_location) out.Text(location).Text(seed);
+}
+
+IdSeeds IdSeeds::Read(WireReader& in) {
+  IdSeeds seeds{.of_run = in.Text()};
+  for (size_t count = in.Count(); count > 0; --count) {
+    const std::string location = in.Text();
+    seeds.by_location[location] = in.Text();
+  }
+  return seeds;
+}
+
+bool RowIds::StartBatch(const Batch& batch) {
+  origin_ = &batch.origin;
+  if (origin_->keys) return true;
+  const auto seed = seeds_.by_location.find(origin_->table.location);
+  const bool is_lasting = seed != seeds_.by_location.end();
+  const bool is_numbered = origin_->first_row > 0 || !origin_->row_numbers.empty();
+  const std::string table =
+      fmt::format("{}\n{}\n{}", is_lasting ? seed->second : seeds_.of_run + origin_->table.location,
+                  is_numbered ? -1 : split_, origin_->table.sheet);
+  if (table != table_) {
+    table_ = table;
+    prefix_ = Sha256(table).substr(0, kPrefixLetters);
+    for (char& letter : prefix_)
+      letter = kAlphabet[static_cast<uint8_t>(letter) % kAlphabet.size()];
+  }
+  return is_lasting;
+}
+
+// Ids that share a prefix and then count up are the cheapest for the server to look up.
+void RowIds::Next(int64_t row, std::string& id) {
+  ++ordinal_;
+  if (origin_->keys) {
+    const std::string_view key =
+        static_cast<const arrow::BinaryArray&>(*origin_->keys).GetView(row);
+    id.clear();
+    if (origin_->keys->type_id() == arrow::Type::STRING) {
+      id = key;
+    } else {
+      AppendEscaped(key, id);
+    }
+  } else {
+    int64_t number = origin_->first_row > 0 ? origin_->first_row + row : ordinal_;
+    if (!origin_->row_numbers.empty()) number = origin_->row_numbers[row];
+    id = prefix_;
+    for (int place = kNumberLetters - 1; place >= 0; --place)
+      id += kAlphabet[(number >> (6 * place)) & 63];
+  }
+  // Several rows can come from one line, or be the cells of one key.
+  repeats_ = id == previous_ ? repeats_ + 1 : 0;
+  previous_ = id;
+  if (repeats_ > 0) id += fmt::format("#{}", repeats_ + 1);
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/batch.h"
+#include "core/wire.h"
+
+namespace rowferry::elasticsearch {
+
+/// What ids are made from when no column gives them.
+struct IdSeeds {
+  /// Files with the same content get different seeds.
+  static IdSeeds Make(const std::map<std::string, std::string>& content_digests);
+
+  void Write(WireWriter& out) const;
+  static IdSeeds Read(WireReader& in);
+
+  std::map<std::string, std::string> by_location;
+  std::string of_run;
+};
+
+/// Gives each row of one split an id that is the same in every attempt and, for a file or a store's
+/// key, in every run.
+class RowIds {
+ public:
+  RowIds(const IdSeeds& seeds, int64_t split) : seeds_(seeds), split_(split) {}
+
+  /// Returns false if the ids of this batch hold for this run alone.
+  bool StartBatch(const Batch& batch);
+  /// Call it for each row in turn.
+  void Next(int64_t row, std::string& id);
+
+ private:
+  const IdSeeds& seeds_;
+  int64_t split_;
+  const Origin* origin_ = nullptr;
+  std::string table_;
+  std::string prefix_;
+  int64_t ordinal_ = 0;
+  std::string previous_;
+  int64_t repeats_ = 0;
+};
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,204 @@
+#include "connectors/elasticsearch/write/settings.h"
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "connectors/elasticsearch/conventions.h"
+#include "connectors/elasticsearch/json.h"
+#include "connectors/elasticsearch/spelling.h"
+#include "core/columns.h"
+#include "core/text.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr size_t kNone = std::string_view::npos;
+
+Result<RowPart> ColumnPart(const Names& columns, std::string_view name, std::string_view option) {
+  ARROW_ASSIGN_OR_RAISE(const int column, FindColumn(columns, name, option));
+  return RowPart{.column = column};
+}
+
+/// ES-Hadoop writes a constant as <text>.
+Result<RowPart> ColumnOrConstant(const Names& columns, std::string_view text) {
+  if (text.starts_with('<') && text.ends_with('>')) {
+    return RowPart{.constant = std::string(text.substr(1, text.size() - 2))};
+  }
+  return ColumnPart(columns, text, kDefine.name);
+}
+
+/// From an option, or else a key of ES-Hadoop's, or else the column that a raw read gives.
+Result<RowTemplate> Property(const Endpoint& endpoint, const Names& columns, const Option* option,
+                             std::string_view key, std::string_view own_column) {
+  RowTemplate parts;
+  if (option != nullptr && endpoint.options.Has(*option)) {
+    for (const std::string& name : endpoint.options.List(*option)) {
+      ARROW_ASSIGN_OR_RAISE(parts.emplace_back(), ColumnPart(columns, name, option->name));
+    }
+  } else if (endpoint.keys.Has(key)) {
+    ARROW_ASSIGN_OR_RAISE(parts.emplace_back(), ColumnOrConstant(columns, endpoint.keys.Text(key)));
+  } else if (const auto own = std::ranges::find(columns, own_column);
+             own != columns.end() && !own_column.empty()) {
+    parts.push_back({.column = static_cast<int>(own - columns.begin())});
+  }
+  return parts;
+}
+
+Result<RowTemplate> ParseIndexTemplate(std::string_view text, const Names& columns) {
+  RowTemplate parts;
+  for (size_t open = 0; (open = text.find('{')) != kNone;) {
+    const size_t close = text.find('}', open);
+    if (close == kNone) return UsageError("the index name has a {{ without a }}");
+    parts.push_back({.constant = std::string(text.substr(0, open))});
+    const std::string_view inner = text.substr(open + 1, close - open - 1);
+    const size_t bar = inner.find('|');
+    const Result<int> column = FindColumn(columns, inner.substr(0, bar), "");
+    if (!column.ok()) {
+      const bool is_raw = std::ranges::contains(columns, kSourceColumn);
+      return UsageError("the index name refers to {}, which is not a column",
+                        Quoted(inner.substr(0, bar)))
+          .Remedy(is_raw ? "pass --no-raw to read the fields as columns"
+                         : Suggest(inner.substr(0, bar), columns));
+    }
+    parts.push_back({.column = *column});
+    if (bar != kNone && !(parts.back().date = DatePattern::Compile(inner.substr(bar + 1)))) {
+      return UsageError("{} is not a date pattern", Quoted(inner.substr(bar + 1)))
+          .Remedy("write it like yyyy.MM.dd");
+    }
+    text.remove_prefix(close + 1);
+  }
+  parts.push_back({.constant = std::string(text)});
+  return parts;
+}
+
+Status ChooseFields(const Endpoint& endpoint, const arrow::Schema& schema,
+                    WriteSettings& settings) {
+  const Names wanted = endpoint.keys.List("mapping.include");
+  const Names unwanted = endpoint.keys.List("mapping.exclude");
+  settings.source_column = schema.GetFieldIndex(std::string(kSourceColumn));
+  // Other programs that dump hits add these.
+  const Names noise =
+      settings.source_column < 0 ? Names() : Names{"_type", "_score", "_ignored", "sort"};
+  for (int column = 0; column < schema.num_fields(); ++column) {
+    const std::string& name = schema.field(column)->name();
+    if (name == kIdColumn || name == kRoutingColumn || name == kIndexColumn ||
+        name == kSourceColumn || MatchesAny(noise, name) || MatchesAny(unwanted, name) ||
+        (!wanted.empty() && !MatchesAny(wanted, name))) {
+      continue;
+    }
+    settings.fields.push_back(column);
+  }
+  if (endpoint.keys.Flag("input.json") && settings.source_column < 0) {
+    if (settings.fields.size() != 1)
+      return UsageError("es.input.json needs one column, which holds the documents");
+    settings.source_column = std::exchange(settings.fields, {}).front();
+  }
+  if (settings.source_column < 0) return Status::OK();
+  if (!wanted.empty() || !unwanted.empty()) {
+    return UsageError("es.mapping.include and es.mapping.exclude do not apply to whole documents")
+        .Remedy("pass --no-raw, or leave them out");
+  }
+  for (const int column : std::exchange(settings.fields, {})) {
+    const auto is_used = [column](const RowTemplate* parts) {
+      return std::ranges::contains(*parts, column, &RowPart::column);
+    };
+    if (std::ranges::none_of(
+            std::array{&settings.id, &settings.routing, &settings.version, &settings.index},
+            is_used)) {
+      return UsageError("the column {} has no place beside _source, which holds the whole document",
+                        Quoted(schema.field(column)->name()))
+          .Remedy("leave it out with --columns, or give _source another name with --rename");
+    }
+  }
+  return Status::OK();
+}
+
+Status SetScript(const HadoopKeys& keys, const Names& columns, WriteSettings& settings) {
+  Json script = Json::object();
+  if (keys.Has("update.script.inline")) script["source"] = keys.Text("update.script.inline");
+  if (keys.Has("update.script.stored")) script["id"] = keys.Text("update.script.stored");
+  if (script.empty()) return Status::OK();
+  if (!settings.merges()) return UsageError("a script needs the operation update or upsert");
+  if (keys.Has("update.script.lang")) script["lang"] = keys.Text("update.script.lang");
+  if (keys.Has("update.script.params.json")) {
+    script["params"] = ParseJson(keys.Text("update.script.params.json")).value_or(Json());
+    if (!script["params"].is_object() || keys.Has("update.script.params")) {
+      return UsageError(
+          "es.update.script.params.json takes a JSON object, and excludes es.update.script.params");
+    }
+  }
+  for (const std::string& pair : keys.List("update.script.params")) {
+    const size_t colon = pair.find(':');
+    if (colon == kNone)
+      return UsageError("es.update.script.params takes NAME:COLUMN or NAME:<constant>");
+    ARROW_ASSIGN_OR_RAISE(
+        RowPart part, ColumnOrConstant(columns, Trim(std::string_view(pair).substr(colon + 1))));
+    if (part.column < 0)
+      part.constant = Dump(ParseJson(part.constant).value_or(Json(part.constant)));
+    settings.script_parameters.emplace_back(pair.substr(0, colon), std::move(part));
+  }
+  const std::string text = Dump(script);
+  settings.script = text.substr(1, text.size() - 2);
+  settings.script_upserts = keys.Flag("update.script.upsert");
+  return Status::OK();
+}
+
+}  // namespace
+
+Operation OperationOf(const Options& options) {
+  const Names names = SplitText(kOutOperation.value_name, '|');
+  return static_cast<Operation>(std::ranges::find(names, options.Text(kOutOperation)) -
+                                names.begin());
+}
+
+Result<WriteSettings> WriteSettings::Make(const Endpoint& endpoint, const arrow::Schema& schema) {
+  const Options& options = endpoint.options;
+  const HadoopKeys& keys = endpoint.keys;
+  const Names columns = schema.field_names();
+  WriteSettings settings{.operation = OperationOf(options)};
+  ARROW_ASSIGN_OR_RAISE(settings.id, Property(endpoint, columns, &kKey, "mapping.id", kIdColumn));
+  ARROW_ASSIGN_OR_RAISE(settings.routing, Property(endpoint, columns, &kOutRouting,
+                                                   "mapping.routing", kRoutingColumn));
+  ARROW_ASSIGN_OR_RAISE(settings.version,
+                        Property(endpoint, columns, nullptr, "mapping.version", ""));
+  if (IsIndexTemplate(endpoint.index)) {
+    ARROW_ASSIGN_OR_RAISE(settings.index, ParseIndexTemplate(endpoint.index, columns));
+  }
+  if (settings.id.empty() && settings.operation >= Operation::kUpdate) {
+    return UsageError("the operation {} needs the id of each document", options.Text(kOutOperation))
+        .Remedy("pass --key COLUMN");
+  }
+  if (settings.merges() && options.Has(kOutPipeline)) {
+    return UsageError("the server runs no pipeline for the operation {}",
+                      options.Text(kOutOperation));
+  }
+  settings.version_type =
+      keys.Has("mapping.version.type") ? keys.Text("mapping.version.type") : "external";
+  settings.retries_on_conflict = keys.Integer("update.retry.on.conflict", 0);
+  settings.writes_nulls = options.Has(kOutNulls) ? options.Flag(kOutNulls) : settings.merges();
+  ARROW_RETURN_NOT_OK(ChooseFields(endpoint, schema, settings));
+  ARROW_RETURN_NOT_OK(SetScript(keys, columns, settings));
+  return settings;
+}
+
+Status CheckIndexName(std::string_view name) {
+  constexpr size_t kLongest = 255;
+  const auto refuse = [name](std::string_view why) {
+    return DataError("{} cannot name an index: {}", Quoted(name), why);
+  };
+  if (name.empty() || name.size() > kLongest) return refuse("a name has 1 to 255 bytes");
+  if (name != ToLower(name)) return refuse("it has capital letters");
+  if (name.find_first_of(R"(\/*?"<>|,#: )") != kNone || name != Printable(name)) {
+    return refuse(R"(it has a space, a control character or one of \/*?"<>|,#:)");
+  }
+  if (name.find_first_of("_-+") == 0 || name == "." || name == "..")
+    return refuse("it starts with _, - or +, or is only dots");
+  return Status::OK();
+}
+
+}  // namespace rowferry::elasticsearch

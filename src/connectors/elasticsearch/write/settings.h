@@ -1,0 +1,61 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <string>
+#include <vector>
+
+#include "connectors/elasticsearch/client/endpoint.h"
+#include "connectors/elasticsearch/date_pattern.h"
+
+namespace rowferry::elasticsearch {
+
+enum class Operation : uint8_t { kIndex, kCreate, kUpdate, kUpsert, kDelete };
+
+/// A piece of text that is the same for all rows, or comes from a column.
+struct RowPart {
+  int column = -1;
+  std::string constant;
+  std::optional<DatePattern> date;  ///< How to spell the column's date.
+};
+
+/// Its parts, one after another. Empty if the text is not wanted.
+using RowTemplate = std::vector<RowPart>;
+
+/// What the options say about writing one table.
+struct WriteSettings {
+  static Result<WriteSettings> Make(const Endpoint& endpoint, const arrow::Schema& schema);
+
+  [[nodiscard]] bool merges() const {
+    return operation == Operation::kUpdate || operation == Operation::kUpsert;
+  }
+
+  Operation operation = Operation::kIndex;
+  RowTemplate id;
+  RowTemplate routing;
+  RowTemplate version;
+  RowTemplate index;  ///< Only if it differs from row to row.
+  std::string version_type;
+  int64_t retries_on_conflict = 0;
+
+  std::vector<int> fields;  ///< The columns that make up a document.
+  int source_column = -1;   ///< Or else the one that holds it whole.
+  bool writes_nulls = false;
+
+  /// Of a scripted update: the members of "script" as JSON, but for parameters from columns.
+  std::string script;
+  std::vector<std::pair<std::string, RowPart>> script_parameters;
+  bool script_upserts = false;
+};
+
+Operation OperationOf(const Options& options);
+
+/// Whether the name has a {column} in it.
+inline bool IsIndexTemplate(std::string_view index) {
+  return index.contains('{') && !index.starts_with('<');
+}
+
+/// Fails if the server would refuse the name, or take it for several indices.
+Status CheckIndexName(std::string_view name);
+
+}  // namespace rowferry::elasticsearch

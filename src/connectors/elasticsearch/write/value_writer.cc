@@ -1,0 +1,271 @@
+#include "connectors/elasticsearch/write/value_writer.h"
+
+#include <arrow/array/array_nested.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <arrow/util/key_value_metadata.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "connectors/elasticsearch/conventions.h"
+#include "connectors/elasticsearch/date_format.h"
+#include "connectors/elasticsearch/write/bulk_reply.h"
+#include "connectors/elasticsearch/write/definition.h"
+#include "core/text.h"
+#include "core/values/convert.h"
+#include "core/values/format.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+using arrow::Type;
+using ArrayPtr = std::shared_ptr<arrow::Array>;
+using Outcome = std::optional<Refusal>;
+using WriterPtr = std::unique_ptr<ValueWriter>;
+
+constexpr int kDigitsOfDouble = 15;
+
+class PlainWriter : public ValueWriter {
+ public:
+  template <typename Writer, typename... Arguments>
+  static Result<WriterPtr> Create(ArrayPtr array, Arguments&&... arguments) {
+    auto writer = std::make_unique<Writer>(std::forward<Arguments>(arguments)...);
+    ARROW_ASSIGN_OR_RAISE(writer->formatter, ValueFormatter::Make(*array));
+    writer->array = std::move(array);
+    return writer;
+  }
+
+  Outcome Append(int64_t row, std::string& out) const override {
+    formatter->AppendJson(row, out);
+    return std::nullopt;
+  }
+
+  ArrayPtr array;
+  std::unique_ptr<ValueFormatter> formatter;
+};
+
+// A server that merges or filters a document reads its numbers as doubles.
+class LongDecimalWriter final : public PlainWriter {
+ public:
+  Outcome Append(int64_t row, std::string& out) const override {
+    if (array->IsNull(row)) return PlainWriter::Append(row, out);
+    out += '"';
+    formatter->AppendText(row, out);
+    out += '"';
+    return std::nullopt;
+  }
+};
+
+class JsonTextWriter final : public PlainWriter {
+ public:
+  Outcome Append(int64_t row, std::string& out) const override {
+    if (array->IsNull(row)) return PlainWriter::Append(row, out);
+    const size_t start = out.size();
+    formatter->AppendText(row, out);
+    const std::span<char> json = std::span(out).subspan(start);
+    const std::string_view text(json);
+    if (!IsValidJson(text)) return Refusal{Quoted(text) + " is not valid JSON"};
+    // A line break would end the document. In valid JSON it lies between tokens.
+    if (text.contains('\n')) std::ranges::replace(json, '\n', ' ');
+    return std::nullopt;
+  }
+};
+
+class DateWriter final : public PlainWriter {
+ public:
+  DateWriter(DateFormat format, std::string format_text, const TimeZone* zone)
+      : format_(std::move(format)), format_text_(std::move(format_text)), zone_(zone) {}
+
+  Outcome Append(int64_t row, std::string& out) const override {
+    if (array->IsNull(row)) return PlainWriter::Append(row, out);
+    const arrow::ArrayData& data = *array->data();
+    const int64_t ticks = data.type->id() == Type::DATE32 ? data.GetValues<int32_t>(1)[row]
+                                                          : data.GetValues<int64_t>(1)[row];
+    Instant instant = InstantOf(ticks, NanosPerTick(*data.type));
+    if (zone_ != nullptr) {
+      const std::optional<int64_t> seconds = zone_->ToInstant(instant.seconds);
+      if (!seconds)
+        return Refusal{Spelling(row) +
+                       " is a time that the clocks skipped in the zone of --timezone"};
+      instant.seconds = *seconds;
+    }
+    const std::optional<std::string> text = format_.Format(instant);
+    if (!text) {
+      return Refusal{fmt::format("{} cannot be written in the field's format {}", Spelling(row),
+                                 Quoted(format_text_)),
+                     "add a format that holds it to the mapping"};
+    }
+    AppendJsonString(*text, out);
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::string Spelling(int64_t row) const {
+    std::string text;
+    formatter->AppendText(row, text);
+    return text;
+  }
+
+  DateFormat format_;
+  std::string format_text_;
+  const TimeZone* zone_;  ///< Null if the values need no shift.
+};
+
+class ListWriter final : public ValueWriter {
+ public:
+  ListWriter(ArrayPtr lists, WriterPtr items)
+      : array_(std::move(lists)), items_(std::move(items)) {}
+
+  Outcome Append(int64_t row, std::string& out) const override {
+    const auto& lists = static_cast<const arrow::ListArray&>(*array_);
+    out += lists.IsNull(row) ? "null" : "[";
+    if (lists.IsNull(row)) return std::nullopt;
+    for (int32_t i = 0; i < lists.value_length(row); ++i) {
+      if (i > 0) out += ',';
+      if (Outcome refusal = items_->Append(lists.value_offset(row) + i, out)) return refusal;
+    }
+    out += ']';
+    return std::nullopt;
+  }
+
+ private:
+  ArrayPtr array_;
+  WriterPtr items_;
+};
+
+const Json& MappingOf(const Json& parent, std::string_view name) {
+  const Json& own = Member(parent, {"properties", name});
+  const size_t dot = name.find('.');
+  if (!own.is_null() || dot == std::string_view::npos) return own;
+  return MappingOf(Member(parent, {"properties", name.substr(0, dot)}), name.substr(dot + 1));
+}
+
+class ObjectWriter final : public ValueWriter {
+ public:
+  ObjectWriter(ArrayPtr structs, bool writes_nulls)
+      : structs_(std::move(structs)), writes_nulls_(writes_nulls) {}
+
+  Status Add(int column, const arrow::Field& field, const ArrayPtr& array, const Json& mapping,
+             const TimeZone& zone) {
+    Entry& entry = entries_.emplace_back(column, array);
+    AppendJsonString(field.name(), entry.key);
+    entry.key += ':';
+    ARROW_ASSIGN_OR_RAISE(
+        entry.writer,
+        At({.column = field.name()}, Make(field, array, MappingOf(mapping, field.name()), zone)));
+    return Status::OK();
+  }
+
+  Outcome Append(int64_t row, std::string& out) const override {
+    if (structs_ && structs_->IsNull(row)) {
+      out += "null";
+      return std::nullopt;
+    }
+    out += '{';
+    for (const Entry& entry : entries_) {
+      if (!writes_nulls_ && entry.array->IsNull(row)) continue;
+      out += entry.key;
+      if (Outcome refusal = entry.writer->Append(row, out)) {
+        refusal->column = entry.column;
+        return refusal;
+      }
+      out += ',';
+    }
+    if (out.back() == ',') out.pop_back();
+    out += '}';
+    return std::nullopt;
+  }
+
+ private:
+  struct Entry {
+    int column;
+    ArrayPtr array;
+    std::string key;
+    WriterPtr writer;
+  };
+
+  ArrayPtr structs_;  ///< Null for whole rows.
+  bool writes_nulls_;
+  std::vector<Entry> entries_;
+};
+
+Result<WriterPtr> ForDates(ArrayPtr array, const Json& mapping, const TimeZone& zone) {
+  const arrow::DataType& type = *array->type();
+  const bool shifts = type.id() == Type::TIMESTAMP && zone.name() != "UTC" &&
+                      static_cast<const arrow::TimestampType&>(type).timezone().empty();
+  std::string text = TextOf(mapping, {"format"});
+  std::optional<DateFormat> format = DateFormat::Compile(text);
+  if (!format) {
+    return DataError("the field's date format {} is not supported", Quoted(text))
+        .Remedy("give the dates as text in that format");
+  }
+  if (format->starts_with_iso() && !shifts)
+    return PlainWriter::Create<PlainWriter>(std::move(array));
+  return PlainWriter::Create<DateWriter>(std::move(array), std::move(*format), std::move(text),
+                                         shifts ? &zone : nullptr);
+}
+
+/// The same values in the layout that the writers know, or null if they have it already.
+std::shared_ptr<arrow::DataType> SimplerType(const arrow::DataType& type) {
+  const arrow::DataType& plain = PlainType(type);
+  const Type::type id = plain.id();
+  if (id != Type::LIST && id != Type::MAP && (arrow::is_list_like(id) || arrow::is_list_view(id))) {
+    return arrow::list(plain.field(0)->type());
+  }
+  const bool matters = arrow::is_nested(id) || arrow::is_temporal(id) || arrow::is_decimal(id);
+  return matters && id != type.id() ? plain.GetSharedPtr() : nullptr;
+}
+
+}  // namespace
+
+Result<WriterPtr> ValueWriter::Make(const arrow::Field& field, ArrayPtr array, const Json& mapping,
+                                    const TimeZone& zone) {
+  if (field.HasMetadata() && field.metadata()->Contains(kJsonMappingKey))
+    return ForJsonText(std::move(array));
+  if (const auto simpler = SimplerType(*array->type())) {
+    ARROW_ASSIGN_OR_RAISE(const ConvertedColumn converted, ConvertColumn(array, simpler, zone));
+    if (!converted.failures.empty()) return DataError("{}", converted.failures.front().cause);
+    array = converted.values;
+  }
+  const arrow::DataType& type = *array->type();
+  if (type.id() == Type::TIMESTAMP || type.id() == Type::DATE32 || type.id() == Type::DATE64) {
+    return ForDates(std::move(array), mapping, zone);
+  }
+  if (type.id() == Type::LIST) {
+    const ArrayPtr values = static_cast<const arrow::ListArray&>(*array).values();
+    ARROW_ASSIGN_OR_RAISE(WriterPtr items, Make(*type.field(0), values, mapping, zone));
+    return std::make_unique<ListWriter>(std::move(array), std::move(items));
+  }
+  if (type.id() == Type::STRUCT) {
+    auto object = std::make_unique<ObjectWriter>(array, /*writes_nulls=*/true);
+    for (int i = 0; i < type.num_fields(); ++i) {
+      const ArrayPtr child = static_cast<const arrow::StructArray&>(*array).field(i);
+      ARROW_RETURN_NOT_OK(object->Add(i, *type.field(i), child, mapping, zone));
+    }
+    return object;
+  }
+  if (arrow::is_decimal(type.id()) &&
+      static_cast<const arrow::DecimalType&>(type).precision() > kDigitsOfDouble) {
+    return PlainWriter::Create<LongDecimalWriter>(std::move(array));
+  }
+  return PlainWriter::Create<PlainWriter>(std::move(array));
+}
+
+Result<WriterPtr> ValueWriter::ForRows(const arrow::RecordBatch& rows, std::span<const int> columns,
+                                       const Json& mapping, const TimeZone& zone,
+                                       bool writes_nulls) {
+  auto object = std::make_unique<ObjectWriter>(nullptr, writes_nulls);
+  for (const int column : columns) {
+    ARROW_RETURN_NOT_OK(
+        object->Add(column, *rows.schema()->field(column), rows.column(column), mapping, zone));
+  }
+  return object;
+}
+
+Result<WriterPtr> ValueWriter::ForJsonText(ArrayPtr array) {
+  return PlainWriter::Create<JsonTextWriter>(std::move(array));
+}
+
+}  // namespace rowferry::elasticsearch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "connectors/elasticsearch/json.h"
+#include "core/error.h"
+#include "core/values/time_zone.h"
+
+namespace rowferry::elasticsearch {
+
+/// Why a row cannot be sent.
+struct Refusal {
+  std::string cause;
+  std::string remedy;
+  int column = -1;
+};
+
+/// Spells the values of one array as JSON that the field's mapping takes.
+class ValueWriter {
+ public:
+  /// `mapping` may be null. `zone` must outlive the writer.
+  static Result<std::unique_ptr<ValueWriter>> Make(const arrow::Field& field,
+                                                   std::shared_ptr<arrow::Array> array,
+                                                   const Json& mapping, const TimeZone& zone);
+  /// For objects made of some of the columns of `rows`.
+  static Result<std::unique_ptr<ValueWriter>> ForRows(const arrow::RecordBatch& rows,
+                                                      std::span<const int> columns,
+                                                      const Json& mapping, const TimeZone& zone,
+                                                      bool writes_nulls);
+  /// For text that holds JSON.
+  static Result<std::unique_ptr<ValueWriter>> ForJsonText(std::shared_ptr<arrow::Array> array);
+
+  virtual ~ValueWriter() = default;
+  /// After a refusal, `out` ends in part of the value.
+  [[nodiscard]] virtual std::optional<Refusal> Append(int64_t row, std::string& out) const = 0;
+};
+
+}  // namespace rowferry::elasticsearch
