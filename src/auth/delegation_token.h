@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "auth/sasl.h"
+
+namespace rowferry {
+
+/// What a Hadoop service gives a Kerberos user, so that workers can act as that user.
+struct DelegationToken {
+  std::string identifier;
+  std::string password;
+  std::string kind;
+  std::string service;
+};
+
+/// Reads Hadoop's token file, which HADOOP_TOKEN_FILE_LOCATION names in a YARN container.
+Result<std::vector<DelegationToken>> ReadTokenFile(const std::string& path);
+/// Refuses to replace a file.
+Status WriteTokenFile(const std::string& path, const DelegationToken& token);
+
+/// The mechanism DIGEST-MD5 (RFC 2831), as Hadoop's services use it for tokens.
+std::unique_ptr<SaslClient> MakeTokenClient(const DelegationToken& token, Protections allowed);
+
+}  // namespace rowferry

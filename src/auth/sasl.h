@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// What a login protects afterwards. The numbers are the bits of RFC 4752.
+enum class Protection : uint8_t { kAuthentication = 1, kIntegrity = 2, kPrivacy = 4 };
+
+/// Hadoop's name for it, such as "privacy".
+std::string_view ProtectionName(Protection protection);
+
+/// Sets of protections are masks of their bits.
+using Protections = uint8_t;
+
+/// The strongest that both sides allow.
+Result<Protection> AgreeOnProtection(Protections allowed, Protections offered);
+
+/// The client's side of one SASL login, and the protection of the data that follows it.
+class SaslClient {
+ public:
+  virtual ~SaslClient() = default;
+
+  /// Takes the server's last token, at first an empty one. Returns the token to send, if any.
+  virtual Result<std::optional<std::string>> Step(std::string_view challenge) = 0;
+  /// Set once the login is complete.
+  [[nodiscard]] virtual std::optional<Protection> protection() const = 0;
+
+  virtual Result<std::string> Wrap(std::string_view data) = 0;
+  virtual Result<std::string> Unwrap(std::string_view token) = 0;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// The whole of a local file of keys or settings.
+Result<std::string> ReadSmallFile(const std::string& path);
+
+/// Writes a file that only its owner can read.
+Status WriteSecretFile(const std::string& path, std::string_view content);
+
+}  // namespace rowferry

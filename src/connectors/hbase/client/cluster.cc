@@ -1,0 +1,211 @@
+#include "connectors/hbase/client/cluster.h"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include "connectors/hbase/client/zookeeper.h"
+#include "connectors/hbase/rpc/fault.h"
+#include "core/pacer.h"
+#include "core/text.h"
+
+namespace rowferry::hbase {
+namespace {
+
+/// A cluster that has never answered is more likely misnamed than restarting.
+constexpr int64_t kFirstContactSeconds = 3;
+constexpr uint64_t kRegionIsOpen = 3;
+
+}  // namespace
+
+Result<std::unique_ptr<Cluster>> Cluster::Connect(ClientSettings settings, Context& context) {
+  std::unique_ptr<Cluster> cluster(new Cluster(std::move(settings), context));
+  ARROW_RETURN_NOT_OK(cluster->LogIn());
+  ARROW_RETURN_NOT_OK(cluster->MakeFirstContact());
+  return cluster;
+}
+
+Status Cluster::LogIn() {
+  if (!settings_.secure) return Status::OK();
+  Access& access = settings_.access;
+  if (!settings_.tokens.empty()) {
+    // The RPC registry tells the cluster's id only after a login.
+    access.token = settings_.tokens.front();
+    if (settings_.rpc_registry) return Status::OK();
+    ARROW_RETURN_NOT_OK(MakeFirstContact());
+    ARROW_ASSIGN_OR_RAISE(const std::string id,
+                          Retries(*this).Run([&] { return LookUp(Fact::kClusterId); }));
+    const auto found = std::ranges::find(settings_.tokens, id, &DelegationToken::service);
+    if (found != settings_.tokens.end()) {
+      access.token = *found;
+      return Status::OK();
+    }
+    access.token.reset();
+    if (context_.options().Has(kTokenFile)) {
+      return IoError("the token file has no token for the cluster {}", Quoted(id));
+    }
+  }
+  ARROW_ASSIGN_OR_RAISE(access.kerberos, KerberosLogin::Make(context_.options()));
+  for (std::string* principal : {&access.master_principal, &access.region_server_principal}) {
+    if (!principal->contains('@')) *principal += '@' + access.kerberos->realm();
+  }
+  return Status::OK();
+}
+
+Status Cluster::MakeFirstContact() {
+  const int64_t deadline = std::time(nullptr) + kFirstContactSeconds;
+  Retries retries(*this);
+  for (int64_t attempt = 0;; ++attempt) {
+    const Status status = LookUp(Fact::kClusterId).status();
+    if (RecoveryOf(status) == Recovery::kNone) return status;
+    if (attempt >= settings_.retries || std::time(nullptr) >= deadline) {
+      return IoError("cannot reach the cluster through {}: {}",
+                     settings_.rpc_registry ? "its RPC registry" : "ZooKeeper", status.message())
+          .Remedy("name its servers in the URL, or its hbase-site.xml in HBASE_CONF_DIR");
+    }
+    ARROW_RETURN_NOT_OK(retries.After(status));
+  }
+}
+
+Result<std::unique_ptr<Connection>> Cluster::Open(const Endpoint& endpoint) {
+  const Access& access = settings_.access;
+  const auto open = [&](const std::string& principal) {
+    return Connection::Open(endpoint.address, endpoint.service, principal, access, context_);
+  };
+  if (endpoint.service == Service::kRegions) return open(access.region_server_principal);
+  auto connection = open(access.master_principal);
+  // Masters and region servers both serve the registry.
+  const bool may_be_other = endpoint.service == Service::kRegistry && access.kerberos &&
+                            access.master_principal != access.region_server_principal;
+  if (connection.ok() || !may_be_other) return connection;
+  return open(access.region_server_principal);
+}
+
+Result<PendingCall> Cluster::Start(const Endpoint& endpoint, std::string_view method,
+                                   const MessageWriter& request, std::string_view cell_block) {
+  ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+  PendingCall call{.endpoint = endpoint};
+  {
+    const std::scoped_lock lock(mutex_);
+    if (auto idle = idle_.extract(endpoint)) call.connection = std::move(idle.mapped());
+  }
+  if (!call.connection) {
+    ARROW_ASSIGN_OR_RAISE(call.connection, Open(endpoint));
+  }
+  const Status sent = call.connection->Send(method, request, cell_block);
+  if (sent.ok()) return call;
+  if (RecoveryOf(sent) == Recovery::kNone) return sent;
+  // A server that refuses a connection or a request says why before it hangs up.
+  call.connection->set_timeout(1);
+  const Status answer = Finish(std::move(call)).status();
+  return answer.ok() || RecoveryOf(answer) != Recovery::kNone ? sent : answer;
+}
+
+Result<Reply> Cluster::Finish(PendingCall call) {
+  Result<Reply> reply = call.connection->Receive();
+  const std::scoped_lock lock(mutex_);
+  if (reply.ok()) {
+    call.connection->set_timeout(settings_.access.call_timeout_ms);
+    idle_.emplace(std::move(call.endpoint), std::move(call.connection));
+  } else if (RecoveryOf(reply.status()) == Recovery::kRelocate) {
+    idle_.erase(call.endpoint);  // If the server has gone, each of them would cost an attempt.
+  }
+  return reply;
+}
+
+Result<Reply> Cluster::Call(const Endpoint& endpoint, std::string_view method,
+                            const MessageWriter& request) {
+  ARROW_ASSIGN_OR_RAISE(PendingCall call, Start(endpoint, method, request));
+  return Finish(std::move(call));
+}
+
+Result<Reply> Cluster::CallMeta(std::string_view method, const MessageWriter& request) {
+  return CallKnown(Fact::kMetaServer, method, request);
+}
+
+Result<Reply> Cluster::CallMaster(std::string_view method, const MessageWriter& request) {
+  return CallKnown(Fact::kMaster, method, request);
+}
+
+Result<Reply> Cluster::CallKnown(Fact server, std::string_view method,
+                                 const MessageWriter& request) {
+  Endpoint endpoint{.service = server == Fact::kMaster ? Service::kMaster : Service::kRegions};
+  {
+    const std::scoped_lock lock(mutex_);
+    endpoint.address = known_[server];
+  }
+  if (endpoint.address.host.empty()) {
+    ARROW_ASSIGN_OR_RAISE(const std::string found, LookUp(server));
+    const MessageView name(found);
+    endpoint.address = {std::string(name.Bytes(1)), static_cast<uint16_t>(name.Number(2))};
+  }
+  Result<Reply> reply = Call(endpoint, method, request);
+  const std::scoped_lock lock(mutex_);
+  known_[server] = reply.ok() ? endpoint.address : Address{};
+  return reply;
+}
+
+Result<std::string> Cluster::LookUp(Fact fact) {
+  Result<std::string> found;
+  const size_t first = registry_server_;
+  for (size_t step = 0; step < settings_.registry.size(); ++step) {
+    const size_t index = (first + step) % settings_.registry.size();
+    const Address& server = settings_.registry[index];
+    found = settings_.rpc_registry ? AskHBase(server, fact) : AskZooKeeper(server, fact);
+    if (found.ok() && found->empty()) {
+      found = Fault(Recovery::kRelocate,
+                    fact == Fact::kMetaServer ? "hbase:meta is not online" : "no master is active");
+    }
+    if (RecoveryOf(found.status()) != Recovery::kNone) continue;
+    registry_server_ = index;
+    break;
+  }
+  return found;
+}
+
+Result<std::string> Cluster::AskZooKeeper(const Address& server, Fact fact) {
+  constexpr std::array kNodes{"meta-region-server", "master", "hbaseid"};
+  std::string path = settings_.znode_parent;
+  if (!path.ends_with('/')) path += '/';
+  ARROW_ASSIGN_OR_RAISE(const std::string node,
+                        ReadZnode(server, path + kNodes.at(std::to_underlying(fact)),
+                                  settings_.access.connect_timeout_ms, context_));
+  const MessageView message(node);
+  if (fact == Fact::kMetaServer && message.Has(3) && message.Number(3) != kRegionIsOpen) return "";
+  return std::string(message.Bytes(1));
+}
+
+Result<std::string> Cluster::AskHBase(const Address& server, Fact fact) {
+  constexpr std::array kMethods{"GetMetaRegionLocations", "GetActiveMaster", "GetClusterId"};
+  ARROW_ASSIGN_OR_RAISE(PendingCall call, Start({server, Service::kRegistry},
+                                                kMethods.at(std::to_underlying(fact)), {}));
+  call.connection->set_timeout(settings_.access.connect_timeout_ms);
+  ARROW_ASSIGN_OR_RAISE(const Reply reply, Finish(std::move(call)));
+  if (fact != Fact::kMetaServer) return std::string(reply.message.Bytes(1));
+  for (const MessageView& location : reply.message.Messages(1)) {
+    const bool is_primary = location.Message(1).Number(7) == 0;
+    if (is_primary) return std::string(location.Bytes(2));
+  }
+  return "";
+}
+
+Status Retries::After(const Status& failure) {
+  // HBase's own schedule, in units of hbase.client.pause.
+  constexpr std::array kPauses{1, 2, 3, 5, 10, 20, 40, 100, 100, 100, 100, 200};
+  const Recovery recovery = RecoveryOf(failure);
+  if (recovery == Recovery::kNone) return failure;
+  const int64_t earlier = failures_++;
+  if (earlier >= cluster_->settings().retries) {
+    return IoError("gave up after {}: {}", Counted(failures_, "attempt"), failure.message())
+        .Remedy("check the cluster, or raise hbase.client.retries.number to wait longer");
+  }
+  if (recovery == Recovery::kRepeat) return Status::OK();
+  const int64_t pause_ms =
+      cluster_->settings().pause_ms * kPauses.at(std::min(earlier, std::ssize(kPauses) - 1));
+  if (pause_ms >= 2000) {
+    cluster_->context().Say(Severity::kNote, "waiting for HBase: " + failure.message());
+  }
+  return Pause(cluster_->context(), static_cast<double>(pause_ms) / 1000);
+}
+
+}  // namespace rowferry::hbase

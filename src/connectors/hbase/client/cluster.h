@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "connectors/hbase/client/settings.h"
+
+namespace rowferry::hbase {
+
+struct Endpoint {
+  Address address;
+  Service service = Service::kRegions;
+
+  auto operator<=>(const Endpoint&) const = default;
+};
+
+/// A call that has been sent. Dropping it closes its connection.
+struct PendingCall {
+  Endpoint endpoint;
+  std::unique_ptr<Connection> connection;
+};
+
+/// The connections to one cluster, and the way to its hbase:meta and its master. Any thread may use
+/// it. No call retries by itself: that is for Retries.
+class Cluster {
+ public:
+  /// Logs in, and fails soon if the cluster is out of reach.
+  static Result<std::unique_ptr<Cluster>> Connect(ClientSettings settings, Context& context);
+
+  [[nodiscard]] const ClientSettings& settings() const { return settings_; }
+  [[nodiscard]] Context& context() const { return context_; }
+
+  Result<PendingCall> Start(const Endpoint& endpoint, std::string_view method,
+                            const MessageWriter& request, std::string_view cell_block = {});
+  Result<Reply> Finish(PendingCall call);
+
+  Result<Reply> Call(const Endpoint& endpoint, std::string_view method,
+                     const MessageWriter& request);
+  /// Calls the server that holds hbase:meta.
+  Result<Reply> CallMeta(std::string_view method, const MessageWriter& request);
+  Result<Reply> CallMaster(std::string_view method, const MessageWriter& request);
+
+ private:
+  enum class Fact : uint8_t { kMetaServer, kMaster, kClusterId };
+
+  Cluster(ClientSettings settings, Context& context)
+      : settings_(std::move(settings)), context_(context) {}
+
+  Status LogIn();
+  Status MakeFirstContact();
+  Result<std::unique_ptr<Connection>> Open(const Endpoint& endpoint);
+  /// Asks each server of the registry in turn, for a ServerName message or the cluster's id.
+  Result<std::string> LookUp(Fact fact);
+  Result<std::string> AskZooKeeper(const Address& server, Fact fact);
+  Result<std::string> AskHBase(const Address& server, Fact fact);
+  Result<Reply> CallKnown(Fact server, std::string_view method, const MessageWriter& request);
+
+  ClientSettings settings_;
+  Context& context_;
+  std::mutex mutex_;
+  std::multimap<Endpoint, std::unique_ptr<Connection>> idle_;
+  std::map<Fact, Address> known_;
+  std::atomic<size_t> registry_server_ = 0;  ///< The one that answered last.
+};
+
+/// Counts the failed attempts at one piece of work.
+class Retries {
+ public:
+  explicit Retries(const Cluster& cluster) : cluster_(&cluster) {}
+
+  /// Waits and returns OK if `failure` is worth another attempt. Otherwise returns the final error.
+  Status After(const Status& failure);
+  /// For when the work has advanced.
+  void Reset() { failures_ = 0; }
+
+  /// Repeats `attempt`, which returns a Result.
+  template <typename Attempt>
+  std::invoke_result_t<Attempt> Run(const Attempt& attempt) {
+    while (true) {
+      auto result = attempt();
+      if (result.ok()) return result;
+      ARROW_RETURN_NOT_OK(After(result.status()));
+    }
+  }
+
+ private:
+  const Cluster* cluster_;
+  int64_t failures_ = 0;
+};
+
+}  // namespace rowferry::hbase

@@ -1,0 +1,173 @@
+#include "connectors/hbase/client/configuration.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <pugixml.hpp>
+
+#include "auth/secret_file.h"
+#include "core/common_options.h"
+#include "core/text.h"
+
+namespace rowferry::hbase {
+namespace {
+
+/// As in Hadoop.
+constexpr int kMostSubstitutions = 20;
+constexpr int kMostIncludeDepth = 8;
+
+bool Exists(const std::string& path, mode_t kind) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == kind;
+}
+
+const char* Environment(const std::string& name) {
+  return std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): nothing here sets any.
+}
+
+/// Hadoop takes the parts of a property as elements or as attributes.
+std::string PartOf(const pugi::xml_node& property, const char* part) {
+  if (const pugi::xml_node child = property.child(part)) return child.text().get();
+  return property.attribute(part).value();
+}
+
+bool IsSecret(std::string_view key) {
+  const std::string lower = ToLower(key);
+  return lower.ends_with("key") || lower.ends_with("pass") ||
+         std::ranges::any_of(
+             std::initializer_list{"password", "passwd", "secret", "credential", "token", ".key."},
+             [&](const char* word) { return lower.contains(word); });
+}
+
+}  // namespace
+
+Result<Configuration> Configuration::Load(const Options& options) {
+  Configuration configuration;
+  if (const char* folder = Environment("HBASE_CONF_DIR"); folder == nullptr || *folder == '\0') {
+    ARROW_RETURN_NOT_OK(configuration.AddFolder("/etc/hbase/conf"));
+  } else if (Exists(folder, S_IFDIR)) {
+    ARROW_RETURN_NOT_OK(configuration.AddFolder(folder));
+  } else {
+    return UsageError("HBASE_CONF_DIR is {}, which is not a folder", Quoted(folder));
+  }
+  for (const std::string& path : options.List(kConf)) {
+    if (Exists(path, S_IFDIR) && !Exists(path + "/hbase-site.xml", S_IFREG)) {
+      return UsageError("the folder holds no hbase-site.xml").At({.location = path});
+    }
+    ARROW_RETURN_NOT_OK(Exists(path, S_IFDIR) ? configuration.AddFolder(path)
+                                              : configuration.AddFile(path, 0));
+  }
+  for (const std::string& definition : options.List(kDefine)) {
+    const size_t equals = definition.find('=');
+    if (equals == std::string::npos) return UsageError("-D takes KEY=VALUE");
+    configuration.Set(std::string(Trim(definition.substr(0, equals))),
+                      definition.substr(equals + 1));
+  }
+  return configuration;
+}
+
+Status Configuration::AddFolder(const std::string& folder) {
+  for (const char* name : {"/core-site.xml", "/hbase-site.xml"}) {
+    if (Exists(folder + name, S_IFREG)) ARROW_RETURN_NOT_OK(AddFile(folder + name, 0));
+  }
+  return Status::OK();
+}
+
+// NOLINTBEGIN(misc-no-recursion): kMostIncludeDepth limits it.
+Status Configuration::AddFile(const std::string& path, int depth) {
+  ARROW_ASSIGN_OR_RAISE(const std::string content, ReadSmallFile(path));
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = document.load_buffer(content.data(), content.size());
+  if (!parsed) {
+    const auto line = std::ranges::count(content.substr(0, parsed.offset), '\n') + 1;
+    return DataError("the configuration is not XML: {}", ToLower(parsed.description()))
+        .At({.location = path, .row = line, .row_is_line = true});
+  }
+  if (depth == 0 && !document.child("configuration")) {
+    return DataError("this is not a site file: it has no <configuration>").At({.location = path});
+  }
+  return AddElements(document, path, depth);
+}
+
+Status Configuration::AddElements(const pugi::xml_node& parent, const std::string& path,
+                                  int depth) {
+  if (depth > kMostIncludeDepth) {
+    return DataError("the configuration is nested too deeply, or includes itself")
+        .At({.location = path});
+  }
+  for (const pugi::xml_node& node : parent) {
+    const std::string_view name = node.name();
+    if (name == "property") {
+      Entry& entry = entries_[std::string(Trim(PartOf(node, "name")))];
+      if (!entry.is_final) entry = {PartOf(node, "value"), Trim(PartOf(node, "final")) == "true"};
+    } else if (name == "configuration") {
+      ARROW_RETURN_NOT_OK(AddElements(node, path, depth + 1));
+    } else if (name.ends_with(":include")) {
+      std::string included = node.attribute("href").value();
+      if (included.starts_with("file:")) included.erase(0, std::string_view("file:").size());
+      if (!included.starts_with('/')) included.insert(0, path, 0, path.rfind('/') + 1);
+      const pugi::xml_node fallback = node.first_child();
+      ARROW_RETURN_NOT_OK(!fallback.empty() && !Exists(included, S_IFREG)
+                              ? AddElements(fallback, path, depth + 1)
+                              : AddFile(included, depth + 1));
+    }
+  }
+  return Status::OK();
+}
+// NOLINTEND(misc-no-recursion)
+
+std::optional<std::string> Configuration::Variable(const std::string& name) const {
+  if (name.starts_with("env.")) {
+    const size_t dash = name.find(":-");
+    const char* value = Environment(name.substr(0, dash).substr(4));
+    if (value != nullptr && *value != '\0') return value;
+    if (dash != std::string::npos) return name.substr(dash + 2);
+  } else if (const auto found = entries_.find(name); found != entries_.end()) {
+    return found->second.value;
+  }
+  return std::nullopt;
+}
+
+std::string Configuration::Text(std::string_view key, std::string_view fallback) const {
+  const auto found = entries_.find(key);
+  std::string text = found == entries_.end() ? "" : found->second.value;
+  for (int count = 0; count < kMostSubstitutions; ++count) {
+    const size_t end = text.find('}', text.find("${"));
+    if (end == std::string::npos) break;
+    const size_t start = text.rfind("${", end);
+    const std::optional<std::string> value = Variable(text.substr(start + 2, end - start - 2));
+    if (!value) break;
+    text.replace(start, end + 1 - start, *value);
+  }
+  return std::string(Trim(text).empty() ? fallback : Trim(text));
+}
+
+Result<int64_t> Configuration::Integer(std::string_view key, int64_t fallback) const {
+  const std::string text = Text(key, std::to_string(fallback));
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || *end != '\0') {
+    return UsageError("{} is {}, which is not a whole number", key, Quoted(text));
+  }
+  return value;
+}
+
+Result<bool> Configuration::Flag(std::string_view key, bool fallback) const {
+  const std::string text = ToLower(Text(key, fallback ? "true" : "false"));
+  if (text == "true" || text == "false") return text == "true";
+  return UsageError("{} is {}, but must be true or false", key, Quoted(text));
+}
+
+std::string Configuration::Dump() const {
+  std::string lines;
+  for (const auto& [key, entry] : entries_) {
+    // Without substitution, which could bring a secret into any value.
+    lines += Printable(fmt::format("{} -> {}", key, IsSecret(key) ? "(hidden)" : entry.value));
+    lines += '\n';
+  }
+  return lines;
+}
+
+}  // namespace rowferry::hbase

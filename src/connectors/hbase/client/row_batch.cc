@@ -1,0 +1,134 @@
+#include "connectors/hbase/client/row_batch.h"
+
+#include <map>
+
+#include "connectors/hbase/rpc/cell_block.h"
+#include "connectors/hbase/rpc/fault.h"
+#include "wide_rows/names.h"
+
+namespace rowferry::hbase {
+namespace {
+
+constexpr uint64_t kPutMutation = 2;
+constexpr uint64_t kDeleteMutation = 3;
+
+Status ExceptionOf(const MessageView& pair) {
+  return ServerException(pair.Bytes(1), pair.Bytes(2), false);
+}
+
+}  // namespace
+
+RowBatch::RowBatch(Table& table, Action action, wide::RowBlock rows)
+    : table_(&table),
+      action_(action),
+      rows_(std::move(rows)),
+      done_(rows_.size()),
+      left_(rows_.size()) {}
+
+void RowBatch::Note(const Status& failure) {
+  if (failure_.ok() || RecoveryOf(failure) < RecoveryOf(failure_)) failure_ = failure;
+}
+
+void RowBatch::Start() {
+  failure_ = Status::OK();
+  std::map<const Region*, RegionRows> by_region;
+  RegionRows* last = nullptr;
+  for (size_t row = 0; row < rows_.size(); ++row) {
+    if (done_[row]) continue;
+    if (last == nullptr || !last->region->keys.Contains(rows_[row].key)) {
+      auto region = table_->Locate(rows_[row].key);
+      if (!region.ok()) {
+        Note(region.status());
+        break;
+      }
+      last = &by_region[region->get()];
+      last->region = std::move(*region);
+    }
+    last->rows.push_back(row);
+  }
+  std::map<Endpoint, std::vector<RegionRows>> by_server;
+  for (auto& [region, rows] : by_region) by_server[region->server].push_back(std::move(rows));
+  for (auto& [server, regions] : by_server) {
+    Result<PendingCall> call = Send(regions);
+    calls_.push_back({std::move(regions), std::move(call)});
+  }
+}
+
+Result<PendingCall> RowBatch::Send(const std::vector<RegionRows>& regions) {
+  MessageWriter request;
+  MessageWriter operation;
+  MessageWriter action;
+  std::string cell_block;
+  for (const auto& [region, indices] : regions) {
+    MessageWriter actions;
+    actions.Message(1, region->Specifier());
+    for (const size_t index : indices) {
+      const wide::Row row = rows_[index];
+      operation.Clear();
+      operation.Bytes(1, row.key);
+      if (action_ != Action::kGet) {
+        operation.Number(2, action_ == Action::kPut ? kPutMutation : kDeleteMutation);
+        operation.Number(8, row.cells.size());
+        EncodeCells(row.key, row.cells, cell_block);
+      }
+      action.Clear();
+      actions.Message(3,
+                      action.Number(1, index).Message(action_ == Action::kGet ? 3 : 2, operation));
+    }
+    request.Message(1, actions);
+  }
+  return table_->cluster().Start(regions.front().region->server, "Multi", request, cell_block);
+}
+
+Status RowBatch::Receive(ServerCall& call) {
+  ARROW_RETURN_NOT_OK(call.call);
+  ARROW_ASSIGN_OR_RAISE(const Reply reply, table_->cluster().Finish(std::move(*call.call)));
+  if (action_ == Action::kGet) found_.Hold(reply.frame);
+  CellDecoder cells(reply.cell_block);
+  const std::vector<MessageView> results = reply.message.Messages(1);
+  for (size_t part = 0; part < std::min(results.size(), call.regions.size()); ++part) {
+    const auto fail = [&](const Status& failure) {
+      table_->Report(*call.regions[part].region, failure);
+      Note(failure);
+    };
+    if (results[part].Has(2)) fail(ExceptionOf(results[part].Message(2)));
+    for (const MessageView& outcome : results[part].Messages(1)) {
+      const uint64_t index = outcome.Number(1);
+      if (index >= done_.size() || done_[index]) return IoError("the server answered out of turn");
+      if (outcome.Has(3)) {
+        const Status failure = ExceptionOf(outcome.Message(3));
+        const bool is_final = RecoveryOf(failure) == Recovery::kNone;
+        fail(is_final ? At({.key = wide::Escape(rows_[index].key)}, failure) : failure);
+        continue;
+      }
+      if (action_ == Action::kGet) {
+        found_.KeepOpenCells(0);
+        ARROW_RETURN_NOT_OK(cells.Take(outcome.Message(2), found_));
+        found_.EndRow(rows_[index].key, static_cast<int64_t>(index));
+      }
+      done_[index] = true;
+      --left_;
+    }
+  }
+  return Status::OK();
+}
+
+Status RowBatch::Finish() {
+  Retries retries(table_->cluster());
+  while (true) {
+    const size_t before = left_;
+    for (ServerCall& call : std::exchange(calls_, {})) {
+      const Status status = Receive(call);
+      if (status.ok()) continue;
+      for (const RegionRows& part : call.regions) table_->Report(*part.region, status);
+      Note(status);
+    }
+    if (left_ == 0) return Status::OK();
+    if (left_ < before) retries.Reset();
+    if (failure_.ok()) failure_ = Fault(Recovery::kRelocate, "the server left rows unanswered");
+    ARROW_RETURN_NOT_OK(retries.After(failure_));
+    Start();
+  }
+}
+
+}  // namespace rowferry::hbase

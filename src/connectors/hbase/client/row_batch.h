@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "connectors/hbase/client/table.h"
+
+namespace rowferry::hbase {
+
+/// One kind of action on many rows, with one call to each server. Only the actions that fail are
+/// repeated, so a write may be applied twice but is never lost.
+class RowBatch {
+ public:
+  enum class Action : uint8_t {
+    kGet,     ///< Reads the newest version of every cell.
+    kPut,     ///< Stores each row's cells.
+    kDelete,  ///< Stores each row's markers.
+  };
+
+  /// Actions on the same key may take effect in any order.
+  RowBatch(Table& table, Action action, wide::RowBlock rows);
+
+  /// Sends the calls without waiting for their answers.
+  void Start();
+  /// Waits, and retries, until every action is done.
+  Status Finish();
+
+  /// What kGet found, in any order. The number of each row is its index in the batch.
+  [[nodiscard]] const wide::RowBlock& found() const { return found_; }
+
+ private:
+  struct RegionRows {
+    std::shared_ptr<const Region> region;
+    std::vector<size_t> rows;
+  };
+  struct ServerCall {
+    std::vector<RegionRows> regions;
+    Result<PendingCall> call;
+  };
+
+  Result<PendingCall> Send(const std::vector<RegionRows>& regions);
+  Status Receive(ServerCall& call);
+  /// Remembers the failure that asks most of the next attempt.
+  void Note(const Status& failure);
+
+  Table* table_;
+  Action action_;
+  wide::RowBlock rows_;
+  std::vector<bool> done_;
+  size_t left_;
+  std::vector<ServerCall> calls_;
+  Status failure_;
+  wide::RowBlock found_;
+};
+
+}  // namespace rowferry::hbase

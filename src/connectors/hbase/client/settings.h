@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "connectors/hbase/client/table_url.h"
+#include "connectors/hbase/rpc/connection.h"
+
+namespace rowferry::hbase {
+
+inline constexpr Option kTokenFile{
+    .name = "hbase-token-file",
+    .value_name = "FILE",
+    .help =
+        "Log in with the delegation token in this Hadoop token file. The default is "
+        "HADOOP_TOKEN_FILE_LOCATION."};
+
+/// All that the client takes from the URL, the options and the configuration.
+struct ClientSettings {
+  /// Servers of ZooKeeper or, with `rpc_registry`, of HBase.
+  std::vector<Address> registry;
+  bool rpc_registry = false;
+  std::string znode_parent;
+
+  int64_t retries = 0;
+  int64_t pause_ms = 0;
+  int64_t scan_bytes = 0;
+  int64_t write_bytes = 0;
+  int64_t most_cell_bytes = 0;
+  /// Low under --max-rate, which would otherwise hold only on average over long bursts.
+  int64_t most_rows_per_call = INT32_MAX;
+
+  Access access;  ///< Without a login.
+  bool secure = false;
+  /// Of all clusters that the token file has one for.
+  std::vector<DelegationToken> tokens;
+
+  static Result<ClientSettings> Make(const TableUrl& url, const Options& options);
+};
+
+/// Those that ClientSettings reads.
+OptionList ClientOptions();
+
+}  // namespace rowferry::hbase

@@ -1,0 +1,148 @@
+#include "connectors/hbase/client/table.h"
+
+#include <algorithm>
+
+#include "connectors/hbase/rpc/cell_block.h"
+#include "connectors/hbase/rpc/fault.h"
+#include "core/text.h"
+#include "wide_rows/names.h"
+
+namespace rowferry::hbase {
+namespace {
+
+constexpr uint64_t kMetaRowsPerCall = 1000;
+/// Sorts after the id of every region.
+constexpr std::string_view kLastRegionId = ",99999999999999";
+
+std::string_view ValueOf(const wide::Row& row, std::string_view qualifier) {
+  const auto found = std::ranges::find(row.cells, qualifier, &wide::Cell::qualifier);
+  return found == row.cells.end() ? "" : found->value;
+}
+
+/// Null for a region that no longer serves, such as one that has split.
+std::shared_ptr<const Region> ParseRegion(const wide::Row& row) {
+  ByteReader reader(ValueOf(row, "regioninfo"));
+  if (reader.Take(4) != "PBUF") return nullptr;
+  const MessageView info(reader.rest());
+  if (info.Flag(5) || info.Flag(6)) return nullptr;
+  return std::make_shared<const Region>(
+      std::string(row.key), wide::KeyRange{std::string(info.Bytes(3)), std::string(info.Bytes(4))},
+      Endpoint{Address::Parse(ValueOf(row, "server"), 0).ValueOr({})});
+}
+
+}  // namespace
+
+MessageWriter Region::Specifier() const { return MessageWriter().Number(1, 1).Bytes(2, name); }
+
+MessageWriter MetaRegion() { return Region{.name = "hbase:meta,,1"}.Specifier(); }
+
+Result<std::unique_ptr<Table>> Table::Connect(const TableUrl& url, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(ClientSettings settings, ClientSettings::Make(url, context.options()));
+  ARROW_ASSIGN_OR_RAISE(auto cluster, Cluster::Connect(std::move(settings), context));
+  return std::unique_ptr<Table>(new Table(std::move(cluster), url.table));
+}
+
+/// In one call, which closes its scanner. No rows come only if there are none.
+Result<wide::RowBlock> Table::ScanMeta(MessageWriter scan, uint64_t most_rows) {
+  scan.Message(1, MessageWriter().Bytes(1, "info").Bytes(2, "regioninfo").Bytes(2, "server"));
+  MessageWriter request;
+  request.Message(1, MetaRegion()).Message(2, scan).Number(4, most_rows).Flag(5, true);
+  ARROW_ASSIGN_OR_RAISE(const Reply reply, cluster_->CallMeta("Scan", request));
+  wide::RowBlock rows;
+  rows.Hold(reply.frame);
+  CellDecoder cells(reply.cell_block);
+  for (const uint64_t count : reply.message.Numbers(1)) {
+    ARROW_ASSIGN_OR_RAISE(const std::string_view key, cells.Take(count, rows));
+    rows.EndRow(key);
+  }
+  return rows;
+}
+
+Result<std::vector<std::string>> Table::ListRegions() {
+  std::vector<std::string> starts;
+  // The keys of hbase:meta sort by table first, and a space sorts before any part of a name.
+  const std::string stop = name_.ToString() + " ,,";
+  for (std::string after = name_.ToString() + ",,";;) {
+    ARROW_ASSIGN_OR_RAISE(
+        const wide::RowBlock rows,
+        ScanMeta(MessageWriter().Bytes(3, after).Bytes(4, stop).Flag(21, false), kMetaRowsPerCall));
+    if (rows.empty()) break;
+    // Whatever splits and merges meanwhile, the table still starts at the empty key.
+    if (starts.empty()) starts.emplace_back();
+    for (size_t index = 0; index < rows.size(); ++index) {
+      const auto region = ParseRegion(rows[index]);
+      if (!region) continue;
+      if (region->keys.start > starts.back()) starts.push_back(region->keys.start);
+      Remember(region);
+    }
+    after = rows[rows.size() - 1].key;
+  }
+  if (!starts.empty()) ARROW_RETURN_NOT_OK(CheckEnabled());
+  return starts;
+}
+
+Status Table::CheckEnabled() {
+  MessageWriter get;
+  get.Bytes(1, name_.ToString()).Message(2, MessageWriter().Bytes(1, "table").Bytes(2, "state"));
+  ARROW_ASSIGN_OR_RAISE(
+      const Reply reply,
+      cluster_->CallMeta("Get", MessageWriter().Message(1, MetaRegion()).Message(2, get)));
+  wide::RowBlock rows;
+  ARROW_RETURN_NOT_OK(CellDecoder(reply.cell_block).Take(reply.message.Message(1), rows));
+  rows.EndRow("");
+  constexpr uint64_t kDisabled = 1;
+  constexpr uint64_t kDisabling = 2;
+  const uint64_t state = MessageView(ValueOf(rows[0], "state")).Number(1);
+  if (state != kDisabled && state != kDisabling) return Status::OK();
+  return IoError("the table is disabled").Remedy("enable it in the HBase shell");
+}
+
+Result<std::vector<std::string>> Table::RegionStarts() {
+  return Retries(*cluster_).Run([&] { return ListRegions(); });
+}
+
+void Table::Remember(const std::shared_ptr<const Region>& region) {
+  if (region->server.address.host.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  auto first = regions_.lower_bound(region->keys.start);
+  if (first != regions_.begin() && std::prev(first)->second->keys.Contains(region->keys.start)) {
+    --first;
+  }
+  const std::string& stop = region->keys.stop;
+  regions_.erase(first, stop.empty() ? regions_.end()
+                                     : regions_.lower_bound(std::max(stop, region->keys.start)));
+  regions_.emplace(region->keys.start, region);
+}
+
+Result<std::shared_ptr<const Region>> Table::Locate(std::string_view key) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto after = regions_.upper_bound(key);
+    if (after != regions_.begin() && std::prev(after)->second->keys.Contains(key)) {
+      return std::prev(after)->second;
+    }
+  }
+  // The key in hbase:meta is a row key too, with the same limit.
+  std::string wanted = fmt::format("{},{}", name_.ToString(), key);
+  wanted.resize(std::min(wanted.size(), wide::kMaxKeyBytes - kLastRegionId.size()));
+  MessageWriter backwards;
+  backwards.Bytes(3, wanted.append(kLastRegionId)).Bytes(4, name_.ToString() + ",,").Flag(15, true);
+  ARROW_ASSIGN_OR_RAISE(const wide::RowBlock rows, ScanMeta(backwards, 1));
+  if (rows.empty()) return IoError("the table does not exist any more");
+  auto region = ParseRegion(rows[0]);
+  if (!region || !region->keys.Contains(key) || region->server.address.host.empty()) {
+    return Fault(Recovery::kRelocate,
+                 fmt::format("no region serves the key {}", Quoted(wide::Escape(key))));
+  }
+  Remember(region);
+  return region;
+}
+
+void Table::Report(const Region& region, const Status& failure) {
+  if (RecoveryOf(failure) != Recovery::kRelocate) return;
+  const std::scoped_lock lock(mutex_);
+  const auto found = regions_.find(region.keys.start);
+  if (found != regions_.end() && found->second.get() == &region) regions_.erase(found);
+}
+
+}  // namespace rowferry::hbase

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "connectors/hbase/client/cluster.h"
+#include "wide_rows/row.h"
+
+namespace rowferry::hbase {
+
+struct Region {
+  std::string name;
+  wide::KeyRange keys;
+  Endpoint server;  ///< Without a host while the region is not assigned.
+
+  /// As requests name it.
+  [[nodiscard]] MessageWriter Specifier() const;
+};
+
+/// A table of a cluster, and where its regions were last seen. Any thread may use it.
+class Table {
+ public:
+  /// Reaches the cluster. The table need not exist.
+  static Result<std::unique_ptr<Table>> Connect(const TableUrl& url, Context& context);
+
+  [[nodiscard]] Cluster& cluster() const { return *cluster_; }
+  [[nodiscard]] const TableName& name() const { return name_; }
+
+  /// The first key of each region, ascending. It is empty if there is no such table, and fails if
+  /// the table is disabled.
+  Result<std::vector<std::string>> RegionStarts();
+
+  /// One attempt at finding the region of `key`.
+  Result<std::shared_ptr<const Region>> Locate(std::string_view key);
+  /// Reports a failed call, which may mean that the region has gone elsewhere.
+  void Report(const Region& region, const Status& failure);
+
+ private:
+  Table(std::unique_ptr<Cluster> cluster, TableName name)
+      : cluster_(std::move(cluster)), name_(std::move(name)) {}
+
+  Result<wide::RowBlock> ScanMeta(MessageWriter scan, uint64_t most_rows);
+  Result<std::vector<std::string>> ListRegions();
+  Status CheckEnabled();
+  void Remember(const std::shared_ptr<const Region>& region);
+
+  std::unique_ptr<Cluster> cluster_;
+  TableName name_;
+  std::mutex mutex_;
+  /// By their first key. They never overlap.
+  std::map<std::string, std::shared_ptr<const Region>, std::less<>> regions_;
+};
+
+/// As requests name the one region of hbase:meta.
+MessageWriter MetaRegion();
+
+}  // namespace rowferry::hbase

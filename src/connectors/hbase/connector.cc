@@ -1,0 +1,39 @@
+#include "connectors/connector.h"
+
+#include "connectors/hbase/sink.h"
+#include "connectors/hbase/source.h"
+#include "connectors/hbase/sync/destination.h"
+#include "wide_rows/options.h"
+
+namespace rowferry {
+namespace {
+
+OptionList Joined(std::initializer_list<OptionList> lists) {
+  OptionList all;
+  for (const OptionList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+}  // namespace
+
+const Connector& HBaseConnector() {
+  static const Connector connector{
+      .name = "hbase",
+      .schemes = {"hbase", "hbase+rpc"},
+      .source_options = Joined({wide::ReadingOptions(),
+                                {&hbase::kAllVersions, &hbase::kSince, &hbase::kUntil},
+                                hbase::ClientOptions(),
+                                {&hbase::kSaveToken}}),
+      .make_source = hbase::MakeSource,
+      .sink_options =
+          Joined({wide::WritingOptions(),
+                  {&hbase::kCreateTable, &hbase::kRegions, &hbase::kStream, &hbase::kAddRows,
+                   &hbase::kAddValues, &hbase::kUpdateValues, &hbase::kDeleteValues,
+                   &hbase::kDeleteRows, &hbase::kMaxDeletes, &hbase::kDryRun, &hbase::kCompare,
+                   &wide::kFamilies, &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},
+                  hbase::ClientOptions()}),
+      .make_sink = hbase::MakeSink};
+  return connector;
+}
+
+}  // namespace rowferry

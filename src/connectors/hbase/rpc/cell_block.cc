@@ -1,0 +1,70 @@
+#include "connectors/hbase/rpc/cell_block.h"
+
+#include "connectors/hbase/rpc/fault.h"
+
+namespace rowferry::hbase {
+namespace {
+
+/// The sizes of the row key and the family, the timestamp and the kind.
+constexpr size_t kFixedKeyBytes = 2 + 1 + 8 + 1;
+constexpr size_t kSizeBytes = sizeof(uint32_t);
+
+}  // namespace
+
+void EncodeCells(std::string_view key, std::span<const wide::Cell> cells, std::string& out) {
+  const auto key_size = [&](const wide::Cell& cell) {
+    return kFixedKeyBytes + key.size() + cell.family.size() + cell.qualifier.size();
+  };
+  const size_t start = out.size();
+  size_t end = start;
+  for (const wide::Cell& cell : cells) end += (3 * kSizeBytes) + key_size(cell) + cell.value.size();
+  out.resize_and_overwrite(end, [&](char* next, size_t) {
+    next += start;
+    for (const wide::Cell& cell : cells) {
+      next = StoreBigEndian<uint32_t>((2 * kSizeBytes) + key_size(cell) + cell.value.size(), next);
+      next = StoreBigEndian<uint32_t>(key_size(cell), next);
+      next = StoreBigEndian<uint32_t>(cell.value.size(), next);
+      next = StoreBytes(key, StoreBigEndian<uint16_t>(key.size(), next));
+      next = StoreBytes(cell.family, StoreBigEndian<uint8_t>(cell.family.size(), next));
+      next = StoreBigEndian(cell.timestamp, StoreBytes(cell.qualifier, next));
+      next = StoreBytes(cell.value, StoreBigEndian(static_cast<uint8_t>(cell.kind), next));
+    }
+    return end;
+  });
+}
+
+Result<std::string_view> CellDecoder::Take(uint64_t count, wide::RowBlock& block) {
+  std::string_view key;
+  for (; count > 0; --count) {
+    ByteReader reader(reader_.Take(reader_.BigEndian<uint32_t>()));
+    const size_t key_size = reader.BigEndian<uint32_t>();
+    const size_t value_size = reader.BigEndian<uint32_t>();
+    wide::Cell cell;
+    key = reader.Take(reader.BigEndian<uint16_t>());
+    cell.family = reader.Take(reader.BigEndian<uint8_t>());
+    cell.qualifier = reader.Take(key_size - kFixedKeyBytes - key.size() - cell.family.size());
+    cell.timestamp = reader.BigEndian<int64_t>();
+    reader.Take(1);  // The kind: a scan that is not raw gives values only.
+    cell.value = reader.Take(value_size);
+    if (!reader.ok()) return Fault(Recovery::kRelocate, "the server sent a damaged cell");
+    block.AddCell(cell);
+  }
+  return key;
+}
+
+Result<std::string_view> CellDecoder::Take(const MessageView& result, wide::RowBlock& block) {
+  if (!result.Has(1)) return Take(result.Number(2), block);
+  for (const MessageView& cell : result.Messages(1)) {
+    block.AddCell(
+        {cell.Bytes(2), cell.Bytes(3), cell.Bytes(6), static_cast<int64_t>(cell.Number(4))});
+  }
+  return result.Message(1).Bytes(1);
+}
+
+std::string_view CellDecoder::NextKey() const {
+  ByteReader reader = reader_;
+  reader.Take(3 * kSizeBytes);
+  return reader.Take(reader.BigEndian<uint16_t>());
+}
+
+}  // namespace rowferry::hbase

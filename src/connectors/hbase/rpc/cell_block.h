@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "connectors/hbase/rpc/protobuf.h"
+#include "wide_rows/row.h"
+
+/// Cells travel beside the messages, in the form of HBase's KeyValueCodec.
+namespace rowferry::hbase {
+
+void EncodeCells(std::string_view key, std::span<const wide::Cell> cells, std::string& out);
+
+/// Hands out the cells of a reply, result by result.
+class CellDecoder {
+ public:
+  explicit CellDecoder(std::string_view cell_block) : reader_(cell_block) {}
+
+  /// Adds `count` cells of one row to the open row of `block`, and returns its key.
+  Result<std::string_view> Take(uint64_t count, wide::RowBlock& block);
+  /// The same for a Result message, which holds its cells or else their number.
+  Result<std::string_view> Take(const MessageView& result, wide::RowBlock& block);
+  /// The key of the next cell.
+  [[nodiscard]] std::string_view NextKey() const;
+
+ private:
+  ByteReader reader_;
+};
+
+}  // namespace rowferry::hbase

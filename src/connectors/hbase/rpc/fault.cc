@@ -1,0 +1,105 @@
+#include "connectors/hbase/rpc/fault.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+
+namespace rowferry::hbase {
+namespace {
+
+class FaultDetail final : public arrow::StatusDetail {
+ public:
+  explicit FaultDetail(Recovery recovery) : recovery_(recovery) {}
+  [[nodiscard]] const char* type_id() const override { return "rowferry::hbase::Fault"; }
+  [[nodiscard]] std::string ToString() const override { return "may pass"; }
+  [[nodiscard]] Recovery recovery() const { return recovery_; }
+
+ private:
+  Recovery recovery_;
+};
+
+constexpr std::string_view kRefused = "HBase refused: ";
+
+struct KnownException {
+  std::string_view name;
+  Recovery recovery;
+  std::string_view remedy;
+};
+
+// Only names cross the wire, and the do-not-retry flag is missing from the failures within a batch.
+constexpr auto kKnownExceptions = std::to_array<KnownException>({
+    {"UnknownScanner", Recovery::kRepeat},
+    {"ScannerReset", Recovery::kRepeat},
+    {"OutOfOrderScannerNext", Recovery::kRepeat},
+    {"Lease", Recovery::kRepeat},
+    {"RetryImmediately", Recovery::kRepeat},
+    {"MultiActionResultTooLarge", Recovery::kRepeat},
+    {"RegionTooBusy", Recovery::kBackOff},
+    {"CallQueueTooBig", Recovery::kBackOff},
+    {"CallDropped", Recovery::kBackOff},
+    {"RpcThrottling", Recovery::kBackOff},
+    {"MasterStopped", Recovery::kRelocate},
+    {"RegionServerStopped", Recovery::kRelocate},
+    {"AccessDenied", Recovery::kNone, "have this user granted the right, or log in as another"},
+    {"NoSuchColumnFamily", Recovery::kNone, "`rowferry inspect` shows the table's families"},
+    {"NamespaceNotFound", Recovery::kNone, "create the namespace first"},
+    {"RequestTooBig", Recovery::kNone, "lower hbase.client.write.buffer"},
+    {"DoNotRetryIO", Recovery::kNone},
+    {"FailedSanityCheck", Recovery::kNone},
+    {"TableNotFound", Recovery::kNone},
+    {"TableNotEnabled", Recovery::kNone},
+    {"RowTooBig", Recovery::kNone},
+    {"QuotaExceeded", Recovery::kNone},
+    {"SpaceLimiting", Recovery::kNone},
+    {"CorruptHFile", Recovery::kNone},
+    {"Constraint", Recovery::kNone},
+    {"FatalConnection", Recovery::kNone},
+    {"BadAuth", Recovery::kNone},
+    {"WrongVersion", Recovery::kNone},
+    {"UnknownService", Recovery::kNone},
+});
+
+/// The first line, less the class that it starts with.
+std::string_view Gist(std::string_view java_class, std::string_view text) {
+  constexpr size_t kMostBytes = 400;
+  while (!java_class.empty() && text.starts_with(java_class)) {
+    text.remove_prefix(java_class.size());
+    if (text.starts_with(": ")) text.remove_prefix(2);
+  }
+  return text.substr(0, std::min(kMostBytes, text.find('\n')));
+}
+
+}  // namespace
+
+Status Fault(Recovery recovery, std::string cause) {
+  return {arrow::StatusCode::IOError, std::move(cause), std::make_shared<FaultDetail>(recovery)};
+}
+
+Recovery RecoveryOf(const Status& status) {
+  const auto* detail = dynamic_cast<const FaultDetail*>(status.detail().get());
+  return detail != nullptr ? detail->recovery() : Recovery::kNone;
+}
+
+Status ServerException(std::string_view java_class, std::string_view text, bool do_not_retry) {
+  const std::string_view simple = java_class.substr(java_class.rfind('.') + 1);
+  const std::string cause = Printable(fmt::format("{}: {}", simple, Gist(java_class, text)));
+  const auto* const known = std::ranges::find(
+      kKnownExceptions, simple.substr(0, simple.rfind("Exception")), &KnownException::name);
+  KnownException handling{.recovery = do_not_retry ? Recovery::kNone : Recovery::kRelocate};
+  if (known != kKnownExceptions.end()) handling = *known;
+  if (text.contains("Authentication is required")) {
+    handling = {.remedy =
+                    "pass the cluster's hbase-site.xml, or set hbase.security.authentication to "
+                    "kerberos"};
+  }
+  if (handling.recovery != Recovery::kNone) return Fault(handling.recovery, cause);
+  return IoError("{}{}", kRefused, cause).Remedy(std::string(handling.remedy));
+}
+
+bool IsServerException(const Status& status, std::string_view name) {
+  return !status.ok() &&
+         Error::From(status).cause.starts_with(fmt::format("{}{}:", kRefused, name));
+}
+
+}  // namespace rowferry::hbase

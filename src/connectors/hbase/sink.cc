@@ -1,0 +1,192 @@
+#include "connectors/hbase/sink.h"
+
+#include "connectors/hbase/sync/mutations.h"
+#include "connectors/hbase/sync/sync.h"
+#include "core/text.h"
+#include "wide_rows/options.h"
+
+namespace rowferry::hbase {
+namespace {
+
+/// What both ways of writing do with a batch.
+class RowWriter : public SplitWriter {
+ public:
+  RowWriter(const WriterTask& task, wide::RowMaker maker, Destination& destination)
+      : receipt_{task.split, task.attempt}, maker_(std::move(maker)), destination_(destination) {}
+
+  Status Write(const Batch& batch) final {
+    ARROW_ASSIGN_OR_RAISE(const wide::MadeRows made, maker_.Convert(batch));
+    for (const RejectedRow& row : made.refused) {
+      ARROW_RETURN_NOT_OK(destination_.context().Reject(row));
+    }
+    receipt_.rows += batch.num_rows() - std::ssize(made.refused);
+    return Take(batch, made);
+  }
+
+ protected:
+  virtual Status Take(const Batch& batch, const wide::MadeRows& made) = 0;
+
+  [[nodiscard]] Receipt receipt() const { return receipt_; }
+  [[nodiscard]] Destination& destination() const { return destination_; }
+
+ private:
+  Receipt receipt_;
+  wide::RowMaker maker_;
+  Destination& destination_;
+};
+
+class SyncWriter final : public RowWriter {
+ public:
+  SyncWriter(const WriterTask& task, const wide::RowMaker& maker, SyncJob job,
+             Destination& destination, Changes& changes)
+      : RowWriter(task, maker, destination),
+        job_(std::move(job)),
+        sorter_(maker.shape(), destination.context(), task.memory_bytes / 2),
+        changes_(changes) {}
+
+  Result<Receipt> Finish() override {
+    ARROW_ASSIGN_OR_RAISE(changes_, Sync(sorter_, job_, destination()));
+    Receipt done = receipt();
+    done.rows -= sorter_.repeats();
+    return done;
+  }
+
+ private:
+  Status Take(const Batch& batch, const wide::MadeRows& made) override {
+    return sorter_.Add(batch, made);
+  }
+
+  SyncJob job_;
+  wide::RowSorter sorter_;
+  Changes& changes_;
+};
+
+class StreamWriter final : public RowWriter {
+ public:
+  StreamWriter(const WriterTask& task, wide::RowMaker maker, Destination& destination)
+      : RowWriter(task, std::move(maker), destination),
+        pipeline_(destination.table(), destination.pacer(), RowBatch::Action::kPut,
+                  destination.has_written()),
+        packer_(destination.table().cluster(), [this](std::string_view packed) {
+          return pipeline_.Send(std::make_shared<const std::string>(packed));
+        }) {}
+
+  Result<Receipt> Finish() override {
+    ARROW_RETURN_NOT_OK(At(destination().place(), packer_.Flush()));
+    ARROW_RETURN_NOT_OK(At(destination().place(), pipeline_.Drain()));
+    return receipt();
+  }
+
+ private:
+  Status Take(const Batch& batch, const wide::MadeRows& made) override {
+    for (size_t index = 0; index < made.rows.size(); ++index) {
+      const wide::Row row = made.rows[index];
+      if (row.cells.empty()) {
+        destination().context().Tally(Severity::kWarning, kEmptyRows,
+                                      batch.PlaceOf(row.number, -1));
+      }
+      if (const Status status = packer_.Add(row); !status.ok()) {
+        return At(destination().place(), status);
+      }
+    }
+    return Status::OK();
+  }
+
+  MutationPipeline pipeline_;
+  RequestPacker packer_;
+};
+
+class TableSink final : public Sink {
+ public:
+  TableSink(std::unique_ptr<Destination> destination, const Policy& policy, Changes* changes)
+      : destination_(std::move(destination)),
+        context_(destination_->context()),
+        policy_(policy),
+        streams_(context_.options().Flag(kStream)),
+        compares_(changes != nullptr || !policy.is_plain_upsert()),
+        changes_(changes != nullptr ? *changes : own_changes_) {}
+
+  [[nodiscard]] SinkTraits traits() const override {
+    return {.one_stream = !streams_, .atomic = false};
+  }
+
+  Result<std::string> Prepare(const TableInfo& table) override {
+    ARROW_ASSIGN_OR_RAISE(const wide::RowMaker maker, MakerFor(table.schema));
+    ARROW_RETURN_NOT_OK(DeleteScope::Make(policy_, maker, context_.options()));
+    Families families;
+    for (const wide::Column& column : maker.columns()) {
+      ARROW_RETURN_NOT_OK(At(destination_->place(), destination_->CheckFamily(column.family)));
+      families[column.family] = 1;
+    }
+    for (const std::string& family : context_.options().List(wide::kFamilies)) {
+      if (!policy_.delete_rows && !policy_.delete_values) break;
+      ARROW_RETURN_NOT_OK(At(destination_->place(), destination_->CheckFamily(family)));
+    }
+    if (streams_) {
+      ARROW_RETURN_NOT_OK(At(destination_->place(), destination_->MakeReadyFor(families, {})));
+    }
+    return "";
+  }
+
+  Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
+    ARROW_ASSIGN_OR_RAISE(wide::RowMaker maker, MakerFor(task.schema));
+    if (streams_) return std::make_unique<StreamWriter>(task, std::move(maker), *destination_);
+    SyncJob job{.policy = policy_, .compares = compares_, .columns = maker.columns()};
+    ARROW_ASSIGN_OR_RAISE(job.scope, DeleteScope::Make(policy_, maker, context_.options()));
+    return std::make_unique<SyncWriter>(task, maker, std::move(job), *destination_, changes_);
+  }
+
+  Status Commit(std::span<const Receipt> /*receipts*/) override {
+    if (policy_.dry_run) {
+      context_.Say(Severity::kNote,
+                   "dry run, nothing was changed; it would have been: " + changes_.ToString());
+    } else if (compares_) {
+      context_.Say(Severity::kNote, changes_.ToString());
+    }
+    return Status::OK();
+  }
+
+  std::string Abort() override {
+    if (!destination_->has_written() && !streams_) return "the table was not changed";
+    return "the table may hold some of the changes; the same command, run again, makes the rest";
+  }
+
+ private:
+  Result<wide::RowMaker> MakerFor(const std::shared_ptr<arrow::Schema>& schema) {
+    return wide::RowMaker::Make(schema, context_, destination_->most_cell_bytes());
+  }
+
+  std::unique_ptr<Destination> destination_;
+  Context& context_;
+  Policy policy_;
+  bool streams_;
+  bool compares_;
+  Changes own_changes_;
+  Changes& changes_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Sink>> MakeSink(const std::string& url, Context& context) {
+  const Options& options = context.options();
+  ARROW_ASSIGN_OR_RAISE(const Policy policy, Policy::FromOptions(options));
+  if (options.Flag(kStream) && (!policy.is_plain_upsert() || options.Has(kRegions))) {
+    return UsageError("--out-stream only upserts: it cannot compare, delete or find split keys")
+        .Remedy("leave it out");
+  }
+  if (options.Has(kRegions) && !options.Flag(kCreateTable)) {
+    return UsageError("--out-regions is for a table that --out-create-table makes");
+  }
+  ARROW_ASSIGN_OR_RAISE(auto destination, Destination::Make(url, context));
+  ARROW_RETURN_NOT_OK(destination->Connect());
+  return std::make_unique<TableSink>(std::move(destination), policy, nullptr);
+}
+
+Result<std::unique_ptr<Sink>> MakeCountingSink(const std::string& url, Context& context,
+                                               Changes& changes) {
+  ARROW_ASSIGN_OR_RAISE(const Policy policy, Policy::FromOptions(context.options()));
+  ARROW_ASSIGN_OR_RAISE(auto destination, Destination::Make(url, context));
+  return std::make_unique<TableSink>(std::move(destination), policy, &changes);
+}
+
+}  // namespace rowferry::hbase

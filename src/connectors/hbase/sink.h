@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "connectors/hbase/sync/changes.h"
+#include "core/sink.h"
+
+namespace rowferry::hbase {
+
+inline constexpr Option kStream{
+    .name = "out-stream",
+    .type = OptionType::kFlag,
+    .help =
+        "Upsert rows as they arrive, from all splits at once, without first checking the whole "
+        "source. Of rows with the same key, any may win."};
+
+/// Fails at once if the table is out of reach.
+Result<std::unique_ptr<Sink>> MakeSink(const std::string& url, Context& context);
+
+/// Always compares with the table, and leaves the count in `changes`. It does not reach for the
+/// cluster until it has been given all rows.
+Result<std::unique_ptr<Sink>> MakeCountingSink(const std::string& url, Context& context,
+                                               Changes& changes);
+
+}  // namespace rowferry::hbase

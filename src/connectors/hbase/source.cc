@@ -1,0 +1,157 @@
+#include "connectors/hbase/source.h"
+
+#include <arrow/array/array_primitive.h>
+#include <arrow/type.h>
+
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "connectors/hbase/client/admin.h"
+#include "connectors/hbase/client/scanner.h"
+#include "core/pacer.h"
+#include "core/text.h"
+#include "core/values/parse.h"
+#include "core/wire.h"
+
+namespace rowferry::hbase {
+namespace {
+
+Result<int64_t> Milliseconds(const Option& option, int64_t fallback, const Context& context) {
+  if (!context.options().Has(option)) return fallback;
+  const std::string text = context.options().Text(option);
+  int64_t milliseconds = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), milliseconds);
+  if (error != std::errc() || *end != '\0') {
+    ARROW_ASSIGN_OR_RAISE(
+        const auto parser,
+        TextParser::Make(arrow::timestamp(arrow::TimeUnit::MILLI, "UTC"), context.time_zone()));
+    if (const auto cause = parser->Append(Printable(text))) {
+      return UsageError("--{}: {}", option.name, *cause)
+          .Remedy("write 2024-01-31, 2024-01-31T08:30:00, or milliseconds since 1970");
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto parsed, parser->Finish());
+    milliseconds = static_cast<const arrow::TimestampArray&>(*parsed).Value(0);
+  }
+  return std::max<int64_t>(milliseconds, 0);
+}
+
+class RegionReader final : public wide::RowReader {
+ public:
+  RegionReader(Table& table, ScanSettings settings, Pacer& pacer)
+      : scanner_(table, std::move(settings)),
+        pacer_(pacer),
+        progress_(table.cluster().context().progress()) {}
+
+  Result<std::optional<wide::RowBlock>> Next() override {
+    ARROW_ASSIGN_OR_RAISE(std::optional<wide::RowBlock> block, scanner_.Next());
+    if (block) {
+      ARROW_RETURN_NOT_OK(pacer_.Wait(static_cast<int64_t>(block->size())));
+    } else {
+      ++progress_.work_done;
+    }
+    return block;
+  }
+
+ private:
+  Scanner scanner_;
+  Pacer& pacer_;
+  Progress& progress_;
+};
+
+/// A split is a range of keys and not a region, so it stays valid when regions split or merge.
+class TableStore final : public wide::RowStore {
+ public:
+  TableStore(TableUrl url, ScanSettings settings, Context& context)
+      : url_(std::move(url)), settings_(std::move(settings)), context_(context), pacer_(context) {}
+
+  [[nodiscard]] Traits traits() const override {
+    return {.sorted = true, .has_timestamps = true, .has_versions = settings_.all_versions};
+  }
+
+  Result<std::vector<std::string>> Splits(const wide::Selection& selection) override {
+    ARROW_RETURN_NOT_OK(At(PlaceOf(""), Connect()));
+    ARROW_RETURN_NOT_OK(At(PlaceOf(""), Examine(selection)));
+    std::vector<std::string> splits;
+    for (size_t region = 0; region < starts_.size(); ++region) {
+      const wide::KeyRange keys = selection.keys.Within(
+          {starts_[region], region + 1 < starts_.size() ? starts_[region + 1] : ""});
+      if (!keys.empty()) splits.push_back(WireWriter().Text(keys.start).Text(keys.stop).Finish());
+    }
+    context_.progress().work_total += std::ssize(splits);
+    return splits;
+  }
+
+  Result<std::unique_ptr<wide::RowReader>> Open(const std::string& split,
+                                                const wide::Selection& selection) override {
+    ARROW_RETURN_NOT_OK(At(PlaceOf(split), Connect()));
+    ScanSettings settings = settings_;
+    settings.selection = selection;
+    WireReader reader(split);
+    settings.selection.keys = {reader.Text(), reader.Text()};
+    ARROW_RETURN_NOT_OK(reader.Finish());
+    return std::make_unique<RegionReader>(*table_, std::move(settings), pacer_);
+  }
+
+  [[nodiscard]] Place PlaceOf(const std::string& /*split*/) const override {
+    return {.location = url_.text};
+  }
+
+  Status Describe(nlohmann::ordered_json& facts) override {
+    ARROW_ASSIGN_OR_RAISE(const Families families, ReadFamilies(*table_));
+    facts["regions"] = starts_.size();
+    for (const auto& [name, versions] : families) {
+      facts["families"].push_back({{"name", wide::Escape(name)}, {"versions", versions}});
+    }
+    return Status::OK();
+  }
+
+ private:
+  Status Connect() {
+    const std::scoped_lock lock(mutex_);
+    if (!connected_) connected_ = Table::Connect(url_, context_).Value(&table_);
+    return *connected_;
+  }
+
+  Status Examine(const wide::Selection& selection) {
+    ARROW_ASSIGN_OR_RAISE(starts_, table_->RegionStarts());
+    if (starts_.empty()) return NoSuchTable(*table_);
+    if (context_.options().Has(kSaveToken)) {
+      ARROW_ASSIGN_OR_RAISE(const DelegationToken token, ObtainToken(table_->cluster()));
+      ARROW_RETURN_NOT_OK(WriteTokenFile(context_.options().Text(kSaveToken), token));
+    }
+    std::vector<std::string> named = selection.families;
+    for (const wide::Column& column : selection.columns.value_or(std::vector<wide::Column>())) {
+      named.push_back(column.family);
+    }
+    // Otherwise a read does without the master, as it does in HBase's own client.
+    if (named.empty()) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const Families families, ReadFamilies(*table_));
+    for (const std::string& family : named)
+      ARROW_RETURN_NOT_OK(CheckFamily(*table_, families, family));
+    return Status::OK();
+  }
+
+  TableUrl url_;
+  ScanSettings settings_;
+  Context& context_;
+  Pacer pacer_;
+  std::mutex mutex_;
+  std::optional<Status> connected_;
+  std::unique_ptr<Table> table_;
+  std::vector<std::string> starts_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(TableUrl url, TableUrl::Parse(arguments.url));
+  ScanSettings settings{.all_versions = context.options().Flag(kAllVersions)};
+  ARROW_ASSIGN_OR_RAISE(settings.since, Milliseconds(kSince, settings.since, context));
+  ARROW_ASSIGN_OR_RAISE(settings.until, Milliseconds(kUntil, settings.until, context));
+  if (settings.since > settings.until) return UsageError("--since is later than --until");
+  return wide::MakeRowSource(
+      std::make_unique<TableStore>(std::move(url), std::move(settings), context),
+      std::move(arguments.request), context);
+}
+
+}  // namespace rowferry::hbase

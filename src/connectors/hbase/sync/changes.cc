@@ -1,0 +1,100 @@
+#include "connectors/hbase/sync/changes.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/text.h"
+
+namespace rowferry::hbase {
+namespace {
+
+using wide::Cell;
+using wide::CellKind;
+
+/// Dated as the cell is, and not by the clock. So it hides all versions that were seen, also one
+/// from the future, and no later put, also one in this same millisecond.
+Cell MarkerFor(const Cell& cell) {
+  return {cell.family, cell.qualifier, "", cell.timestamp, CellKind::kColumnMarker};
+}
+
+}  // namespace
+
+std::string Changes::ToString() const {
+  return fmt::format("{} added, {} deleted; in other rows {} added, {} updated, {} deleted",
+                     Counted(rows_added, "row"), rows_deleted, Counted(cells_added, "cell"),
+                     cells_updated, cells_deleted);
+}
+
+std::span<const Cell> TakeColumn(std::span<const Cell>& cells) {
+  size_t count = 1;
+  while (count < cells.size() && CompareColumns(cells[0], cells[count]) == 0) ++count;
+  return std::exchange(cells, cells.subspan(count)).first(count);
+}
+
+RowComparer::RowComparer(const Policy& policy, const DeleteScope& scope)
+    : policy_(policy), scope_(scope), start_ms_(std::time(nullptr) * 1000) {}
+
+void RowComparer::Compare(const wide::Row* wanted, const wide::Row* stored) {
+  puts_.clear();
+  markers_.clear();
+  if (wanted == nullptr) {
+    DeleteRow(*stored);
+  } else if (stored != nullptr) {
+    CompareCells(*wanted, *stored);
+  } else if (policy_.add_rows && !wanted->cells.empty()) {
+    puts_.assign(wanted->cells.begin(), wanted->cells.end());
+    ++changes_.rows_added;
+  }
+}
+
+void RowComparer::DeleteRow(const wide::Row& stored) {
+  for (const Cell& cell : stored.cells) {
+    if (!scope_.CoversRowPart(cell)) continue;
+    if (!scope_.takes_whole_families()) {
+      markers_.push_back(MarkerFor(cell));
+    } else if (markers_.empty() || markers_.back().family != cell.family) {
+      markers_.push_back({cell.family, "", "", cell.timestamp, CellKind::kFamilyMarker});
+    } else {
+      markers_.back().timestamp = std::max(markers_.back().timestamp, cell.timestamp);
+    }
+  }
+  if (!markers_.empty()) ++changes_.rows_deleted;
+}
+
+void RowComparer::CompareCells(const wide::Row& wanted, const wide::Row& stored) {
+  const bool may_delete =
+      policy_.delete_values && !wanted.incomplete && scope_.keys().Contains(wanted.key);
+  std::span<const Cell> ours = wanted.cells;
+  std::span<const Cell> theirs = stored.cells;
+  while (!ours.empty() || !theirs.empty()) {
+    int order = ours.empty() ? 1 : -1;
+    if (!ours.empty() && !theirs.empty()) order = CompareColumns(ours.front(), theirs.front());
+    if (order == 0) {
+      Update(TakeColumn(ours), TakeColumn(theirs).front());
+    } else if (order < 0) {
+      const std::span<const Cell> versions = TakeColumn(ours);
+      if (!policy_.add_values) continue;
+      puts_.insert(puts_.end(), versions.begin(), versions.end());
+      ++changes_.cells_added;
+    } else if (const Cell& cell = TakeColumn(theirs).front();
+               may_delete && scope_.CoversValue(cell)) {
+      markers_.push_back(MarkerFor(cell));
+      ++changes_.cells_deleted;
+    }
+  }
+}
+
+void RowComparer::Update(std::span<const Cell> versions, const Cell& stored) {
+  if (!policy_.update_values || versions.front().value == stored.value) return;
+  const size_t newest = puts_.size();
+  puts_.insert(puts_.end(), versions.begin(), versions.end());
+  ++changes_.cells_updated;
+  // The new value must outrank the stored one, even if that is newer or dated in the future.
+  int64_t& timestamp = puts_[newest].timestamp;
+  const int64_t at_least = timestamp == wide::kNoTimestamp ? start_ms_ : timestamp;
+  if (at_least <= stored.timestamp && stored.timestamp != wide::kNoTimestamp) {
+    timestamp = stored.timestamp + 1;
+  }
+}
+
+}  // namespace rowferry::hbase

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "connectors/hbase/client/admin.h"
+#include "core/pacer.h"
+
+namespace rowferry::hbase {
+
+inline constexpr Option kCreateTable{
+    .name = "out-create-table",
+    .type = OptionType::kFlag,
+    .help = "Create the table if it is missing, with the families and versions of the source."};
+inline constexpr Option kRegions{
+    .name = "out-regions",
+    .type = OptionType::kInteger,
+    .value_name = "N",
+    .default_value = "1",
+    .help = "Split a new table into this many regions of equally many rows.",
+    .min = 1,
+    .max = 10'000};
+
+/// The table that is written to, which all writers of a process share.
+class Destination {
+ public:
+  /// Reads the settings, but reaches for the cluster only in Connect.
+  static Result<std::unique_ptr<Destination>> Make(const std::string& url, Context& context);
+
+  /// Fails if the table is missing and may not be created. Any thread may call it, at any time;
+  /// everything below needs it.
+  Status Connect();
+
+  [[nodiscard]] Table& table() const { return *table_; }
+  [[nodiscard]] bool exists() const { return families_.has_value(); }
+  /// Passes if the table is yet to be created.
+  [[nodiscard]] Status CheckFamily(std::string_view family) const;
+  /// Warns where the table keeps fewer versions than `needed`, or creates it to keep them.
+  Status MakeReadyFor(const Families& needed, std::span<const std::string> split_keys);
+
+  [[nodiscard]] Place place() const { return {.location = url_.text}; }
+  [[nodiscard]] size_t most_cell_bytes() const { return most_cell_bytes_; }
+  [[nodiscard]] Context& context() const { return context_; }
+  [[nodiscard]] Pacer& pacer() { return pacer_; }
+  [[nodiscard]] std::atomic<bool>& has_written() { return has_written_; }
+
+ private:
+  Destination(TableUrl url, size_t most_cell_bytes, Context& context)
+      : url_(std::move(url)),
+        most_cell_bytes_(most_cell_bytes),
+        context_(context),
+        pacer_(context) {}
+
+  Status Open();
+
+  TableUrl url_;
+  size_t most_cell_bytes_;
+  Context& context_;
+  Pacer pacer_;
+  std::mutex mutex_;
+  std::optional<Status> connected_;
+  std::unique_ptr<Table> table_;
+  std::optional<Families> families_;
+  std::atomic<bool> has_written_ = false;
+};
+
+}  // namespace rowferry::hbase

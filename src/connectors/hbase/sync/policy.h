@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/options.h"
+#include "wide_rows/row_maker.h"
+
+namespace rowferry::hbase {
+
+inline constexpr Option kAddRows{.name = "out-add-rows",
+                                 .type = OptionType::kFlag,
+                                 .default_value = "true",
+                                 .help = "Add the rows that the table lacks."};
+inline constexpr Option kAddValues{.name = "out-add-values",
+                                   .type = OptionType::kFlag,
+                                   .default_value = "true",
+                                   .help = "Add the cells that a row of the table lacks."};
+inline constexpr Option kUpdateValues{.name = "out-update-values",
+                                      .type = OptionType::kFlag,
+                                      .default_value = "true",
+                                      .help = "Change the cells whose value differs."};
+inline constexpr Option kDeleteValues{
+    .name = "out-delete-values",
+    .type = OptionType::kFlag,
+    .help = "Delete a cell where the source's row has a null, or no such cell."};
+inline constexpr Option kDeleteRows{.name = "out-delete-rows",
+                                    .type = OptionType::kFlag,
+                                    .help = "Delete the rows that the source lacks."};
+inline constexpr Option kMaxDeletes{
+    .name = "max-deletes",
+    .type = OptionType::kInteger,
+    .value_name = "N",
+    .help =
+        "Change nothing if more rows and cells than this would be deleted. Only with it may an "
+        "empty source delete anything."};
+inline constexpr Option kDryRun{.name = "dry-run",
+                                .type = OptionType::kFlag,
+                                .help = "Count the changes to the table without making them."};
+inline constexpr Option kCompare{
+    .name = "out-compare",
+    .type = OptionType::kChoice,
+    .value_name = "auto|scan|gets",
+    .default_value = "auto",
+    .help = "Compare with the table by one scan, by batched gets, or by whichever reads less."};
+
+enum class Comparison : uint8_t { kAuto, kScan, kGets };
+
+/// Which differences between a source and a table are removed.
+struct Policy {
+  bool add_rows = true;
+  bool add_values = true;
+  bool update_values = true;
+  bool delete_values = false;
+  bool delete_rows = false;
+  std::optional<int64_t> max_deletes;
+  bool dry_run = false;
+  Comparison comparison = Comparison::kAuto;
+
+  static Result<Policy> FromOptions(const Options& options);
+
+  /// Whether to store every cell, for which nothing need be read.
+  [[nodiscard]] bool is_plain_upsert() const {
+    return add_rows && add_values && update_values && !delete_values && !delete_rows && !dry_run;
+  }
+};
+
+/// The part of a table that the source speaks for, and so the part that deletes may touch.
+class DeleteScope {
+ public:
+  static Result<DeleteScope> Make(const Policy& policy, const wide::RowMaker& maker,
+                                  const Options& options);
+
+  [[nodiscard]] const wide::KeyRange& keys() const { return keys_; }
+  /// For a cell of a row that the source has.
+  [[nodiscard]] bool CoversValue(const wide::Cell& cell) const;
+  /// For a cell of a row that the source lacks.
+  [[nodiscard]] bool CoversRowPart(const wide::Cell& cell) const;
+  /// Whether CoversRowPart is the same for all cells of a family.
+  [[nodiscard]] bool takes_whole_families() const { return !columns_limit_rows_; }
+
+ private:
+  [[nodiscard]] bool CoversFamily(const wide::Cell& cell) const;
+
+  wide::KeyRange keys_;
+  std::vector<std::string> families_;  ///< Empty for all.
+  std::optional<std::vector<wide::Column>> columns_;
+  bool columns_limit_rows_ = false;
+};
+
+}  // namespace rowferry::hbase

@@ -1,0 +1,234 @@
+#include "connectors/hbase/sync/sync.h"
+
+#include <algorithm>
+
+#include "connectors/hbase/sync/mutations.h"
+#include "connectors/hbase/sync/table_join.h"
+#include "core/text.h"
+#include "wide_rows/packing.h"
+#include "wide_rows/spool.h"
+
+namespace rowferry::hbase {
+namespace {
+
+using wide::Cell;
+using wide::Row;
+
+/// Up to this many gets cost less than the first reply of a scan.
+constexpr int64_t kFewRows = 100;
+
+/// Mutations that wait until all are known.
+class Backlog {
+ public:
+  explicit Backlog(const Cluster& cluster)
+      : spool_(cluster.context().temp_dir(), cluster.context().memory().sink_share() / 16),
+        packer_(cluster,
+                [this](std::string_view packed) { return spool_.Append(packed).status(); }) {}
+
+  [[nodiscard]] RequestPacker& packer() { return packer_; }
+  [[nodiscard]] const wide::Spool& spool() const { return spool_; }
+
+  Status Apply(RowBatch::Action action, Destination& destination) {
+    ARROW_RETURN_NOT_OK(packer_.Flush());
+    MutationPipeline pipeline(destination.table(), destination.pacer(), action,
+                              destination.has_written());
+    Progress& progress = destination.context().progress();
+    progress.work_total += static_cast<int64_t>(spool_.size());
+    // The blocks are in key order. Those under way are taken from far apart, to spread the load.
+    const size_t stride = (spool_.size() / MutationPipeline::kDepth) + 1;
+    for (size_t first = 0; first < stride; ++first) {
+      for (size_t block = first; block < spool_.size(); block += stride) {
+        ARROW_ASSIGN_OR_RAISE(auto packed, spool_.Read(block));
+        ARROW_RETURN_NOT_OK(pipeline.Send(std::move(packed)));
+        ++progress.work_done;
+      }
+    }
+    return pipeline.Drain();
+  }
+
+ private:
+  wide::Spool spool_;
+  RequestPacker packer_;
+};
+
+/// Finds the keys that divide ascending rows evenly, from a sample that thins out as they come.
+class SplitKeyFinder {
+ public:
+  explicit SplitKeyFinder(int64_t regions) : regions_(regions) {}
+
+  void Add(std::string_view key) {
+    if (rows_++ % stride_ != 0) return;
+    sample_.emplace_back(key);
+    if (sample_.size() < regions_ * kMostSamplesPerRegion) return;
+    for (size_t i = 1; i < sample_.size() / 2; ++i) sample_[i] = std::move(sample_[2 * i]);
+    sample_.resize(sample_.size() / 2);
+    stride_ *= 2;
+  }
+
+  [[nodiscard]] std::vector<std::string> Keys() const {
+    std::vector<std::string> keys;
+    const size_t regions = std::min(regions_, sample_.size());
+    for (size_t i = 1; i < regions; ++i) keys.push_back(sample_[i * sample_.size() / regions]);
+    return keys;
+  }
+
+ private:
+  static constexpr size_t kMostSamplesPerRegion = 32;
+
+  size_t regions_;
+  int64_t rows_ = 0;
+  int64_t stride_ = 1;
+  std::vector<std::string> sample_;
+};
+
+class SyncRun {
+ public:
+  SyncRun(wide::RowSorter& rows, const SyncJob& job, Destination& destination)
+      : rows_(rows),
+        job_(job),
+        destination_(destination),
+        context_(destination.context()),
+        comparer_(job.policy, job.scope),
+        puts_(destination.table().cluster()),
+        deletes_(destination.table().cluster()),
+        split_keys_(context_.options().Integer(kRegions)) {
+    for (const wide::Column& column : job.columns) families_[column.family] = 1;
+  }
+
+  Result<Changes> Run() {
+    ARROW_RETURN_NOT_OK(Plan());
+    ARROW_RETURN_NOT_OK(CheckDeletes());
+    if (job_.policy.dry_run) return comparer_.changes();
+    const bool is_new = !destination_.exists();
+    ARROW_RETURN_NOT_OK(destination_.MakeReadyFor(families_, split_keys_.Keys()));
+    ARROW_RETURN_NOT_OK(puts_.Apply(RowBatch::Action::kPut, destination_));
+    if (has_dated_cells_ && !is_new) ARROW_RETURN_NOT_OK(CheckPutsShow());
+    ARROW_RETURN_NOT_OK(deletes_.Apply(RowBatch::Action::kDelete, destination_));
+    return comparer_.changes();
+  }
+
+ private:
+  [[nodiscard]] Comparison ChosenComparison() const {
+    const bool few = job_.policy.comparison == Comparison::kAuto && rows_.added() <= kFewRows;
+    return few ? Comparison::kGets : job_.policy.comparison;
+  }
+
+  Status Plan() {
+    const bool reads = job_.compares && destination_.exists();
+    std::optional<wide::KeyRange> every_row_in;
+    if (reads && job_.policy.delete_rows) every_row_in = job_.scope.keys();
+    TableJoin join(destination_.table(), destination_.pacer(), ChosenComparison(), every_row_in,
+                   [this](const Row* wanted, const Row* stored) { return Decide(wanted, stored); });
+    while (true) {
+      ARROW_ASSIGN_OR_RAISE(const std::optional<wide::RowBlock> block, rows_.Next());
+      if (!block) return join.Finish();
+      for (size_t index = 0; index < block->size(); ++index) {
+        const Row row = (*block)[index];
+        ARROW_RETURN_NOT_OK(Examine(row));
+        if (!reads) ARROW_RETURN_NOT_OK(Decide(&row, nullptr));
+      }
+      if (reads) ARROW_RETURN_NOT_OK(join.Add(*block));
+    }
+  }
+
+  Status Examine(const Row& row) {
+    if (row.incomplete && row.cells.empty()) return Status::OK();
+    if (job_.policy.delete_rows && !job_.scope.keys().Contains(row.key)) {
+      return DataError("the row is outside the selected keys")
+          .At({.key = wide::Escape(row.key)})
+          .Remedy("to delete rows, the key range must hold all rows of the source");
+    }
+    ++source_rows_;
+    split_keys_.Add(row.key);
+    auto family = families_.end();
+    for (std::span<const Cell> left = row.cells; !left.empty();) {
+      const std::span<const Cell> versions = TakeColumn(left);
+      const Cell& cell = versions.front();
+      if (family == families_.end() || family->first != cell.family) {
+        family = families_.find(cell.family);
+      }
+      if (family == families_.end()) {
+        ARROW_RETURN_NOT_OK(At(PlaceOfCell(row.key, cell), destination_.CheckFamily(cell.family)));
+        family = families_.emplace(cell.family, 1).first;
+      }
+      family->second = std::max(family->second, std::ssize(versions));
+      has_dated_cells_ |= versions.back().timestamp != wide::kNoTimestamp;
+    }
+    return Status::OK();
+  }
+
+  Status Decide(const Row* wanted, const Row* stored) {
+    comparer_.Compare(wanted, stored);
+    const std::string_view key = wanted != nullptr ? wanted->key : stored->key;
+    if (stored == nullptr && wanted->cells.empty() && !wanted->incomplete) {
+      context_.Tally(Severity::kWarning, kEmptyRows, {.key = wide::Escape(key)});
+    }
+    if (job_.policy.dry_run) return Status::OK();
+    ARROW_RETURN_NOT_OK(puts_.packer().Add({key, comparer_.puts()}));
+    return deletes_.packer().Add({key, comparer_.markers()});
+  }
+
+  [[nodiscard]] Status CheckDeletes() const {
+    const Changes& changes = comparer_.changes();
+    const std::string what = fmt::format("{} and {}", Counted(changes.rows_deleted, "row"),
+                                         Counted(changes.cells_deleted, "other cell"));
+    const std::optional<int64_t> most = job_.policy.max_deletes;
+    if (most && changes.deletes() > *most) {
+      return DataError("{} would be deleted, and --max-deletes is {}", what, *most)
+          .Remedy("check the source and --key, or raise --max-deletes");
+    }
+    if (!most && source_rows_ == 0 && changes.deletes() > 0) {
+      return DataError("the source is empty, so {} would be deleted", what)
+          .Remedy(fmt::format("if that is meant, pass --max-deletes {}", changes.deletes()));
+    }
+    return Status::OK();
+  }
+
+  /// HBase accepts a cell with an old timestamp even if an earlier delete hides it.
+  Status CheckPutsShow() {
+    TableJoin join(destination_.table(), destination_.pacer(), ChosenComparison(), std::nullopt,
+                   CheckShows);
+    for (size_t block = 0; block < puts_.spool().size(); ++block) {
+      ARROW_ASSIGN_OR_RAISE(auto packed, puts_.spool().Read(block));
+      ARROW_ASSIGN_OR_RAISE(const wide::RowBlock rows, wide::UnpackRows(std::move(packed)));
+      ARROW_RETURN_NOT_OK(join.Add(rows));
+    }
+    return join.Finish();
+  }
+
+  static Status CheckShows(const Row* put, const Row* stored) {
+    const std::span<const Cell> shown = stored != nullptr ? stored->cells : std::span<const Cell>();
+    const auto before = [](const Cell& a, const Cell& b) { return CompareColumns(a, b) < 0; };
+    for (const Cell& cell : put->cells) {
+      if (std::ranges::binary_search(shown, cell, before)) continue;
+      return DataError("the cell was stored, but a later delete or the family's TTL hides it")
+          .At(PlaceOfCell(put->key, cell))
+          .Remedy(
+              "truncate or major_compact the table first, or leave out the timestamp with "
+              "--columns key,family,qualifier,value");
+    }
+    return Status::OK();
+  }
+
+  wide::RowSorter& rows_;
+  const SyncJob& job_;
+  Destination& destination_;
+  Context& context_;
+  RowComparer comparer_;
+  Backlog puts_;
+  Backlog deletes_;
+  SplitKeyFinder split_keys_;
+  Families families_;  ///< That the source uses, with the most versions of a column in each.
+  int64_t source_rows_ = 0;
+  bool has_dated_cells_ = false;
+};
+
+}  // namespace
+
+Result<Changes> Sync(wide::RowSorter& rows, const SyncJob& job, Destination& destination) {
+  ARROW_RETURN_NOT_OK(rows.Sort());
+  ARROW_RETURN_NOT_OK(destination.Connect());
+  return At(destination.place(), SyncRun(rows, job, destination).Run());
+}
+
+}  // namespace rowferry::hbase

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "connectors/hbase/client/scanner.h"
+#include "connectors/hbase/sync/policy.h"
+#include "core/pacer.h"
+
+namespace rowferry::hbase {
+
+/// Pairs rows whose keys ascend with the newest cells that a table has under those keys.
+class TableJoin {
+ public:
+  /// Either row may be null, for one that its side lacks.
+  using Visit = std::function<Status(const wide::Row* wanted, const wide::Row* stored)>;
+
+  /// With `every_row_in`, the rows that only the table has there are visited too.
+  TableJoin(Table& table, Pacer& pacer, Comparison comparison,
+            std::optional<wide::KeyRange> every_row_in, Visit visit);
+
+  Status Add(const wide::RowBlock& rows);
+  Status Finish();
+
+ private:
+  /// Returns how many rows it has dealt with, which is not all if scanning stopped paying.
+  Result<size_t> JoinByScan(const wide::RowBlock& rows);
+  Status JoinByGets(const wide::RowBlock& rows, size_t first);
+  /// The table's next row, until it is taken.
+  Result<std::optional<wide::Row>> Peek();
+
+  Table& table_;
+  Pacer& pacer_;
+  Comparison comparison_;
+  bool every_row_;
+  Visit visit_;
+
+  std::unique_ptr<Scanner> scanner_;
+  wide::RowBlock scanned_;
+  size_t taken_ = 0;
+  /// How many more unwanted rows the scan may read before gets would have been cheaper.
+  int64_t credit_;
+};
+
+}  // namespace rowferry::hbase

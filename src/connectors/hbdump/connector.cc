@@ -1,0 +1,99 @@
+#include "connectors/connector.h"
+
+#include <algorithm>
+
+#include "connectors/hbdump/dump_reader.h"
+#include "connectors/hbdump/dump_writer.h"
+#include "connectors/text/encoding.h"
+#include "wide_rows/options.h"
+
+namespace rowferry {
+namespace hbdump {
+namespace {
+
+constexpr Option kLatin1{
+    .name = "latin1",
+    .type = OptionType::kFlag,
+    .help = "Store a character beyond ASCII as its Latin-1 byte, as hbtools did, not as UTF-8."};
+
+/// A split is the path of a file.
+class DumpStore final : public wide::RowStore {
+ public:
+  DumpStore(InputFiles files, Context& context) : files_(std::move(files)), context_(context) {}
+
+  [[nodiscard]] Traits traits() const override { return {}; }
+
+  Result<std::vector<std::string>> Splits(const wide::Selection& /*selection*/) override {
+    std::vector<std::string> paths;
+    for (const auto& file : files_) paths.push_back(file->path());
+    return paths;
+  }
+
+  Result<std::unique_ptr<wide::RowReader>> Open(const std::string& split,
+                                                const wide::Selection& selection) override {
+    const auto file = std::ranges::find(files_, split, &InputFile::path);
+    if (file == files_.end()) return IoError("the file has gone").At(PlaceOf(split));
+    ARROW_ASSIGN_OR_RAISE(const std::string head, (*file)->Head());
+    ARROW_ASSIGN_OR_RAISE(auto input, (*file)->OpenStream());
+    ARROW_ASSIGN_OR_RAISE(input, AsUtf8(std::move(input), head, ""));
+    return MakeDumpReader(std::move(input), selection, context_.options().Flag(kLatin1), context_);
+  }
+
+  [[nodiscard]] Place PlaceOf(const std::string& split) const override {
+    return {.location = split, .row_is_line = true};
+  }
+
+ private:
+  InputFiles files_;
+  Context& context_;
+};
+
+/// Only hbdump's own layout tells a dump from other JSON.
+Recognition Recognise(std::string_view head) {
+  constexpr std::string_view kStart = "{\n    \"";
+  if (!head.starts_with(kStart))
+    return head.contains('{') ? Recognition::kPossible : Recognition::kNo;
+  head.remove_prefix(kStart.size());
+  for (const std::string_view after_name : {R"(": { ")", R"(": { ")", R"(": ")"}) {
+    head.remove_prefix(std::min(head.size(), head.find('"')));
+    if (!head.starts_with(after_name)) return Recognition::kPossible;
+    head.remove_prefix(after_name.size());
+  }
+  return Recognition::kCertain;
+}
+
+Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context) {
+  return wide::MakeRowSource(std::make_unique<DumpStore>(std::move(arguments.files), context),
+                             std::move(arguments.request), context);
+}
+
+Result<std::unique_ptr<Sink>> MakeSink(const std::string& location, Context& context) {
+  const auto make_encoder = [&context](std::shared_ptr<arrow::io::OutputStream> out,
+                                       int64_t memory_bytes) {
+    return MakeDumpEncoder(std::move(out), memory_bytes, context);
+  };
+  return MakeFileSink(
+      location, {.extension = "hbdump", .make_encoder = make_encoder, .binary = false}, context);
+}
+
+OptionList SourceOptions() {
+  OptionList options = wide::ReadingOptions();
+  options.push_back(&kLatin1);
+  return options;
+}
+
+}  // namespace
+}  // namespace hbdump
+
+const Connector& HBDumpConnector() {
+  static const Connector connector{.name = "hbdump",
+                                   .extensions = {"hbdump"},
+                                   .recognise = hbdump::Recognise,
+                                   .source_options = hbdump::SourceOptions(),
+                                   .make_source = hbdump::MakeSource,
+                                   .sink_options = wide::WritingOptions(),
+                                   .make_sink = hbdump::MakeSink};
+  return connector;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace rowferry {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// Returns the end of what it stored.
+template <std::integral T>
+char* StoreBigEndian(T value, char* out) {
+  value = std::byteswap(value);
+  std::memcpy(out, &value, sizeof value);
+  return out + sizeof value;
+}
+
+template <std::integral T>
+void AppendBigEndian(T value, std::string& out) {
+  out.resize(out.size() + sizeof value);
+  StoreBigEndian(value, out.data() + out.size() - sizeof value);
+}
+
+/// Returns the end of what it stored.
+inline char* StoreBytes(std::string_view bytes, char* out) {
+  return out + bytes.copy(out, bytes.size());
+}
+
+inline constexpr size_t kMaxVarintBytes = 10;
+
+/// Seven bits to a byte, as in Protocol Buffers. Returns the end of what it stored.
+inline char* StoreVarint(uint64_t value, char* out) {
+  for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+  *out++ = static_cast<char>(value);
+  return out;
+}
+
+inline void AppendVarint(uint64_t value, std::string& out) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
+}
+
+/// A varint length, then the bytes.
+inline void AppendSized(std::string_view bytes, std::string& out) {
+  AppendVarint(bytes.size(), out);
+  out += bytes;
+}
+
+/// Takes fields off the front of some bytes. Past the end it yields 0 and "", and is no longer ok.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  std::string_view Take(uint64_t count) {
+    if (count > rest_.size()) {
+      Fail();
+      return {};
+    }
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  template <std::integral T>
+  T BigEndian() {
+    T value = 0;
+    Take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+    return std::byteswap(value);
+  }
+
+  uint64_t Varint() {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const uint64_t byte = BigEndian<uint8_t>();
+      value |= (byte & 0x7F) << shift;
+      if (byte < 0x80) return value;
+    }
+    Fail();
+    return 0;
+  }
+
+  std::string_view Sized() { return Take(Varint()); }
+
+  void Fail() {
+    ok_ = false;
+    rest_ = {};
+  }
+
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] bool ok() const { return ok_; }
+
+ private:
+  std::string_view rest_;
+  bool ok_ = true;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,29 @@
+#include "engine/copy.h"
+#include "hbtools/tool.h"
+
+namespace rowferry::hbtools {
+namespace {
+
+Settings DumpSettings(const Arguments& /*arguments*/) {
+  return {{"to", "hbdump"}, {"overwrite", "true"}};
+}
+
+Status Dump(const Arguments& arguments, const std::string& table_url, Context& context,
+            std::string& aftermath) {
+  CopyReport report;
+  Status status = Copy({&table_url, 1}, arguments.Value("outputFile", "-"), context, report);
+  aftermath = report.aftermath;
+  return status;
+}
+
+}  // namespace
+}  // namespace rowferry::hbtools
+
+int main(int argc, char** argv) {
+  namespace tools = rowferry::hbtools;
+  return tools::Main(
+      {argv, static_cast<size_t>(argc)},
+      {.flags = {{"outputFile", "output file", "Write the dump here (default: standard output)"}},
+       .settings = tools::DumpSettings,
+       .run = tools::Dump});
+}

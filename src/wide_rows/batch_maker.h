@@ -1,0 +1,55 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <vector>
+
+#include "core/context.h"
+#include "wide_rows/codec.h"
+#include "wide_rows/names.h"
+#include "wide_rows/row.h"
+#include "wide_rows/shapes.h"
+
+namespace rowferry::wide {
+
+/// Turns wide rows into record batches of one schema.
+class BatchMaker {
+ public:
+  /// With `all_columns`, a cell that a table has no column for is an error.
+  static Result<BatchMaker> Make(Shape shape, std::shared_ptr<arrow::Schema> schema,
+                                 bool all_columns, Context& context);
+
+  /// How many wide rows a batch should take at most: a table pays for its nulls too.
+  [[nodiscard]] size_t most_rows() const;
+  /// Takes the rows from `begin` up to `end`.
+  [[nodiscard]] Result<Batch> Convert(const RowBlock& block, size_t begin, size_t end,
+                                      const Place& table) const;
+
+ private:
+  struct Target {
+    Column column;
+    int field;
+  };
+  struct Rows;
+  class RawColumn;
+
+  BatchMaker(Shape shape, std::shared_ptr<arrow::Schema> schema, bool all_columns, Context& context)
+      : shape_(shape), schema_(std::move(schema)), all_columns_(all_columns), context_(&context) {}
+
+  Status MapColumns();
+  Status Distribute(const Row& row, std::vector<RawColumn>& raw) const;
+  [[nodiscard]] Result<Batch> ToTable(const Rows& rows, Origin origin) const;
+  [[nodiscard]] Result<Batch> ToCells(const Rows& rows, Origin origin) const;
+  [[nodiscard]] Result<Batch> ToPacked(const Rows& rows, Origin origin) const;
+
+  Shape shape_;
+  std::shared_ptr<arrow::Schema> schema_;
+  bool all_columns_;
+  Context* context_;
+  std::vector<Target> columns_;  ///< In HBase's order.
+  std::vector<Target> families_;
+  std::vector<Encoding> encodings_;
+};
+
+}  // namespace rowferry::wide

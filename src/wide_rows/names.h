@@ -1,0 +1,41 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/place.h"
+#include "wide_rows/row.h"
+
+/// How keys and columns, which are bytes, are spelled in options, column names and messages.
+namespace rowferry::wide {
+
+inline constexpr std::string_view kKeyColumn = "key";
+
+/// Readable text stays as it is; other bytes become \xHH, as in the HBase shell.
+std::string Escape(std::string_view bytes);
+/// Decodes each \xHH, in either letter case. Nothing if a \x is not followed by two such digits.
+std::optional<std::string> Unescape(std::string_view text);
+/// The byte that the first two characters of `digits` stand for.
+std::optional<char> HexByte(std::string_view digits);
+
+/// One column of a wide table, or all the columns of a family.
+struct Column {
+  std::string family;
+  std::string qualifier;
+  bool whole_family = false;
+
+  /// Reads FAMILY:QUALIFIER or FAMILY:*. The qualifier may be empty, and may hold colons.
+  static Result<Column> Parse(std::string_view name);
+  static Column Of(const Cell& cell);
+
+  [[nodiscard]] std::string Name() const;
+  [[nodiscard]] Cell AsCell() const { return {.family = family, .qualifier = qualifier}; }
+
+  auto operator<=>(const Column&) const = default;
+};
+
+Place PlaceOfCell(std::string_view key, const Cell& cell);
+
+}  // namespace rowferry::wide

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/options.h"
+#include "wide_rows/row.h"
+
+namespace rowferry::wide {
+
+inline constexpr Option kCells{
+    .name = "cells",
+    .type = OptionType::kFlag,
+    .help = "Read one row for each cell: key, family, qualifier, timestamp and value."};
+inline constexpr Option kBinary{
+    .name = "binary",
+    .type = OptionType::kList,
+    .value_name = "A,B",
+    .help =
+        "Decode these columns as Java's Bytes class encodes their --type, not as text. The name * "
+        "stands for all columns but the key."};
+inline constexpr Option kFamilies{.name = "families",
+                                  .type = OptionType::kList,
+                                  .value_name = "F,G",
+                                  .help = "Read, and delete, only in these column families."};
+inline constexpr Option kStartKey{
+    .name = "start-key",
+    .value_name = "KEY",
+    .help = "Read, and delete, only from this row key on. \\xHH stands for a byte."};
+inline constexpr Option kStopKey{
+    .name = "stop-key", .value_name = "KEY", .help = "Read, and delete, only before this row key."};
+inline constexpr Option kKeyPrefix{
+    .name = "key-prefix",
+    .value_name = "PREFIX",
+    .help = "Read, and delete, only rows whose key starts with this."};
+
+inline constexpr Option kOutFamily{
+    .name = "out-family",
+    .value_name = "FAMILY",
+    .help = "Put columns that are not named FAMILY:QUALIFIER in this column family."};
+inline constexpr Option kOutBinary{
+    .name = "out-binary",
+    .type = OptionType::kList,
+    .value_name = "A,B",
+    .help =
+        "Encode these columns as Java's Bytes class does, not as text. The name * stands for all "
+        "columns but those of the key."};
+inline constexpr Option kOutStoreKey{
+    .name = "out-store-key",
+    .type = OptionType::kFlag,
+    .help =
+        "Store the column of the row key as a cell too, as the parts of a joined key always are."};
+inline constexpr Option kOutKeySeparator{
+    .name = "out-key-separator",
+    .value_name = "TEXT",
+    .default_value = ":",
+    .help = "Put this between the parts of a row key that is made from several columns."};
+
+/// The options of every source and every destination of wide rows.
+OptionList ReadingOptions();
+OptionList WritingOptions();
+
+/// The bytes that an option spells, with \xHH decoded.
+Result<std::string> BytesOf(const Options& options, const Option& option);
+Result<KeyRange> SelectedKeys(const Options& options);
+
+/// Which of `columns` kBinary or kOutBinary names. `keys` are the positions that * leaves out.
+Result<std::vector<bool>> BinaryColumns(const Options& options, const Option& option,
+                                        std::span<const std::string> columns,
+                                        std::span<const int> keys);
+
+}  // namespace rowferry::wide

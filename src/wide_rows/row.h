@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+/// HBase's data model, which a live table and a dump file share: a row is a key and any number of
+/// cells, and all of it is bytes.
+namespace rowferry::wide {
+
+/// Stands for the server's clock.
+inline constexpr int64_t kNoTimestamp = std::numeric_limits<int64_t>::max();
+inline constexpr size_t kMaxKeyBytes = 32767;
+inline constexpr size_t kMaxFamilyBytes = 127;
+
+/// The numbers are HBase's. A marker hides all versions up to its timestamp.
+enum class CellKind : uint8_t { kValue = 4, kColumnMarker = 12, kFamilyMarker = 14 };
+
+struct Cell {
+  std::string_view family;
+  std::string_view qualifier;
+  std::string_view value;
+  int64_t timestamp = kNoTimestamp;
+  CellKind kind = CellKind::kValue;
+};
+
+/// Negative, zero or positive, by the raw bytes of the family and then the qualifier.
+inline int CompareColumns(const Cell& a, const Cell& b) {
+  const int order = a.family.compare(b.family);
+  return order != 0 ? order : a.qualifier.compare(b.qualifier);
+}
+
+/// Into HBase's order: by column, and the newest version first.
+void SortCells(std::span<Cell> cells);
+
+struct Row {
+  std::string_view key;
+  std::span<const Cell> cells;
+  /// Where its maker found it, such as a line of a file. 0 if rows have no numbers.
+  int64_t number = 0;
+  /// The source holds more of this row than `cells`, so nothing of it may be deleted.
+  bool incomplete = false;
+};
+
+/// Whole rows, and the bytes that they point to.
+class RowBlock {
+ public:
+  /// Keeps `owner` alive as long as the block.
+  void Hold(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
+  /// Holds `bytes` and tells where they now are.
+  std::string_view Keep(std::string bytes);
+
+  /// A row is made by adding its cells and then ending it.
+  void AddCell(const Cell& cell) { cells_.push_back(cell); }
+  void ReserveCells(size_t count) { cells_.reserve(count); }
+  [[nodiscard]] std::span<Cell> open_cells() { return std::span(cells_).subspan(closed_cells()); }
+  void KeepOpenCells(size_t count) { cells_.resize(closed_cells() + count); }
+  void EndRow(std::string_view key, int64_t number = 0, bool incomplete = false) {
+    ends_.push_back({key, cells_.size(), number, incomplete});
+  }
+
+  [[nodiscard]] size_t size() const { return ends_.size(); }
+  [[nodiscard]] bool empty() const { return ends_.empty(); }
+  [[nodiscard]] Row operator[](size_t index) const {
+    const size_t begin = index == 0 ? 0 : ends_[index - 1].cells;
+    const End& end = ends_[index];
+    return {end.key, std::span(cells_).subspan(begin, end.cells - begin), end.number,
+            end.incomplete};
+  }
+  void Truncate(size_t rows);
+
+ private:
+  struct End {
+    std::string_view key;
+    size_t cells;
+    int64_t number;
+    bool incomplete;
+  };
+
+  [[nodiscard]] size_t closed_cells() const { return ends_.empty() ? 0 : ends_.back().cells; }
+
+  std::vector<std::shared_ptr<const void>> owners_;
+  std::vector<Cell> cells_;
+  std::vector<End> ends_;
+};
+
+class RowReader {
+ public:
+  virtual ~RowReader() = default;
+  /// Nothing at the end. A block may be empty. The cells of each row are in HBase's order.
+  virtual Result<std::optional<RowBlock>> Next() = 0;
+};
+
+/// The keys from `start` up to, but without, `stop`. An empty `stop` is no bound.
+struct KeyRange {
+  std::string start;
+  std::string stop;
+
+  static KeyRange OfPrefix(std::string prefix);
+
+  [[nodiscard]] bool Contains(std::string_view key) const {
+    return key >= start && (stop.empty() || key < stop);
+  }
+  [[nodiscard]] bool empty() const { return !stop.empty() && start >= stop; }
+  [[nodiscard]] KeyRange Within(const KeyRange& other) const;
+};
+
+/// The least key that is greater than `key`.
+std::string KeyAfter(std::string_view key);
+
+}  // namespace rowferry::wide

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/context.h"
+#include "wide_rows/codec.h"
+#include "wide_rows/names.h"
+#include "wide_rows/row.h"
+#include "wide_rows/shapes.h"
+
+namespace rowferry::wide {
+
+/// What became of a batch.
+struct MadeRows {
+  /// The number of each is its index in the batch. Cells are in HBase's order.
+  RowBlock rows;
+  std::vector<RejectedRow> refused;  ///< In order.
+  /// Of the rows that were refused here or rejected by the source, as far as they have one.
+  std::vector<std::string> rejected_keys;
+};
+
+/// Turns record batches of any shape into wide rows, as WritingOptions() say.
+class RowMaker {
+ public:
+  static Result<RowMaker> Make(std::shared_ptr<arrow::Schema> schema, Context& context,
+                               size_t most_cell_bytes = std::numeric_limits<int32_t>::max());
+
+  [[nodiscard]] Shape shape() const { return shape_; }
+  /// Those of a table. Other shapes name their columns row by row.
+  [[nodiscard]] std::vector<Column> columns() const;
+  [[nodiscard]] Result<MadeRows> Convert(const Batch& batch) const;
+
+ private:
+  struct Target {
+    Column column;
+    int field;
+  };
+  class Conversion;
+
+  RowMaker(std::shared_ptr<arrow::Schema> schema, Context& context, size_t most_cell_bytes)
+      : schema_(std::move(schema)), context_(&context), most_cell_bytes_(most_cell_bytes) {}
+
+  bool FindCellFields();
+  Status FindKey();
+  Status MapColumns();
+  [[nodiscard]] Result<Column> ColumnFor(const arrow::Field& field) const;
+  [[nodiscard]] Result<std::string> KeyOf(const RejectedRow& row) const;
+
+  std::shared_ptr<arrow::Schema> schema_;
+  Context* context_;
+  size_t most_cell_bytes_;
+  Shape shape_ = Shape::kTable;
+  std::vector<Encoding> encodings_;
+  std::vector<int> key_fields_;
+  std::string key_separator_;
+  std::vector<Target> targets_;  ///< Of a table, in HBase's order.
+  // The fields of cells.
+  int family_ = -1;
+  int qualifier_ = -1;
+  int timestamp_ = -1;
+  int value_ = -1;
+};
+
+}  // namespace rowferry::wide

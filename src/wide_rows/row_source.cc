@@ -1,0 +1,266 @@
+#include <arrow/type.h>
+
+#include <algorithm>
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "wide_rows/batch_maker.h"
+#include "wide_rows/key_condition.h"
+#include "wide_rows/options.h"
+#include "wide_rows/row_store.h"
+#include "wide_rows/survey.h"
+
+namespace rowferry::wide {
+namespace {
+
+using TypePointer = std::shared_ptr<arrow::DataType>;
+
+class BatchReader final : public SplitReader {
+ public:
+  BatchReader(std::unique_ptr<RowReader> rows, BatchMaker maker, Place table)
+      : rows_(std::move(rows)), maker_(std::move(maker)), table_(std::move(table)) {}
+
+  Result<std::optional<Batch>> Next() override {
+    if (taken_ == block_.size()) {
+      block_ = {};
+      taken_ = 0;
+      ARROW_ASSIGN_OR_RAISE(std::optional<RowBlock> next, At(table_, rows_->Next()));
+      if (!next) return std::nullopt;
+      block_ = std::move(*next);
+    }
+    const size_t begin = taken_;
+    taken_ = std::min(block_.size(), begin + maker_.most_rows());
+    ARROW_ASSIGN_OR_RAISE(Batch batch, maker_.Convert(block_, begin, taken_, table_));
+    return batch;
+  }
+
+ private:
+  std::unique_ptr<RowReader> rows_;
+  BatchMaker maker_;
+  Place table_;
+  RowBlock block_;
+  size_t taken_ = 0;
+};
+
+Shape ChooseShape(const RowStore& store, const ScanRequest& request, const Options& options) {
+  if (options.Flag(kCells) || store.traits().has_versions) return Shape::kCells;
+  const bool to_wide_rows = request.destination == "hbase" || request.destination == "hbdump";
+  const bool needs_columns =
+      std::ranges::any_of(std::initializer_list{&kColumns, &kRename, &kType, &kWhere, &kKey,
+                                                &kBinary, &kOutFamily, &kOutBinary},
+                          [&](const Option* option) { return options.Has(*option); });
+  return to_wide_rows && !needs_columns ? Shape::kPacked : Shape::kTable;
+}
+
+/// The key, and the columns that the request names.
+Result<std::vector<std::string>> ListedColumns(const ScanRequest& request) {
+  std::vector<std::string> wanted = request.columns;
+  if (request.where) std::ranges::move(request.where->Columns(), std::back_inserter(wanted));
+  std::vector<std::string> names{std::string(kKeyColumn)};
+  for (const std::string& name : wanted) {
+    if (ToLower(Trim(name)) == kKeyColumn || std::ranges::contains(names, name)) continue;
+    if (!name.contains(':')) {
+      return UsageError("there is no column {}", Quoted(name))
+          .Remedy("the columns are key, FAMILY:QUALIFIER, and FAMILY:* for a whole family");
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+bool DeclaresTextKey(const ScanRequest& request, const Options& options) {
+  const arrow::DataType* type = nullptr;
+  for (const auto& declared : request.types) {
+    const bool is_key = ToLower(Trim(declared.column)) == kKeyColumn;
+    if (is_key || (declared.column == "*" && type == nullptr)) type = declared.type.get();
+  }
+  return type != nullptr && type->id() == arrow::Type::STRING && !options.Flag(kCells);
+}
+
+TypePointer TextOrBytes(bool binary) { return binary ? arrow::binary() : arrow::utf8(); }
+
+class RowSource final : public Source {
+ public:
+  RowSource(std::unique_ptr<RowStore> store, ScanRequest request, Context& context)
+      : store_(std::move(store)),
+        request_(std::move(request)),
+        context_(context),
+        shape_(ChooseShape(*store_, request_, context.options())) {}
+
+  Status Select() {
+    const Options& options = context_.options();
+    ARROW_ASSIGN_OR_RAISE(selection_.keys, SelectedKeys(options));
+    selection_.families = options.List(kFamilies);
+    if (!request_.where) selection_.expected_rows = request_.limit;
+    if (shape_ != Shape::kTable) {
+      if (options.Has(kBinary)) return UsageError("--binary does not apply to cells");
+      return Status::OK();
+    }
+    if (request_.where && DeclaresTextKey(request_, options)) {
+      selection_.keys = selection_.keys.Within(KeysMeeting(*request_.where));
+    }
+    if (request_.columns.empty()) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(names_, ListedColumns(request_));
+    std::vector<Column> columns;
+    for (const std::string& name : std::span(names_).subspan(1)) {
+      ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), Column::Parse(name));
+    }
+    selection_.columns = std::move(columns);
+    return Status::OK();
+  }
+
+  Result<Plan> MakePlan() override {
+    // HBase sorts what it is given, so there the regions may come in turns.
+    Plan plan{.ordered = request_.destination != "hbase" || !store_->traits().sorted ||
+                         request_.limit.has_value()};
+    ARROW_ASSIGN_OR_RAISE(plan.splits, store_->Splits(selection_));
+    if (shape_ == Shape::kCells) {
+      plan.schema = CellSchema(store_->traits().has_timestamps);
+    } else if (shape_ == Shape::kPacked) {
+      plan.schema = PackedSchema(store_->traits().sorted && plan.ordered);
+    } else {
+      ARROW_RETURN_NOT_OK(PlanTable(plan));
+    }
+    ARROW_RETURN_NOT_OK(MakerFor(plan));
+    return plan;
+  }
+
+  Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
+    ARROW_ASSIGN_OR_RAISE(BatchMaker maker, MakerFor(plan));
+    std::unique_ptr<RowReader> rows;
+    if (survey_) {
+      rows = survey_->Replay(split);
+    } else {
+      ARROW_ASSIGN_OR_RAISE(rows, store_->Open(plan.splits[split], selection_));
+    }
+    return std::make_unique<BatchReader>(std::move(rows), std::move(maker),
+                                         store_->PlaceOf(plan.splits[split]));
+  }
+
+  Status Describe(nlohmann::ordered_json& facts) override { return store_->Describe(facts); }
+
+ private:
+  Result<BatchMaker> MakerFor(const Plan& plan) {
+    return BatchMaker::Make(shape_, plan.schema, !selection_.columns, context_);
+  }
+
+  Status PlanTable(Plan& plan) {
+    std::vector<TypePointer> types;
+    if (selection_.columns) {
+      ARROW_ASSIGN_OR_RAISE(types, DeclaredTypes());
+    }
+    if (types.empty() || std::ranges::contains(types, nullptr)) {
+      ARROW_RETURN_NOT_OK(RunSurvey(plan));
+      ARROW_ASSIGN_OR_RAISE(types, DeclaredTypes());
+      if (!types.front()) types.front() = TextOrBytes(survey_->binary_keys());
+    }
+    arrow::FieldVector fields;
+    for (size_t field = 0; field < names_.size(); ++field) {
+      if (survey_ && field > 0) {
+        ARROW_ASSIGN_OR_RAISE(types[field], FoundType(names_[field], types[field]));
+      }
+      fields.push_back(arrow::field(names_[field], types[field]));
+    }
+    plan.schema = arrow::schema(std::move(fields));
+    return Status::OK();
+  }
+
+  /// `names_`, and then the other columns that `mentioned` has.
+  [[nodiscard]] std::vector<std::string> NamesWith(std::span<const std::string> mentioned) const {
+    std::vector<std::string> names = names_;
+    for (const std::string& name : mentioned) {
+      if (name.contains(':') && !std::ranges::contains(names, name)) names.push_back(name);
+    }
+    return names;
+  }
+
+  [[nodiscard]] std::vector<std::string> TypedNames() const {
+    std::vector<std::string> names;
+    for (const auto& declared : request_.types) names.push_back(declared.column);
+    return names;
+  }
+
+  /// A family stays a map whatever is declared for it; the runner converts it if it can.
+  [[nodiscard]] Result<std::vector<TypePointer>> DeclaredTypes() const {
+    ARROW_ASSIGN_OR_RAISE(std::vector<TypePointer> types,
+                          request_.TypesOf(NamesWith(TypedNames())));
+    types.resize(names_.size());
+    for (size_t field = 1; field < names_.size(); ++field) {
+      ARROW_ASSIGN_OR_RAISE(const Column column, Column::Parse(names_[field]));
+      if (column.whole_family && types[field] && types[field]->id() != arrow::Type::MAP) {
+        types[field] = nullptr;
+      }
+    }
+    return types;
+  }
+
+  Status RunSurvey(Plan& plan) {
+    // Rejected rows do not count towards the limit.
+    const bool stops_early = !request_.where && !context_.options().Has(kRejects);
+    const std::optional<int64_t> limit = stops_early ? request_.limit : std::nullopt;
+    survey_ = std::make_unique<Survey>(selection_, context_);
+    ARROW_RETURN_NOT_OK(survey_->Run(*store_, plan.splits, limit));
+    if (!request_.where && (!limit || survey_->rows() < *limit)) plan.rows = survey_->rows();
+    if (selection_.columns) return Status::OK();
+    names_ = {std::string(kKeyColumn)};
+    for (const auto& [column, content] : survey_->columns()) names_.push_back(column.Name());
+    names_ = NamesWith(TypedNames());
+    if (request_.where) names_ = NamesWith(request_.where->Columns());
+    return Status::OK();
+  }
+
+  /// Any name is a column of a sparse table, so only a likeness to another reveals a slip.
+  Status ReportAbsence(const std::string& name, bool is_declared) {
+    std::vector<std::string> others = TypedNames();
+    std::ranges::copy(survey_->others(), std::back_inserter(others));
+    if (selection_.columns) {
+      std::erase_if(others,
+                    [&](const auto& other) { return std::ranges::contains(names_, other); });
+    } else {
+      others = names_;
+      std::erase(others, name);
+    }
+    const std::string nearest = Nearest(name, others);
+    const std::string hint =
+        nearest.empty() ? "" : fmt::format("did you mean {}?", Quoted(nearest));
+    const std::string fact = fmt::format("no row has a cell in {}", Quoted(name));
+    if (!nearest.empty() && !is_declared) {
+      return UsageError("{}", fact).Remedy(hint + " If not, give it a --type to read it as nulls");
+    }
+    context_.Say(Severity::kWarning, hint.empty() ? fact : fact + "; " + hint);
+    return Status::OK();
+  }
+
+  Result<TypePointer> FoundType(const std::string& name, const TypePointer& declared) {
+    ARROW_ASSIGN_OR_RAISE(const Column column, Column::Parse(name));
+    Survey::Content content;
+    if (const auto found = survey_->columns().find(column); found != survey_->columns().end()) {
+      content = found->second;
+    } else if (survey_->rows() > 0) {
+      ARROW_RETURN_NOT_OK(ReportAbsence(name, declared != nullptr));
+    }
+    if (declared) return declared;
+    const TypePointer values = TextOrBytes(content.binary_values);
+    if (!column.whole_family) return values;
+    return arrow::map(TextOrBytes(content.binary_qualifiers), values);
+  }
+
+  std::unique_ptr<RowStore> store_;
+  ScanRequest request_;
+  Context& context_;
+  Shape shape_;
+  Selection selection_;
+  std::vector<std::string> names_;  ///< Of a table's columns, the key first.
+  std::unique_ptr<Survey> survey_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> MakeRowSource(std::unique_ptr<RowStore> store, ScanRequest request,
+                                              Context& context) {
+  auto source = std::make_unique<RowSource>(std::move(store), std::move(request), context);
+  ARROW_RETURN_NOT_OK(source->Select());
+  return source;
+}
+
+}  // namespace rowferry::wide

@@ -1,0 +1,125 @@
+#include "wide_rows/survey.h"
+
+#include <simdutf.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "wide_rows/packing.h"
+
+namespace rowferry::wide {
+namespace {
+
+/// A split that is being read holds about this much.
+constexpr int64_t kSplitBytes = 16 << 20;
+/// They mostly wait for servers, so their number does not follow --threads.
+constexpr int64_t kMostSplitsAtOnce = 8;
+
+bool IsBinary(std::string_view bytes) {
+  return bytes.contains('\0') || !simdutf::validate_utf8(bytes.data(), bytes.size());
+}
+
+class ReplayReader final : public RowReader {
+ public:
+  ReplayReader(const Spool& spool, std::span<const size_t> blocks) : spool_(spool), left_(blocks) {}
+
+  Result<std::optional<RowBlock>> Next() override {
+    if (left_.empty()) return std::nullopt;
+    ARROW_ASSIGN_OR_RAISE(auto packed, spool_.Read(left_.front()));
+    left_ = left_.subspan(1);
+    ARROW_ASSIGN_OR_RAISE(RowBlock block, UnpackRows(std::move(packed)));
+    return block;
+  }
+
+ private:
+  const Spool& spool_;
+  std::span<const size_t> left_;
+};
+
+}  // namespace
+
+Survey::Survey(const Selection& selection, Context& context)
+    : selection_(selection),
+      context_(context),
+      spool_(context.temp_dir(), context.memory().source_share() / 8) {}
+
+Status Survey::Run(RowStore& store, std::span<const std::string> splits,
+                   std::optional<int64_t> limit) {
+  blocks_.resize(splits.size());
+  const int64_t at_once = std::clamp<int64_t>(context_.memory().source_share() / 2 / kSplitBytes, 1,
+                                              limit ? 1 : kMostSplitsAtOnce);
+  ThreadPool pool(static_cast<int>(at_once));
+  std::atomic<bool> failed = false;
+  const auto read = [&](size_t split) -> Status {
+    if (failed || (limit && found_.rows >= *limit)) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const auto reader, store.Open(splits[split], selection_));
+    Status status = At(store.PlaceOf(splits[split]), ReadSplit(*reader, split, limit, failed));
+    if (!status.ok()) failed = true;
+    return status;
+  };
+  if (!limit) return ParallelFor(pool, splits.size(), read);
+  for (size_t split = 0; split < splits.size(); ++split) ARROW_RETURN_NOT_OK(read(split));
+  return Status::OK();
+}
+
+Status Survey::ReadSplit(RowReader& reader, size_t split, std::optional<int64_t> limit,
+                         const std::atomic<bool>& failed) {
+  std::string packed;
+  while (!failed && (!limit || found_.rows < *limit)) {
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    ARROW_ASSIGN_OR_RAISE(std::optional<RowBlock> block, reader.Next());
+    if (!block) break;
+    if (limit) block->Truncate(*limit - found_.rows);
+    ARROW_RETURN_NOT_OK(Examine(*block));
+    packed.clear();
+    for (size_t row = 0; row < block->size(); ++row) PackRow((*block)[row], packed);
+    ARROW_ASSIGN_OR_RAISE(blocks_[split].emplace_back(), spool_.Append(packed));
+  }
+  return Status::OK();
+}
+
+Status Survey::Examine(const RowBlock& block) {
+  const auto before = [](const Cell& a, const Cell& b) { return CompareColumns(a, b) < 0; };
+  std::map<Cell, bool, decltype(before)> is_binary;
+  bool binary_keys = false;
+  for (size_t index = 0; index < block.size(); ++index) {
+    const Row row = block[index];
+    binary_keys = binary_keys || IsBinary(row.key);
+    auto next = is_binary.begin();
+    for (const Cell& cell : row.cells) {
+      if (next == is_binary.end() || CompareColumns(next->first, cell) != 0) {
+        next = is_binary.try_emplace(cell).first;
+      }
+      next->second = next->second || IsBinary(cell.value);
+      ++next;
+    }
+  }
+
+  const std::scoped_lock lock(mutex_);
+  found_.rows += static_cast<int64_t>(block.size());
+  found_.binary_keys |= binary_keys;
+  for (const auto& [cell, binary] : is_binary) {
+    const Column column = Column::Of(cell);
+    if (!selection_.columns || std::ranges::contains(*selection_.columns, column)) {
+      found_.columns[column].binary_values |= binary;
+    } else if (found_.others.size() < kMostColumns) {
+      found_.others.insert(column.Name());
+    }
+    const Column family{.family = column.family, .whole_family = true};
+    if (selection_.columns && std::ranges::contains(*selection_.columns, family)) {
+      found_.columns[family].binary_values |= binary;
+      found_.columns[family].binary_qualifiers |= IsBinary(cell.qualifier);
+    }
+  }
+  if (!selection_.columns && found_.columns.size() > kMostColumns) {
+    return DataError("the table has more than {}", Counted(kMostColumns, "column"))
+        .Remedy("pass --cells, or read a family as one map with --columns key,FAMILY:*");
+  }
+  return Status::OK();
+}
+
+std::unique_ptr<RowReader> Survey::Replay(size_t split) const {
+  return std::make_unique<ReplayReader>(spool_, blocks_[split]);
+}
+
+}  // namespace rowferry::wide
