@@ -7,6 +7,12 @@ target_link_libraries(
   PUBLIC Arrow::arrow_shared ArrowCompute::arrow_compute_shared fmt::fmt FastFloat::fast_float
          nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson simdutf::simdutf
          PkgConfig::isal Threads::Threads)
+# Only what nearly every source includes: GCC instantiates a precompiled header's templates anew
+# for each source, so a larger one is slower than none.
+target_precompile_headers(
+  rowferry_engine PRIVATE <algorithm> <array> <atomic> <deque> <functional> <map> <memory> <mutex>
+  <optional> <set> <span> <string> <unordered_map> <vector> <arrow/result.h> <fmt/format.h>)
+target_compile_options(rowferry_engine PRIVATE -fpch-preprocess) # For ccache.
 
 # Adds each folder directly under `parent` that has a CMakeLists.txt.
 function(rowferry_add_subdirectories parent)

@@ -21,6 +21,8 @@ def tool_variables() -> dict[str, str]:
         # Relative paths let checkouts in different folders share compiled objects.
         "CCACHE_BASEDIR": str(ROOT),
         "CCACHE_NOHASHDIR": "1",
+        # Without these, ccache passes over whatever uses a precompiled header.
+        "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
     }
 
 
