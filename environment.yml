@@ -20,6 +20,8 @@ dependencies:
   - libdeflate
   - libzip
   - pugixml
+  - libxml2-devel
+  - libxmlsec1
   - libhwy
   - fast_float
   - simdutf
