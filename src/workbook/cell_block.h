@@ -96,6 +96,10 @@ struct CellDetail {
   uint32_t style = 0;
   std::string formula;              ///< In A1 notation, without a leading =.
   std::optional<std::string> text;  ///< The display text, where the file itself stores it.
+  /// In the first cell of an array formula, the size of its range. Otherwise 0.
+  int32_t array_rows = 0;
+  int32_t array_columns = 0;
+  bool array_spills = false;  ///< Whether Excel fits that range to the result.
 };
 
 /// What every workbook format yields: some rows of one sheet, by column. Rows and columns without

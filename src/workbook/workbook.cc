@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "text/delimited/layout.h"
 #include "workbook/delimited/delimited.h"
+#include "workbook/formula_facts.h"
 #include "workbook/xlsx/xlsx_workbook.h"
 #include "workbook/zip/package.h"
 
@@ -54,6 +55,8 @@ bool LooksLikeDelimitedSheet(std::string_view head) {
 Result<std::unique_ptr<Workbook>> Workbook::Open(InputFile& file, Context& context) {
   return At({.location = file.path()}, OpenByContent(file, context));
 }
+
+Result<FormulaFacts> Workbook::FactsForFormulas() { return FormulaFacts(); }
 
 Result<size_t> Workbook::FindSheet(const std::string& name) const {
   std::vector<std::string> names;

@@ -64,6 +64,8 @@ struct DocumentProperty {
   std::string value;
 };
 
+struct FormulaFacts;
+
 /// The blocks of one sheet. Calls come from one thread at a time.
 class BlockReader {
  public:
@@ -93,6 +95,7 @@ class Workbook {
   virtual Result<std::shared_ptr<const SharedStrings>> Strings() = 0;
 
   // A format that has none of these leaves them as they are. Each is read only when asked for.
+  // CalculatingWorkbook passes each of them on.
 
   /// By CellDetail::style.
   virtual Result<std::vector<StyleFormat>> Styles() { return std::vector<StyleFormat>(); }
@@ -106,6 +109,7 @@ class Workbook {
   virtual Result<std::vector<DocumentProperty>> Properties() {
     return std::vector<DocumentProperty>();
   }
+  virtual Result<FormulaFacts> FactsForFormulas();
 
   /// The sheet that a user means by a name, in any letter case, or by a number from 1.
   [[nodiscard]] Result<size_t> FindSheet(const std::string& name) const;
