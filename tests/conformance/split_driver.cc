@@ -98,7 +98,7 @@ Status Work(int64_t split, int64_t attempt, Words words, Console& console) {
   ARROW_ASSIGN_OR_RAISE(const Job job, Job::Open(words, console));
   ARROW_ASSIGN_OR_RAISE(const Plan plan, Plan::Deserialize(Load("plan")));
   ARROW_ASSIGN_OR_RAISE(const auto transform,
-                        Transform::Make(plan.schema, job.from.arguments.request, *job.context));
+                        Transform::Make(plan, job.from.arguments.request, *job.context));
   ARROW_ASSIGN_OR_RAISE(const auto reader, job.from.source->Read(plan, split));
   const WriterTask task{.schema = transform->schema(),
                         .state = Load("sink-state"),

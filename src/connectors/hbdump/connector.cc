@@ -4,7 +4,7 @@
 
 #include "connectors/hbdump/dump_reader.h"
 #include "connectors/hbdump/dump_writer.h"
-#include "connectors/text/encoding.h"
+#include "text/encoding.h"
 #include "wide_rows/options.h"
 
 namespace rowferry {
