@@ -5,8 +5,11 @@
 #include "core/columns.h"
 #include "core/text.h"
 #include "text/delimited/layout.h"
+#include "workbook/compound/compound_file.h"
 #include "workbook/delimited/delimited.h"
 #include "workbook/formula_facts.h"
+#include "workbook/xls/xls_workbook.h"
+#include "workbook/xlsb/xlsb_workbook.h"
 #include "workbook/xlsx/xlsx_workbook.h"
 #include "workbook/zip/package.h"
 
@@ -14,7 +17,6 @@ namespace rowferry {
 namespace {
 
 constexpr std::string_view kZipSignature = "PK\x03\x04";
-constexpr std::string_view kCompoundFileSignature = "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
 Result<std::unique_ptr<Workbook>> OpenZipped(InputFile& file, Context& context) {
   ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
@@ -22,18 +24,31 @@ Result<std::unique_ptr<Workbook>> OpenZipped(InputFile& file, Context& context) 
       auto zip, ZipArchive::Open(std::move(content), context.options().Integer(kMaxPartSize)));
   ARROW_ASSIGN_OR_RAISE(const auto roots, ReadRelationships(*zip, ""));
   const std::string main_part = PartOfKind(*zip, roots, "officeDocument", "xl/workbook.xml");
-  if (main_part.ends_with(".bin"))
-    return DataError("this is an xlsb workbook, which rowferry cannot read");
+  if (main_part.ends_with(".bin")) return OpenXlsb(std::move(zip), main_part, file.path(), context);
   if (!main_part.empty()) return OpenXlsx(std::move(zip), main_part, context);
   return DataError("this zip archive is not a workbook that rowferry reads");
+}
+
+Result<std::unique_ptr<Workbook>> OpenCompound(InputFile& file, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
+  ARROW_ASSIGN_OR_RAISE(auto container, CompoundFile::Open(std::move(content)));
+  if (container->Has("EncryptedPackage")) {
+    return DataError("this workbook is password-protected, and rowferry cannot read it")
+        .Remedy("save it without a password");
+  }
+  const std::string_view name = XlsStreamName(*container);
+  if (name.empty()) return DataError("this Office document is not a workbook");
+  ARROW_ASSIGN_OR_RAISE(auto stream, container->OpenStream(name));
+  return OpenXls(std::move(stream), std::move(container), file.path(), context);
 }
 
 Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& context) {
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
   if (head.empty()) return DataError("the file is empty");
-  if (head.starts_with(kCompoundFileSignature)) {
-    return DataError("this is an xls or a password-protected workbook, which rowferry cannot read")
-        .Remedy("save it as xlsx, without a password");
+  if (head.starts_with(kCompoundFileSignature)) return OpenCompound(file, context);
+  if (LooksLikeBareXls(head)) {
+    ARROW_ASSIGN_OR_RAISE(auto stream, file.OpenRandomAccess());
+    return OpenXls(std::move(stream), nullptr, file.path(), context);
   }
   if (head.starts_with(kZipSignature)) return OpenZipped(file, context);
   if (LooksLikeDelimitedSheet(head)) return OpenDelimited(file, context);
@@ -45,7 +60,8 @@ Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& contex
 }  // namespace
 
 bool LooksLikeWorkbook(std::string_view head) {
-  return head.starts_with(kZipSignature) || head.starts_with(kCompoundFileSignature);
+  return head.starts_with(kZipSignature) || head.starts_with(kCompoundFileSignature) ||
+         LooksLikeBareXls(head);
 }
 
 bool LooksLikeDelimitedSheet(std::string_view head) {

@@ -1,0 +1,190 @@
+#include "workbook/compound/compound_file.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+
+#include <algorithm>
+#include <span>
+
+#include "core/text.h"
+#include "workbook/biff/bytes.h"
+#include "workbook/biff/text.h"
+#include "workbook/compound/extent_file.h"
+
+namespace rowferry {
+namespace {
+
+using biff::Damaged;
+using File = std::shared_ptr<arrow::io::RandomAccessFile>;
+
+constexpr int64_t kHeaderBytes = 512;
+constexpr int64_t kMiniSectorBytes = 64;
+constexpr int64_t kEntryBytes = 128;
+constexpr int64_t kLargestDirectory = 64 << 20;
+constexpr int64_t kWholeChain = -1;
+/// Numbers from here on mark the end of a chain, a free sector and the like.
+constexpr uint32_t kFirstMark = 0xFFFFFFFA;
+constexpr uint8_t kStreamEntry = 2;
+
+Error CutShort() { return Damaged("it is cut short"); }
+
+/// Sectors of one size in a file, and the table that chains them.
+struct Sectors {
+  const File& file;
+  int64_t file_size;
+  int64_t start;
+  int64_t size;
+  std::span<const uint32_t> table;
+};
+
+Result<File> FollowChain(const Sectors& sectors, uint32_t sector, int64_t size) {
+  if (size > sectors.file_size) return Damaged("it is cut short, or declares a wrong size");
+  std::vector<Extent> extents;
+  std::vector<bool> seen(sectors.table.size());
+  for (int64_t done = 0; size == kWholeChain ? sector < kFirstMark : done < size;) {
+    if (sector >= kFirstMark) return Damaged("a stream is shorter than it declares");
+    const int64_t offset = sectors.start + (sector * sectors.size);
+    int64_t count = size == kWholeChain ? sectors.size : std::min(sectors.size, size - done);
+    // Some programs do not fill up the last sector.
+    if (size == kWholeChain) count = std::min(count, sectors.file_size - offset);
+    if (count <= 0 || offset + count > sectors.file_size) return CutShort();
+    if (sector >= seen.size()) return Damaged("a chain of sectors leaves their table");
+    if (seen[sector]) return Damaged("a chain of sectors runs in a loop");
+    seen[sector] = true;
+    if (extents.empty() || extents.back().offset + extents.back().size != offset) {
+      extents.push_back({offset, 0});
+    }
+    extents.back().size += count;
+    done += count;
+    sector = sectors.table[sector];
+  }
+  return JoinExtents(sectors.file, std::move(extents));
+}
+
+Result<std::vector<uint32_t>> ReadTable(arrow::io::RandomAccessFile& stream) {
+  ARROW_ASSIGN_OR_RAISE(const int64_t size, stream.GetSize());
+  std::vector<uint32_t> table(size / sizeof(uint32_t));
+  ARROW_RETURN_NOT_OK(stream.ReadAt(0, std::ssize(table) * 4, table.data()));
+  return table;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<CompoundFile>> CompoundFile::Open(File file) {
+  auto compound = std::make_unique<CompoundFile>();
+  ARROW_ASSIGN_OR_RAISE(compound->file_size_, file->GetSize());
+  compound->file_ = std::move(file);
+  ARROW_RETURN_NOT_OK(compound->Load());
+  return compound;
+}
+
+bool CompoundFile::Has(std::string_view name) const { return streams_.contains(ToLower(name)); }
+
+Result<File> CompoundFile::OpenStream(std::string_view name) const {
+  const auto found = streams_.find(ToLower(name));
+  if (found == streams_.end()) return Damaged(fmt::format("it has no stream {}", Quoted(name)));
+  const Entry entry = found->second;
+  return entry.size < mini_cutoff_ ? OpenMiniChain(entry) : OpenChain(entry);
+}
+
+Status CompoundFile::Load() {
+  if (file_size_ < kHeaderBytes) return CutShort();
+  std::string header(kHeaderBytes, '\0');
+  ARROW_RETURN_NOT_OK(file_->ReadAt(0, kHeaderBytes, /*allow_short_read=*/false, header.data()));
+  const auto shift = biff::Load<uint16_t>(&header[30]);
+  if (!header.starts_with(kCompoundFileSignature) || (shift != 9 && shift != 12)) {
+    return Damaged("its header is not that of a compound file");
+  }
+  sector_size_ = int64_t{1} << shift;
+  mini_cutoff_ = biff::Load<uint32_t>(&header[56]);
+  mini_table_sector_ = biff::Load<uint32_t>(&header[60]);
+  ARROW_RETURN_NOT_OK(LoadTable(header));
+  return LoadDirectory(biff::Load<uint32_t>(&header[48]));
+}
+
+Status CompoundFile::ReadSector(uint32_t sector, std::vector<uint32_t>& onto) const {
+  const int64_t offset = (sector + int64_t{1}) * sector_size_;
+  if (offset >= file_size_) return CutShort();
+  const size_t before = onto.size();
+  onto.resize(before + (sector_size_ / sizeof(uint32_t)), UINT32_MAX);
+  return file_->ReadAt(offset, std::min(sector_size_, file_size_ - offset), &onto[before]).status();
+}
+
+Status CompoundFile::LoadTable(std::string_view header) {
+  // The size of the file bounds the table, whatever the header declares.
+  const int64_t links = sector_size_ / 4;
+  const size_t wanted =
+      std::min<int64_t>(biff::Load<uint32_t>(&header[44]), (file_size_ / sector_size_ / links) + 1);
+  std::vector<uint32_t> sectors(109);
+  std::memcpy(sectors.data(), &header[76], sectors.size() * sizeof(uint32_t));
+  std::vector<uint32_t> visited;
+  for (auto next = biff::Load<uint32_t>(&header[68]);
+       sectors.size() < wanted && next < kFirstMark;) {
+    if (std::ranges::contains(visited, next)) return Damaged("a chain of sectors runs in a loop");
+    visited.push_back(next);
+    ARROW_RETURN_NOT_OK(ReadSector(next, sectors));
+    next = sectors.back();
+    sectors.pop_back();
+  }
+  sectors.resize(std::min(sectors.size(), wanted));
+  // Neighbouring sectors are read together, which matters where each read is a request.
+  std::vector<Extent> extents;
+  for (const uint32_t sector : sectors) {
+    if (sector >= kFirstMark) break;
+    const int64_t offset = (sector + int64_t{1}) * sector_size_;
+    if (offset >= file_size_) return CutShort();
+    if (extents.empty() || extents.back().offset + extents.back().size != offset) {
+      extents.push_back({offset, 0});
+    }
+    extents.back().size += std::min(sector_size_, file_size_ - offset);
+  }
+  ARROW_ASSIGN_OR_RAISE(table_, ReadTable(*JoinExtents(file_, std::move(extents))));
+  return Status::OK();
+}
+
+Status CompoundFile::LoadDirectory(uint32_t first_sector) {
+  ARROW_ASSIGN_OR_RAISE(const File stream, OpenChain({first_sector, kWholeChain}));
+  ARROW_ASSIGN_OR_RAISE(const auto directory, stream->ReadAt(0, kLargestDirectory));
+  std::vector<bool> seen(directory->size() / kEntryBytes);
+  if (seen.empty()) return Damaged("its directory is empty");
+  const auto entry_at = [&](const char* at) {
+    // With small sectors, the upper half of a size may hold anything.
+    const uint64_t size =
+        sector_size_ == 512 ? biff::Load<uint32_t>(at + 120) : biff::Load<uint64_t>(at + 120);
+    return Entry{biff::Load<uint32_t>(at + 116),
+                 static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX))};
+  };
+  const char* root = directory->data_as<char>();
+  mini_stream_sector_ = entry_at(root).first_sector;
+  // Only the root's children count: an embedded workbook has streams of the same names.
+  for (std::vector pending{biff::Load<uint32_t>(root + 76)}; !pending.empty();) {
+    const uint32_t index = pending.back();
+    pending.pop_back();
+    if (index >= seen.size() || seen[index]) continue;
+    seen[index] = true;
+    const char* at = root + (index * kEntryBytes);
+    pending.insert(pending.end(), {biff::Load<uint32_t>(at + 68), biff::Load<uint32_t>(at + 72)});
+    if (at[66] != kStreamEntry) continue;
+    const std::string name =
+        biff::FromUtf16({at, std::min<size_t>(biff::Load<uint16_t>(at + 64), 64)});
+    streams_.emplace(ToLower(name.substr(0, name.find('\0'))), entry_at(at));
+  }
+  return Status::OK();
+}
+
+Result<File> CompoundFile::OpenChain(Entry entry) const {
+  return FollowChain({file_, file_size_, sector_size_, sector_size_, table_}, entry.first_sector,
+                     entry.size);
+}
+
+Result<File> CompoundFile::OpenMiniChain(Entry entry) const {
+  ARROW_ASSIGN_OR_RAISE(const File table_stream, OpenChain({mini_table_sector_, kWholeChain}));
+  ARROW_ASSIGN_OR_RAISE(const std::vector<uint32_t> table, ReadTable(*table_stream));
+  // Programs misstate the size of the stream that holds the small ones, so its chain decides.
+  ARROW_ASSIGN_OR_RAISE(const File holder, OpenChain({mini_stream_sector_, kWholeChain}));
+  ARROW_ASSIGN_OR_RAISE(const int64_t holder_size, holder->GetSize());
+  return FollowChain({holder, holder_size, 0, kMiniSectorBytes, table}, entry.first_sector,
+                     entry.size);
+}
+
+}  // namespace rowferry

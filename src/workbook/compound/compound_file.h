@@ -1,0 +1,54 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+inline constexpr std::string_view kCompoundFileSignature = "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
+
+/// The streams at the top level of a compound file ([MS-CFB]), which is the container of xls and of
+/// encrypted workbooks. Names match in any letter case.
+class CompoundFile {
+ public:
+  static Result<std::unique_ptr<CompoundFile>> Open(
+      std::shared_ptr<arrow::io::RandomAccessFile> file);
+
+  [[nodiscard]] bool Has(std::string_view name) const;
+  /// The stream may outlive this object, and many threads may call its ReadAt.
+  [[nodiscard]] Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenStream(
+      std::string_view name) const;
+
+ private:
+  struct Entry {
+    uint32_t first_sector = 0;
+    int64_t size = 0;
+  };
+
+  Status Load();
+  Status LoadTable(std::string_view header);
+  Status LoadDirectory(uint32_t first_sector);
+  Status ReadSector(uint32_t sector, std::vector<uint32_t>& onto) const;
+  /// A size of -1 takes the whole chain.
+  [[nodiscard]] Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenChain(Entry entry) const;
+  [[nodiscard]] Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenMiniChain(
+      Entry entry) const;
+
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  int64_t file_size_ = 0;
+  int64_t sector_size_ = 0;
+  std::vector<uint32_t> table_;  ///< For each sector, the next one of its chain.
+  uint32_t mini_table_sector_ = 0;
+  int64_t mini_cutoff_ = 0;
+  uint32_t mini_stream_sector_ = 0;
+  std::map<std::string, Entry> streams_;
+};
+
+}  // namespace rowferry

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "workbook/xls/globals.h"
+
+namespace rowferry::xls {
+
+// What a sheet says about its cells, apart from the cells themselves. Each reads the whole sheet.
+
+Result<std::vector<CellComment>> ReadComments(File& stream, const Globals& globals, size_t sheet,
+                                              const Context& context);
+
+Result<std::vector<CellRange>> ReadMergedRanges(File& stream, const Globals& globals, size_t sheet,
+                                                const Context& context);
+
+/// Without their columns, which no formula of this format names.
+Result<std::vector<TableDefinition>> ReadTables(File& stream, const Globals& globals, size_t sheet,
+                                                const Context& context);
+
+}  // namespace rowferry::xls

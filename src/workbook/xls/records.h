@@ -1,0 +1,151 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "core/context.h"
+#include "workbook/address.h"
+#include "workbook/biff/bytes.h"
+
+namespace rowferry::xls {
+
+using biff::Damaged;
+using biff::FieldReader;
+using biff::Load;
+using biff::Record;
+using File = arrow::io::RandomAccessFile;
+
+/// As [MS-XLS] names them. A digit marks the form that an earlier version of BIFF has.
+enum RecordId : uint16_t {
+  kInteger2 = 0x0002,
+  kNumber2 = 0x0003,
+  kLabel2 = 0x0004,
+  kBoolErr2 = 0x0005,
+  kFormula = 0x0006,
+  kString2 = 0x0007,
+  kBof2 = 0x0009,
+  kEof = 0x000A,
+  kExternSheet = 0x0017,
+  kLbl = 0x0018,
+  kNote = 0x001C,
+  kFormat2 = 0x001E,
+  kArray2 = 0x0021,
+  kDate1904 = 0x0022,
+  kExternName = 0x0023,
+  kFilePass = 0x002F,
+  kContinue = 0x003C,
+  kCodePage = 0x0042,
+  kObj = 0x005D,
+  kUncalced = 0x005E,
+  kBoundSheet = 0x0085,
+  kMulRk = 0x00BD,
+  kRString = 0x00D6,
+  kXf = 0x00E0,
+  kMergeCells = 0x00E5,
+  kSst = 0x00FC,
+  kLabelSst = 0x00FD,
+  kSupBook = 0x01AE,
+  kTxO = 0x01B6,
+  kNumber = 0x0203,
+  kLabel = 0x0204,
+  kBoolErr = 0x0205,
+  kFormula3 = 0x0206,
+  kString = 0x0207,
+  kRow = 0x0208,
+  kBof3 = 0x0209,
+  kArray = 0x0221,
+  kTable = 0x0236,
+  kXf3 = 0x0243,
+  kRk = 0x027E,
+  kFormula4 = 0x0406,
+  kBof4 = 0x0409,
+  kFormat = 0x041E,
+  kXf4 = 0x0443,
+  kShrFmla = 0x04BC,
+  kBof = 0x0809,
+  kFeature11 = 0x0872,
+  kList12 = 0x0877,
+  kFeature12 = 0x0878,
+};
+
+inline constexpr size_t kRecordHeaderBytes = 4;
+/// A MulRk has a row and a first column, and then a style and a number for each cell.
+inline constexpr size_t kMulRkCellBytes = 6;
+
+inline bool IsBof(uint32_t id) { return id == kBof || id == kBof2 || id == kBof3 || id == kBof4; }
+inline bool IsFormula(uint32_t id) { return id == kFormula || id == kFormula3 || id == kFormula4; }
+
+/// Whether it holds one or more cells with values.
+inline bool IsCell(uint32_t id) {
+  return id == kLabelSst || id == kRk || id == kMulRk || (id >= kNumber && id <= kFormula3) ||
+         (id >= kInteger2 && id <= kFormula) || id == kRString || id == kFormula4;
+}
+
+/// Whether it is a part of the cell before it, if it follows one.
+inline bool IsPartOfCell(uint32_t id) {
+  return id == kString || id == kContinue || id == kShrFmla || id == kArray || id == kTable ||
+         id == kString2 || id == kArray2;
+}
+
+/// Reads a row and a column.
+inline CellAddress ReadAddress(FieldReader& in) { return {in.U16() + 1, in.U16()}; }
+
+/// Takes the first record off `bytes`, if all of it is there.
+inline bool TakeRecord(std::string_view& bytes, Record& record) {
+  if (bytes.size() < kRecordHeaderBytes) return false;
+  const size_t size = Load<uint16_t>(bytes.data() + 2);
+  if (size > bytes.size() - kRecordHeaderBytes) return false;
+  record = {Load<uint16_t>(bytes.data()), {bytes.data() + kRecordHeaderBytes, size}};
+  bytes.remove_prefix(kRecordHeaderBytes + size);
+  return true;
+}
+
+/// The records of a stream, from some offset on. Each is valid until the next is read.
+class RecordStream {
+ public:
+  RecordStream(File& file, int64_t offset, const Context& context)
+      : file_(file), context_(context), buffer_end_(offset) {}
+
+  /// False at the end of the stream, and after a failure.
+  bool Next(Record& record) {
+    return TakeRecord(unread_, record) || (Refill() && TakeRecord(unread_, record));
+  }
+  /// The body of the next record, if that continues the last.
+  std::optional<std::string_view> Continuation();
+
+  /// Gives `visit` the records between the BOF that comes next and its EOF. Of a substream inside,
+  /// such as a chart with its copies of cells, it gives only the BOF.
+  template <typename Visitor>
+  Status WalkSubstream(Visitor visit) {
+    Record record;
+    if (Next(record) && !IsBof(record.id)) return Damaged("a sheet is not where it is said to be");
+    for (int64_t depth = 1; Next(record);) {
+      const uint32_t id = record.id;
+      if (id == kEof && --depth == 0) return status_;
+      if (depth == 1) visit(record);
+      if (IsBof(id)) ++depth;
+    }
+    return status_.ok() ? Damaged("it is cut short").ToStatus() : status_;
+  }
+
+  /// Where the next record starts.
+  [[nodiscard]] int64_t offset() const { return buffer_end_ - std::ssize(unread_); }
+  [[nodiscard]] const Status& status() const { return status_; }
+  /// Ends the reading, unless `status` is OK.
+  void Fail(const Status& status);
+
+ private:
+  bool Refill();
+
+  File& file_;
+  const Context& context_;
+  std::unique_ptr<char[]> buffer_;
+  std::string_view unread_;
+  int64_t buffer_end_;
+  Status status_;
+};
+
+}  // namespace rowferry::xls

@@ -1,0 +1,138 @@
+#include "workbook/xls/xls_workbook.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+#include "workbook/compound/property_sets.h"
+#include "workbook/xls/annotations.h"
+#include "workbook/xls/links.h"
+#include "workbook/xls/sheet_reader.h"
+
+namespace rowferry {
+namespace xls {
+namespace {
+
+class XlsWorkbook final : public Workbook {
+ public:
+  XlsWorkbook(std::unique_ptr<CompoundFile> container, const std::string& location,
+              Context& context)
+      : context_(context),
+        place_{.location = location},
+        container_(std::move(container)),
+        strings_(context) {}
+
+  Status Load(std::shared_ptr<File> stream) {
+    stream_ = std::move(stream);
+    ARROW_ASSIGN_OR_RAISE(globals_, ReadGlobals(*stream_, place_, context_));
+    strings_.Start(globals_.strings_bytes * int64_t{biff::kMostGrowth},
+                   [this](biff::StringBatcher& strings) {
+                     return ReadSharedStrings(*stream_, globals_, strings, context_);
+                   });
+    return Status::OK();
+  }
+
+  [[nodiscard]] std::string_view format() const override { return "xls"; }
+  [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return globals_.sheets; }
+  [[nodiscard]] DateSystem date_system() const override { return globals_.formats.date_system(); }
+
+  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t sheet, SheetExtras extras) override {
+    const int64_t offset = globals_.sheet_offsets[sheet];
+    if (!indexes_.contains(sheet)) {
+      ARROW_ASSIGN_OR_RAISE(SheetIndex index, IndexSheet(*stream_, offset, context_));
+      indexes_.emplace(sheet, std::move(index));
+    }
+    SheetReading reading{.stream = *stream_,
+                         .globals = globals_,
+                         .index = indexes_[sheet],
+                         .place = {.location = place_.location, .sheet = sheets()[sheet].name},
+                         .wants_hidden_rows = extras.hidden_rows};
+    if (reading.index.has_stale_results) {
+      context_.Say(Severity::kWarning,
+                   reading.place.ToString() +
+                       ": the sheet was saved before its formulas were calculated, so their "
+                       "results may be out of date");
+    }
+    if (extras.details) {
+      ARROW_RETURN_NOT_OK(LoadLinks());
+      reading.formulas = std::make_unique<biff::SheetFormulas>(
+          links_->scope, links_->of_sheet[offset], reading.place, context_);
+    }
+    return MakeSheetReader(std::move(reading), context_);
+  }
+
+  Result<std::shared_ptr<const SharedStrings>> Strings() override { return strings_.Wait(); }
+  Result<std::vector<StyleFormat>> Styles() override { return globals_.formats.Styles(); }
+
+  Result<std::vector<CellComment>> Comments(size_t sheet) override {
+    return ReadComments(*stream_, globals_, sheet, context_);
+  }
+
+  Result<std::vector<CellRange>> MergedRanges(size_t sheet) override {
+    return ReadMergedRanges(*stream_, globals_, sheet, context_);
+  }
+
+  Result<std::vector<NamedRange>> NamedRanges() override {
+    ARROW_RETURN_NOT_OK(LoadLinks());
+    ARROW_ASSIGN_OR_RAISE(const auto tables, Tables());
+    return biff::NamedRangesOf(links_->scope, sheets(), tables);
+  }
+
+  Result<FormulaFacts> FactsForFormulas() override {
+    ARROW_RETURN_NOT_OK(LoadLinks());
+    ARROW_ASSIGN_OR_RAISE(auto tables, Tables());
+    return FormulaFacts{biff::NameDefinitionsOf(links_->scope, sheets()), std::move(tables)};
+  }
+
+  Result<std::vector<DocumentProperty>> Properties() override {
+    if (!container_) return std::vector<DocumentProperty>();
+    return ReadPropertySets(*container_, place_, context_);
+  }
+
+ private:
+  Result<std::vector<TableDefinition>> Tables() {
+    std::vector<TableDefinition> all;
+    for (size_t sheet = 0; sheet < sheets().size(); ++sheet) {
+      ARROW_ASSIGN_OR_RAISE(auto tables, At({.sheet = sheets()[sheet].name},
+                                            ReadTables(*stream_, globals_, sheet, context_)));
+      std::ranges::move(tables, std::back_inserter(all));
+    }
+    return all;
+  }
+
+  Status LoadLinks() {
+    if (links_) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(links_, ReadLinks(*stream_, globals_, context_));
+    return Status::OK();
+  }
+
+  Context& context_;
+  Place place_;
+  std::unique_ptr<CompoundFile> container_;  ///< Null if the file is a bare stream.
+  std::shared_ptr<File> stream_;
+  Globals globals_;
+  std::optional<Links> links_;
+  std::map<size_t, SheetIndex> indexes_;
+  biff::StringLoading strings_;
+};
+
+}  // namespace
+}  // namespace xls
+
+bool LooksLikeBareXls(std::string_view head) { return xls::StartsWithBof(head); }
+
+std::string_view XlsStreamName(const CompoundFile& file) {
+  // A file that was saved for both Excel 97 and Excel 95 has both.
+  if (file.Has("Workbook")) return "Workbook";
+  return file.Has("Book") ? "Book" : "";
+}
+
+Result<std::unique_ptr<Workbook>> OpenXls(std::shared_ptr<arrow::io::RandomAccessFile> stream,
+                                          std::unique_ptr<CompoundFile> container,
+                                          const std::string& location, Context& context) {
+  auto workbook = std::make_unique<xls::XlsWorkbook>(std::move(container), location, context);
+  ARROW_RETURN_NOT_OK(workbook->Load(std::move(stream)));
+  return workbook;
+}
+
+}  // namespace rowferry
