@@ -136,7 +136,8 @@ Status RunInspect(const Call& call, Console& console) {
   if (call.locations.empty()) return WrongOperands(InspectCommand(), "inspect needs a source");
   ARROW_ASSIGN_OR_RAISE(const auto context, MakeContext(call.settings, console.observer()));
   console.ShowProgress();
-  ARROW_ASSIGN_OR_RAISE(const auto stream, TableStream::Open(call.locations, *context));
+  ARROW_ASSIGN_OR_RAISE(const auto stream,
+                        TableStream::Open(call.locations, *context, TableStream::Use::kSchema));
   ARROW_ASSIGN_OR_RAISE(const Json facts, GatherFacts(*stream, context->options()));
   console.HideProgress();
   if (!call.own.Flag(kJson)) return WriteToStdout(FactPrinter().Print(facts));

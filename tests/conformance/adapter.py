@@ -40,8 +40,10 @@ class Adapter:
     read_options = ()
     extra_columns = ()  # Columns that reading adds, such as a document's id.
     needs_types = False  # Nothing is stored about types, so every read passes --type.
+    keeps_order = True  # Otherwise rows and columns may come back in any order.
     empty_keeps_columns = True  # A table without rows still has its column names.
     many_rows = 150_000  # Enough for several batches.
+    worker_options = ()  # Added to write_options where other processes write the splits.
     fixture_module = ""  # A module of pytest fixtures to load, such as a server's.
 
     def __init__(self, request):
@@ -69,9 +71,10 @@ class FileAdapter(Adapter):
 
 
 class StoreAdapter(Adapter):
-    """Rows and columns may come back in any order. `write_options` must make `id` the key."""
+    """`write_options` must make `id` the key."""
 
     is_store = True
+    keeps_order = False
     many_rows = 30_000
     # Added to the usual options where the suite needs several splits of ids 0 to 2999.
     split_write_options = ()

@@ -23,6 +23,12 @@ def json_lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
+def sorted_by_id(table):
+    # pyarrow cannot reorder views.
+    plain = [f.with_type(pa.string()) if f.type == pa.string_view() else f for f in table.schema]
+    return table.cast(pa.schema(plain)).sort_by("id").cast(table.schema)
+
+
 class Subject:
     def __init__(self, adapter, folder):
         self.adapter = adapter
@@ -62,16 +68,16 @@ class Subject:
         return self.as_written(table, types)
 
     def as_written(self, table, names):
-        """Undoes what a connector may do to the names and, in a store, to the order."""
+        """Undoes what a connector may do to the names and to the order."""
         extra = [name for name in table.column_names if name in self.adapter.extra_columns]
         original = {self.adapter.column(name): name for name in names}
         table = table.drop_columns(extra)
         table = table.rename_columns([original.get(name, name) for name in table.column_names])
-        if not self.adapter.is_store:
+        if self.adapter.keeps_order:
             return table
         if set(table.column_names) == set(names):
             table = table.select(list(names))
-        return table.sort_by("id") if "id" in table.column_names else table
+        return sorted_by_id(table) if "id" in table.column_names else table
 
     def files(self):
         return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}

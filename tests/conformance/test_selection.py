@@ -83,7 +83,7 @@ def test_limit(subject, location, limit):
     wanted = min(limit, len(TABLE))
     assert len(set(ids(back))) == wanted
     assert back.to_pylist() == [ROWS[i] for i in ids(back)]
-    assert subject.adapter.is_store or ids(back) == list(range(wanted))
+    assert not subject.adapter.keeps_order or ids(back) == list(range(wanted))
 
 
 def test_limit_counts_rows_that_meet_the_condition(subject, location):

@@ -48,14 +48,16 @@ def test_as_a_destination(subject):
     (source := subject.folder / "in").mkdir()
     for i, part in enumerate(PARTS):
         subject.stage(part).rename(source / f"part_{i}.arrows")
+    options = [*adapter.write_options, *adapter.worker_options]
     if adapter.is_store:
         destination = subject.new_location()
-        copy_in_processes(subject.folder, source, destination, adapter.write_options)
+        copy_in_processes(subject.folder, source, destination, options)
         assert adapter.count_rows(destination) == len(TABLE)
     else:
         destination = f"{subject.folder}/out/"
-        options = [*adapter.write_options, "--to", adapter.extension]
-        copy_in_processes(subject.folder, source, destination, options)
+        copy_in_processes(
+            subject.folder, source, destination, [*options, "--to", adapter.extension]
+        )
         # No other attempt is left, not even hidden.
         files = [f for f in Path(destination).rglob("*") if f.is_file() and f.name != "_SUCCESS"]
         assert sum(adapter.count_rows(str(file)) for file in files) == len(TABLE)
