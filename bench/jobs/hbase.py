@@ -100,7 +100,9 @@ def run(session: Session) -> None:
         by_gets = arena.loader("hbtools-method", dump, "get-then-put")
         mutator = arena.loader("BufferedMutator", dump, "put")
         load = session.race(
-            f"HBase load, {ROWS:,} rows of 10 cells", arena.loader("hbload", dump), [by_gets, mutator]
+            f"HBase load, {ROWS:,} rows of 10 cells",
+            arena.loader("hbload", dump),
+            [by_gets, mutator],
         )
         java.run("flush", "bench")
         scan = session.race(
@@ -119,8 +121,12 @@ def run(session: Session) -> None:
     session.target("hbdump against a Java scan", scan.speedup(), at_least=1.5)
     session.target("hbdump's share of that scan's CPU", scan.cpu_share(), at_most=0.25)
     session.target("hbload against hbtools' method", load.speedup(by_gets.name), at_least=5)
-    session.target("hbload's share of that method's CPU", load.cpu_share(by_gets.name), at_most=0.25)
+    session.target(
+        "hbload's share of that method's CPU", load.cpu_share(by_gets.name), at_most=0.25
+    )
     session.target("hbload against a bare BufferedMutator", load.speedup(mutator.name), at_least=1)
-    session.target("hbload's share of that mutator's CPU", load.cpu_share(mutator.name), at_most=0.25)
+    session.target(
+        "hbload's share of that mutator's CPU", load.cpu_share(mutator.name), at_most=0.25
+    )
     session.target("hbload and hbdump, peak MiB", max(peaks[:2]) / MIB, at_most=200)
     session.target("the same at ten times the size", max(peaks[2:]) / MIB, at_most=200)

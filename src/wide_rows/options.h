@@ -8,10 +8,6 @@
 
 namespace rowferry::wide {
 
-inline constexpr Option kCells{
-    .name = "cells",
-    .type = OptionType::kFlag,
-    .help = "Read one row for each cell: key, family, qualifier, timestamp and value."};
 inline constexpr Option kBinary{
     .name = "binary",
     .type = OptionType::kList,

@@ -335,14 +335,13 @@ Result<std::string> RowMaker::KeyOf(const RejectedRow& row) const {
   for (const int& field : key_fields_) {
     if (std::cmp_greater_equal(field, row.values.size()) || row.values[field] == "null") return "";
     if (&field != key_fields_.data()) key += key_separator_;
-    const std::string text = TextOfJson(row.values[field]);
     ARROW_ASSIGN_OR_RAISE(const auto parser,
                           TextParser::Make(schema_->field(field)->type(), context_->time_zone()));
-    const bool parsed = !parser->Append(text).has_value();
+    if (parser->Append(TextOfJson(row.values[field])).has_value()) return "";
     ARROW_ASSIGN_OR_RAISE(const auto value, parser->Finish());
     ARROW_ASSIGN_OR_RAISE(const auto encoded,
                           EncodeColumn(value, encodings_[field], context_->time_zone()));
-    key += parsed ? static_cast<const arrow::BinaryArray&>(*encoded.values).GetView(0) : text;
+    key += static_cast<const arrow::BinaryArray&>(*encoded.values).GetView(0);
   }
   return key;
 }
@@ -351,6 +350,7 @@ Result<MadeRows> RowMaker::Convert(const Batch& batch) const {
   ARROW_ASSIGN_OR_RAISE(MadeRows made, Conversion(*this, batch).Run());
   for (const RejectedRow& row : batch.rejected) {
     ARROW_ASSIGN_OR_RAISE(std::string key, KeyOf(row));
+    if (key.empty()) ++made.unknown_rejects;
     if (!key.empty() && key.size() <= kMaxKeyBytes) made.rejected_keys.push_back(std::move(key));
   }
   return made;

@@ -22,6 +22,8 @@ struct MadeRows {
   std::vector<RejectedRow> refused;  ///< In order.
   /// Of the rows that were refused here or rejected by the source, as far as they have one.
   std::vector<std::string> rejected_keys;
+  /// Rows that the source rejected, and whose key cannot be read: they may stand for any row.
+  int64_t unknown_rejects = 0;
 };
 
 /// Turns record batches of any shape into wide rows, as WritingOptions() say.
@@ -49,6 +51,7 @@ class RowMaker {
   Status FindKey();
   Status MapColumns();
   [[nodiscard]] Result<Column> ColumnFor(const arrow::Field& field) const;
+  /// Empty if it cannot be read.
   [[nodiscard]] Result<std::string> KeyOf(const RejectedRow& row) const;
 
   std::shared_ptr<arrow::Schema> schema_;

@@ -79,6 +79,7 @@ Status RowSorter::Add(const Batch& batch, const MadeRows& made) {
   }
   for (const std::string& key : made.rejected_keys) ARROW_RETURN_NOT_OK(records_.Add({.key = key}));
   added_ += static_cast<int64_t>(made.rows.size() + made.rejected_keys.size());
+  unknown_rejects_ += made.unknown_rejects;
   return Status::OK();
 }
 

@@ -26,6 +26,8 @@ class RowSorter final : public RowReader {
   [[nodiscard]] int64_t added() const { return added_; }
   /// How many rows Next has rejected.
   [[nodiscard]] int64_t repeats() const { return repeats_; }
+  /// See MadeRows.
+  [[nodiscard]] int64_t unknown_rejects() const { return unknown_rejects_; }
 
  private:
   /// What a message or the file of rejects needs to know of a row.
@@ -46,6 +48,7 @@ class RowSorter final : public RowReader {
   std::vector<Place> tables_;
   int64_t added_ = 0;
   int64_t repeats_ = 0;
+  int64_t unknown_rejects_ = 0;
 };
 
 }  // namespace rowferry::wide

@@ -15,6 +15,9 @@ namespace {
 
 using TypePointer = std::shared_ptr<arrow::DataType>;
 
+/// The rows of a live table that are read when only its columns are asked for.
+constexpr int64_t kSampleRows = 100'000;
+
 class BatchReader final : public SplitReader {
  public:
   BatchReader(std::unique_ptr<RowReader> rows, BatchMaker maker, Place table)
@@ -45,10 +48,10 @@ class BatchReader final : public SplitReader {
 Shape ChooseShape(const RowStore& store, const ScanRequest& request, const Options& options) {
   if (options.Flag(kCells) || store.traits().has_versions) return Shape::kCells;
   const bool to_wide_rows = request.destination == "hbase" || request.destination == "hbdump";
-  const bool needs_columns =
-      std::ranges::any_of(std::initializer_list{&kColumns, &kRename, &kType, &kWhere, &kKey,
-                                                &kBinary, &kOutFamily, &kOutBinary},
-                          [&](const Option* option) { return options.Has(*option); });
+  const bool needs_columns = std::ranges::any_of(
+      std::initializer_list{&kColumns, &kRename, &kType, &kWhere, &kKey, &kSchema, &kOriginColumns,
+                            &kBinary, &kOutFamily, &kOutBinary, &kOutStoreKey},
+      [&](const Option* option) { return options.Has(*option); });
   return to_wide_rows && !needs_columns ? Shape::kPacked : Shape::kTable;
 }
 
@@ -128,7 +131,7 @@ class RowSource final : public Source {
   Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
     ARROW_ASSIGN_OR_RAISE(BatchMaker maker, MakerFor(plan));
     std::unique_ptr<RowReader> rows;
-    if (survey_) {
+    if (survey_ && survey_->keeps_rows()) {
       rows = survey_->Replay(split);
     } else {
       ARROW_ASSIGN_OR_RAISE(rows, store_->Open(plan.splits[split], selection_));
@@ -197,10 +200,18 @@ class RowSource final : public Source {
   Status RunSurvey(Plan& plan) {
     // Rejected rows do not count towards the limit.
     const bool stops_early = !request_.where && !context_.options().Has(kRejects);
-    const std::optional<int64_t> limit = stops_early ? request_.limit : std::nullopt;
-    survey_ = std::make_unique<Survey>(selection_, context_);
+    const bool only_looks = request_.schema_only && !request_.limit;
+    std::optional<int64_t> limit = stops_early ? request_.limit : std::nullopt;
+    if (only_looks && store_->traits().is_live) limit = kSampleRows;
+    survey_ = std::make_unique<Survey>(selection_, !only_looks, context_);
     ARROW_RETURN_NOT_OK(survey_->Run(*store_, plan.splits, limit));
-    if (!request_.where && (!limit || survey_->rows() < *limit)) plan.rows = survey_->rows();
+    const bool saw_all = !limit || survey_->rows() < *limit;
+    if (saw_all && !request_.where) plan.rows = survey_->rows();
+    if (!saw_all && only_looks) {
+      context_.Say(Severity::kNote,
+                   fmt::format("the columns are those of the first {}; --limit looks at more",
+                               Counted(kSampleRows, "row")));
+    }
     if (selection_.columns) return Status::OK();
     names_ = {std::string(kKeyColumn)};
     for (const auto& [column, content] : survey_->columns()) names_.push_back(column.Name());
@@ -223,7 +234,7 @@ class RowSource final : public Source {
     const std::string nearest = Nearest(name, others);
     const std::string hint =
         nearest.empty() ? "" : fmt::format("did you mean {}?", Quoted(nearest));
-    const std::string fact = fmt::format("no row has a cell in {}", Quoted(name));
+    const std::string fact = fmt::format("no row that was read has a cell in {}", Quoted(name));
     if (!nearest.empty() && !is_declared) {
       return UsageError("{}", fact).Remedy(hint + " If not, give it a --type to read it as nulls");
     }

@@ -28,7 +28,8 @@ struct Selection {
 class RowStore {
  public:
   struct Traits {
-    bool sorted = false;  ///< Keys ascend, within a split and from split to split.
+    bool sorted = false;   ///< Keys ascend, within a split and from split to split.
+    bool is_live = false;  ///< Others use it too, so a look at it must not turn into a full scan.
     bool has_timestamps = false;
     bool has_versions = false;  ///< A column can occur twice in a row, which no table can show.
   };

@@ -38,8 +38,9 @@ class ReplayReader final : public RowReader {
 
 }  // namespace
 
-Survey::Survey(const Selection& selection, Context& context)
+Survey::Survey(const Selection& selection, bool keeps_rows, Context& context)
     : selection_(selection),
+      keeps_rows_(keeps_rows),
       context_(context),
       spool_(context.temp_dir(), context.memory().source_share() / 8) {}
 
@@ -71,6 +72,7 @@ Status Survey::ReadSplit(RowReader& reader, size_t split, std::optional<int64_t>
     if (!block) break;
     if (limit) block->Truncate(*limit - found_.rows);
     ARROW_RETURN_NOT_OK(Examine(*block));
+    if (!keeps_rows_) continue;
     packed.clear();
     for (size_t row = 0; row < block->size(); ++row) PackRow((*block)[row], packed);
     ARROW_ASSIGN_OR_RAISE(blocks_[split].emplace_back(), spool_.Append(packed));

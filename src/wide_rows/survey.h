@@ -14,7 +14,7 @@
 
 namespace rowferry::wide {
 
-/// A full reading of a store that finds its columns, and which of them hold text. It keeps the
+/// A full reading of a store that finds its columns, and which of them hold text. It can keep the
 /// rows, so that a table that is being written to is read only once.
 class Survey {
  public:
@@ -25,7 +25,7 @@ class Survey {
     bool binary_values = false;
   };
 
-  Survey(const Selection& selection, Context& context);
+  Survey(const Selection& selection, bool keeps_rows, Context& context);
 
   /// Stops after `limit` rows, if there is one.
   Status Run(RowStore& store, std::span<const std::string> splits, std::optional<int64_t> limit);
@@ -36,6 +36,8 @@ class Survey {
   [[nodiscard]] const std::set<std::string>& others() const { return found_.others; }
   [[nodiscard]] bool binary_keys() const { return found_.binary_keys; }
   [[nodiscard]] int64_t rows() const { return found_.rows; }
+  [[nodiscard]] bool keeps_rows() const { return keeps_rows_; }
+  /// Needs keeps_rows().
   [[nodiscard]] std::unique_ptr<RowReader> Replay(size_t split) const;
 
  private:
@@ -51,6 +53,7 @@ class Survey {
   Status Examine(const RowBlock& block);
 
   const Selection& selection_;
+  bool keeps_rows_;
   Context& context_;
   Spool spool_;
   std::vector<std::vector<size_t>> blocks_;  ///< Of each split, their numbers in the spool.

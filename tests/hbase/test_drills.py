@@ -2,30 +2,59 @@
 
 import subprocess
 import time
+from contextlib import nullcontext
 
 import pytest
 
 from tests.hbase.site import Site, dump_text, numbered
 from tools.servers import hbase, hbase_client, hdfs
+from tools.servers import kdc as kerberos
 from tools.servers.process import ServerError
 
 pytestmark = pytest.mark.slow
 
 ROWS = 24_000
 CONTENT = numbered(ROWS, columns=4, width=100)
-PATIENT = ["-D", "hbase.client.retries.number=60"]
 # Small replies, so that most of them end within a row.
 SMALL_STEPS = ["--memory", "16MiB", "-D", "hbase.client.scanner.max.result.size=20000"]
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def files():
     # On a local file system, a killed server may lose writes that it has acknowledged.
-    with hdfs.start() as files:
-        settings = {"hbase.rootdir": f"{files.url}/hbase", "hbase.regionservers": 2}
-        settings |= {"dfs.replication": 1, "hbase.hregion.memstore.flush.size": 2 << 20}
-        with hbase.start(settings=settings) as server:
-            yield server
+    with hdfs.start() as started:
+        yield started
+
+
+@pytest.fixture(scope="module", params=["plain", "kerberized"])
+def kdc(request):
+    with kerberos.start() if request.param == "kerberized" else nullcontext() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def cluster(files, kdc):
+    settings = {
+        "hbase.rootdir": f"{files.url}/hbase-{'kerberized' if kdc else 'plain'}",
+        "hbase.regionservers": 2,
+        "hbase.hregion.memstore.flush.size": 2 << 20,
+        "hbase.rpc.protection": "privacy",
+        "dfs.replication": 1,
+        "ipc.client.fallback-to-simple-auth-allowed": True,  # HDFS stays without security.
+    }
+    with hbase.start(settings=settings, kdc=kdc) as server:
+        yield server
+
+
+@pytest.fixture
+def access(cluster, kdc, monkeypatch):
+    """The options of a patient client."""
+    options = ["--conf", cluster.folder, "-D", "hbase.client.retries.number=60"]
+    if not kdc:
+        return options
+    for name, value in kdc.env.items():
+        monkeypatch.setenv(name, value)
+    return [*options, "--principal", "alice", "--keytab", kdc.add("alice")]
 
 
 @pytest.fixture
@@ -58,11 +87,11 @@ def crash_and_restart(server):
     server.wait_until_ready()
 
 
-def test_a_scan(rowferry, spread, tmp_path):
+def test_a_scan(rowferry, spread, access, tmp_path):
     spread.put(CONTENT)
     spread.java.run("dump", spread.name, tmp_path / "java.json")
     expected = (tmp_path / "java.json").read_bytes()
-    command = ["copy", spread.url, "-", "--to", "hbdump", *PATIENT, *SMALL_STEPS, "--threads", 1]
+    command = ["copy", spread.url, "-", "--to", "hbdump", *access, *SMALL_STEPS, "--threads", 1]
     with rowferry.start(*command, stdout=subprocess.PIPE) as scan:
         # Between reads the pipe is full, so the scan waits with its scanner open.
         got = scan.stdout.read(100_000)
@@ -78,11 +107,11 @@ def test_a_scan(rowferry, spread, tmp_path):
     assert same
 
 
-def test_a_load(rowferry, spread, tmp_path):
+def test_a_load(rowferry, spread, access, tmp_path):
     stale = {key + b" is stale": row for key, row in list(CONTENT.items())[::100]}
     spread.put(stale)
     (tmp_path / "in.hbdump").write_text(dump_text(CONTENT))
-    command = ["copy", "in.hbdump", spread.url, "--overwrite", "--max-rate", 500, *PATIENT]
+    command = ["copy", "in.hbdump", spread.url, "--overwrite", "--max-rate", 500, *access]
     with rowferry.start(*command, stderr=subprocess.PIPE, text=True) as load:
         spread.server.process.wait_until(lambda: len(spread.content()) > len(stale))
         split_and_move(spread, 4000)
@@ -97,11 +126,11 @@ def test_a_load(rowferry, spread, tmp_path):
     assert same
 
 
-def test_a_load_into_busy_regions(rowferry, spread, tmp_path):
+def test_a_load_into_busy_regions(rowferry, spread, access, tmp_path):
     """The regions block writes at 8 MiB in memory, which this load fills faster than they flush."""
     content = numbered(4000, columns=1, width=20_000)
     (tmp_path / "in.hbdump").write_text(dump_text(content))
-    rowferry("copy", "in.hbdump", spread.url, *PATIENT, timeout=600)
+    rowferry("copy", "in.hbdump", spread.url, *access, timeout=600)
     assert "RegionTooBusyException" in spread.server.process.output()
     same = spread.content() == content
     assert same

@@ -35,7 +35,9 @@ def test_the_layout_is_recognised_whatever_the_name(rowferry, tmp_path):
 def test_any_layout_and_order_is_written_back_as_hbdump_would(rowferry, encoding):
     shuffled = json.loads(EXAMPLE, object_pairs_hook=lambda pairs: dict(reversed(pairs)))
     text = "\ufeff" + json.dumps(shuffled, indent="\t").replace("\n", "\r\n")
-    done = rowferry("copy", "-", "-", "--from", "hbdump", "--to", "hbdump", stdin=text.encode(encoding))
+    done = rowferry(
+        "copy", "-", "-", "--from", "hbdump", "--to", "hbdump", stdin=text.encode(encoding)
+    )
     assert done.stdout == EXAMPLE
 
 

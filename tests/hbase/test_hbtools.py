@@ -3,6 +3,7 @@
 import random
 import socket
 import time
+from pathlib import Path
 
 import pytest
 
@@ -119,7 +120,7 @@ def test_a_missing_table(hbdump, hbload, site, tmp_path):
 
 def test_a_full_disk_is_a_failure(hbdump, table):
     table.put(numbered(5))
-    with open("/dev/full", "wb") as full:
+    with Path("/dev/full").open("wb") as full:
         assert hbdump.start(*table.flags, stdout=full).wait() == 1
 
 
@@ -175,7 +176,10 @@ def test_a_wrong_call_shows_the_options(hbdump, dead_site, arguments, cause):
 
 
 def test_help_lists_every_option_of_hbtools(hbdump, hbload):
-    common = "clientRetries configFile dumpConfigFile help keytab namespace principal table".split()
-    for program, own in ((hbdump, ["--outputFile"]), (hbload, ["--inputFile", *sync_model.SWITCHES])):
+    common = "clientRetries configFile dumpConfigFile help keytab namespace principal table"
+    for program, own in (
+        (hbdump, ["--outputFile"]),
+        (hbload, ["--inputFile", *sync_model.SWITCHES]),
+    ):
         words = program("--help").text.split()
-        assert set(words) >= {*own, *(f"--{name}" for name in common)}
+        assert set(words) >= {*own, *(f"--{name}" for name in common.split())}

@@ -11,7 +11,7 @@ from decimal import Decimal
 import pytest
 
 from tests.hbase.fixtures import LEASE_SECONDS
-from tests.hbase.site import content_of, numbered
+from tests.hbase.site import content_of, dump_text, numbered
 from tools.servers.hadoop import write_site
 from tools.servers.hbase_client import Cell
 
@@ -47,6 +47,26 @@ def test_listed_columns_keep_every_row(rowferry, table):
     }
     assert keys(rowferry, table, "--columns", "key") == list(PEOPLE)
     assert keys(rowferry, table, "--families", "g") == ["ann", "bob"]
+
+
+def test_more_columns_than_the_server_filters_one_by_one(rowferry, table):
+    table.put(numbered(1, columns=80, width=1) | content_of({"other": {"g:q": "v"}}))
+    names = [f"f:c{number}" for number in range(70)]
+    rows = rowferry.read(table.url, "--columns", ",".join(names)).to_pylist()
+    assert rows == [dict.fromkeys(names, "0"), dict.fromkeys(names)]
+
+
+def test_inspect_does_not_scan_a_large_table_to_its_end(rowferry, site, tmp_path):
+    table = site.create()
+    content = numbered(100_000, columns=1, width=1) | content_of({"last": {"f:late": "v"}})
+    (tmp_path / "in.hbdump").write_text(dump_text(content))
+    rowferry("copy", "in.hbdump", table.url)
+    for options, rows, names in [([], None, []), (["--limit", 10**6], len(content), ["f:late"])]:
+        done = rowferry("inspect", table.url, "--json", *options)
+        facts = json.loads(done.stdout)
+        assert facts["rows"] == rows
+        assert [column["name"] for column in facts["columns"]] == ["key", "f:c0", *names]
+        assert ("first 100,000 rows" in done.stderr) == (rows is None)
 
 
 def test_one_worker_reads_every_region(rowferry, site):
@@ -151,7 +171,14 @@ def test_a_scanner_that_expires_within_a_row(hbdump, rowferry, table):
     table.put(numbered(40, columns=30, width=20_000))
     whole = hbdump(*table.flags).stdout
     expiries = table.server.process.output().count("Scanner lease")
-    options = ["--to", "hbdump", "--memory", "16MiB", "-D", "hbase.client.scanner.max.result.size=90000"]
+    options = [
+        "--to",
+        "hbdump",
+        "--memory",
+        "16MiB",
+        "-D",
+        "hbase.client.scanner.max.result.size=90000",
+    ]
     with rowferry.start("copy", table.url, "-", *options, stdout=subprocess.PIPE) as stalled:
         start = stalled.stdout.read(1)
         table.server.process.wait_until(

@@ -130,7 +130,10 @@ class TestKerberos:
         assert "login failed" in refusal(*conf, "--principal", "nobody", "--keytab", alice[-1])
         assert "AccessDenied" in refusal(*conf, "--principal", "bob", "--keytab", kdc.add("bob"))
         kdc.add("other/localhost")
-        for service, cause in (("other", "refused the login"), ("unknown", "not found in Kerberos")):
+        for service, cause in (
+            ("other", "refused the login"),
+            ("unknown", "not found in Kerberos"),
+        ):
             principal = f"hbase.regionserver.kerberos.principal={service}/_HOST"
             assert cause in refusal(*conf, *alice, "-D", principal)
 
@@ -151,7 +154,9 @@ def test_a_server_without_security(rowferry, table, kdc, alice):
     kdc.add("plain/localhost")
     options = [*alice, "-D", "hbase.regionserver.kerberos.principal=plain/_HOST"]
     assert "security turned off" in rowferry("head", table.url, *options, status=1).stderr
-    round_trip(rowferry, table, *options, "-D", "hbase.ipc.client.fallback-to-simple-auth-allowed=true")
+    round_trip(
+        rowferry, table, *options, "-D", "hbase.ipc.client.fallback-to-simple-auth-allowed=true"
+    )
 
 
 class TestTls:
@@ -173,7 +178,9 @@ class TestTls:
                 *f"-importkeystore -srckeystore own.p12 -srcstorepass {PASSWORD}".split(),
                 *f"-destkeystore own.jks -deststoretype JKS -deststorepass {PASSWORD}".split(),
             )
-            to_pem = f"pkcs12 -in own.p12 -out own.pem -passin pass:{PASSWORD} -passout pass:{PASSWORD}"
+            to_pem = (
+                f"pkcs12 -in own.p12 -out own.pem -passin pass:{PASSWORD} -passout pass:{PASSWORD}"
+            )
             subprocess.run(["openssl", *to_pem.split()], cwd=folder, check=True)
             yield folder
 
@@ -215,6 +222,12 @@ class TestTls:
         said = rowferry("head", guarded.url, *options, status=1, timeout=30).stderr
         assert cause in said
         assert PASSWORD not in said
+
+    def test_without_a_trust_store_the_system_decides(self, rowferry, guarded, stores, alice):
+        command = ["head", guarded.url, "--conf", guarded.server.folder, *alice]
+        command += ["-D", "hbase.rpc.tls.truststore.location="]
+        assert "is not trusted" in rowferry(*command, status=1).stderr
+        rowferry(*command, env={"SSL_CERT_FILE": str(stores / "own.pem")})
 
     def test_a_certificate_for_another_host(self, rowferry, guarded, alice):
         url = f"{guarded.server.rpc_url.replace('localhost', '127.0.0.1')}/{guarded.name}"

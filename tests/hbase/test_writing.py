@@ -168,6 +168,16 @@ def test_deletes_spare_rejected_rows(rowferry, filled):
     assert filled.content() == content_of({"a1": {"f:x": "9"}, "a2": START["a2"]})
 
 
+def test_a_rejected_row_without_a_readable_key_stops_deletes(rowferry, table):
+    table.put(before := content_of({"1": {"f:x": "a"}, "2": {"f:x": "b"}}))
+    options = [*BY_ID, "--out-delete-rows", "--type", "id=int64", "--rejects", "r.jsonl"]
+    text = "id,x\n1,new\n2?,b\n"
+    assert "readable key" in write(rowferry, table, text, *options, status=1).stderr
+    assert table.content() == before
+    write(rowferry, table, text, *options, "--max-deletes", 1, "--overwrite")
+    assert table.content() == content_of({"1": {"f:x": "new"}})
+
+
 def test_an_empty_source_may_delete_when_a_number_is_given(rowferry, filled):
     write(rowferry, filled, "id,x\n", *BY_ID, "--overwrite", "--max-deletes", 3)
     assert filled.content() == {}

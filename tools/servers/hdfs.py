@@ -31,6 +31,7 @@ def start() -> Iterator[FileSystem]:
         hadoop.write_site(folder / "core-site.xml", {"fs.defaultFS": url, "hadoop.tmp.dir": folder})
         settings = {
             "dfs.replication": 1,
+            "dfs.permissions.enabled": False,
             "dfs.namenode.http-address": f"{LOOPBACK}:{web}",
             "dfs.datanode.address": f"{LOOPBACK}:{data}",
             "dfs.datanode.http.address": f"{LOOPBACK}:{data_web}",

@@ -65,7 +65,10 @@ class TableStore final : public wide::RowStore {
       : url_(std::move(url)), settings_(std::move(settings)), context_(context), pacer_(context) {}
 
   [[nodiscard]] Traits traits() const override {
-    return {.sorted = true, .has_timestamps = true, .has_versions = settings_.all_versions};
+    return {.sorted = true,
+            .is_live = true,
+            .has_timestamps = true,
+            .has_versions = settings_.all_versions};
   }
 
   Result<std::vector<std::string>> Splits(const wide::Selection& selection) override {

@@ -53,6 +53,8 @@ public final class Shell {
   /** The arguments, if any, are a Kerberos principal and its keytab. */
   public static void main(String[] login) throws IOException {
     Configuration configuration = HBaseConfiguration.create();
+    // The servers' short lease, under the same key, must not make this client impatient.
+    configuration.setInt("hbase.client.scanner.timeout.period", 60_000);
     if (login.length > 0) {
       UserGroupInformation.setConfiguration(configuration);
       UserGroupInformation.loginUserFromKeytab(login[0], login[1]);

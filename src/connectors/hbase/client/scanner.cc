@@ -1,6 +1,7 @@
 #include "connectors/hbase/client/scanner.h"
 
 #include <algorithm>
+#include <set>
 
 #include "connectors/hbase/rpc/cell_block.h"
 #include "connectors/hbase/rpc/fault.h"
@@ -8,7 +9,7 @@
 namespace rowferry::hbase {
 namespace {
 
-/// A server tries each filter on each cell, so many of them cost more than they save.
+/// A server tries each filter on each cell, so more columns than this are selected by family.
 constexpr size_t kMostFilteredColumns = 64;
 constexpr int64_t kClosingTimeoutMs = 2000;
 
@@ -32,9 +33,13 @@ MessageWriter ColumnFilter(const std::vector<wide::Column>& columns) {
   constexpr uint64_t kMustPassOne = 2;
   MessageWriter list;
   list.Number(1, kMustPassOne).Message(2, Filter("FirstKeyOnlyFilter", {}));
+  std::set<std::string_view> families;
   for (const wide::Column& column : columns) {
-    list.Message(2, column.whole_family ? EqualityFilter("FamilyFilter", column.family)
-                                        : EqualityFilter("QualifierFilter", column.qualifier));
+    if (!column.whole_family && columns.size() <= kMostFilteredColumns) {
+      list.Message(2, EqualityFilter("QualifierFilter", column.qualifier));
+    } else if (families.insert(column.family).second) {
+      list.Message(2, EqualityFilter("FamilyFilter", column.family));
+    }
   }
   return Filter("FilterList", list);
 }
@@ -74,9 +79,7 @@ MessageWriter Scanner::ScanMessage() const {
     scan.Message(1, MessageWriter().Bytes(1, family));
   }
   scan.Bytes(3, left_.start).Bytes(4, left_.stop);
-  if (selection.columns && selection.columns->size() <= kMostFilteredColumns) {
-    scan.Message(5, ColumnFilter(*selection.columns));
-  }
+  if (selection.columns) scan.Message(5, ColumnFilter(*selection.columns));
   scan.Message(6, MessageWriter().Number(1, settings_.since).Number(2, settings_.until));
   scan.Number(7, settings_.all_versions ? INT32_MAX : 1);
   scan.Flag(8, false);  // A full read should not push a live cluster's blocks out of its cache.

@@ -11,6 +11,8 @@ namespace rowferry::hbase {
 namespace {
 
 constexpr uint64_t kMetaRowsPerCall = 1000;
+/// A region that has split stays in hbase:meta for a while, and may sort after its successor.
+constexpr uint64_t kMetaRowsPerLookUp = 8;
 /// Sorts after the id of every region.
 constexpr std::string_view kLastRegionId = ",99999999999999";
 
@@ -127,9 +129,10 @@ Result<std::shared_ptr<const Region>> Table::Locate(std::string_view key) {
   wanted.resize(std::min(wanted.size(), wide::kMaxKeyBytes - kLastRegionId.size()));
   MessageWriter backwards;
   backwards.Bytes(3, wanted.append(kLastRegionId)).Bytes(4, name_.ToString() + ",,").Flag(15, true);
-  ARROW_ASSIGN_OR_RAISE(const wide::RowBlock rows, ScanMeta(backwards, 1));
+  ARROW_ASSIGN_OR_RAISE(const wide::RowBlock rows, ScanMeta(backwards, kMetaRowsPerLookUp));
   if (rows.empty()) return IoError("the table does not exist any more");
-  auto region = ParseRegion(rows[0]);
+  std::shared_ptr<const Region> region;
+  for (size_t index = 0; index < rows.size() && !region; ++index) region = ParseRegion(rows[index]);
   if (!region || !region->keys.Contains(key) || region->server.address.host.empty()) {
     return Fault(Recovery::kRelocate,
                  fmt::format("no region serves the key {}", Quoted(wide::Escape(key))));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "auth/key_store.h"
+#include "auth/system_authorities.h"
 #include "connectors/hbase/rpc/fault.h"
 #include "core/text.h"
 
@@ -91,12 +92,13 @@ class TlsStream final : public Stream {
 };
 
 Status Trust(SSL_CTX* context, const TlsSettings& settings) {
-  if (settings.trust_store.empty()) {
-    SSL_CTX_set_default_verify_paths(context);
-    return Status::OK();
+  const std::string path =
+      settings.trust_store.empty() ? SystemAuthorities() : settings.trust_store;
+  if (path.empty()) {
+    return UsageError("this machine has no list of certificate authorities")
+        .Remedy("set hbase.rpc.tls.truststore.location");
   }
-  ARROW_ASSIGN_OR_RAISE(const KeyStore store,
-                        ReadKeyStore(settings.trust_store, settings.trust_store_password));
+  ARROW_ASSIGN_OR_RAISE(const KeyStore store, ReadKeyStore(path, settings.trust_store_password));
   X509_STORE* const trusted = SSL_CTX_get_cert_store(context);
   // As in Java, any certificate of the store is an anchor, whether or not it is a root.
   X509_STORE_set_flags(trusted, X509_V_FLAG_PARTIAL_CHAIN);

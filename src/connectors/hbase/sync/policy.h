@@ -35,7 +35,7 @@ inline constexpr Option kMaxDeletes{
     .value_name = "N",
     .help =
         "Change nothing if more rows and cells than this would be deleted. Only with it may an "
-        "empty source delete anything."};
+        "empty source, or one with an unreadable key, delete rows."};
 inline constexpr Option kDryRun{.name = "dry-run",
                                 .type = OptionType::kFlag,
                                 .help = "Count the changes to the table without making them."};

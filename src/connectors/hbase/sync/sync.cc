@@ -177,6 +177,12 @@ class SyncRun {
       return DataError("{} would be deleted, and --max-deletes is {}", what, *most)
           .Remedy("check the source and --key, or raise --max-deletes");
     }
+    if (!most && rows_.unknown_rejects() > 0 && changes.rows_deleted > 0) {
+      return DataError(
+                 "{} would be deleted, but any row may be meant by the {} without a readable key",
+                 what, Counted(rows_.unknown_rejects(), "rejected row"))
+          .Remedy(fmt::format("correct the source, or pass --max-deletes {}", changes.deletes()));
+    }
     if (!most && source_rows_ == 0 && changes.deletes() > 0) {
       return DataError("the source is empty, so {} would be deleted", what)
           .Remedy(fmt::format("if that is meant, pass --max-deletes {}", changes.deletes()));

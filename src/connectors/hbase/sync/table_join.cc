@@ -10,7 +10,8 @@ namespace {
 /// A get costs a server about as much as this many rows of a scan.
 constexpr int64_t kScannedRowsPerGet = 10;
 constexpr int64_t kFirstCredit = 1000;
-constexpr size_t kGetsPerBatch = 500;
+constexpr int64_t kFirstGets = 8;
+constexpr int64_t kMostGets = 500;
 
 }  // namespace
 
@@ -21,7 +22,8 @@ TableJoin::TableJoin(Table& table, Pacer& pacer, Comparison comparison,
       comparison_(every_row_in ? Comparison::kScan : comparison),
       every_row_(every_row_in.has_value()),
       visit_(std::move(visit)),
-      credit_(kFirstCredit) {
+      credit_(kFirstCredit),
+      gets_per_batch_(kFirstGets) {
   if (every_row_in) {
     scanner_ = std::make_unique<Scanner>(
         table_, ScanSettings{.selection = {.keys = std::move(*every_row_in)}});
@@ -73,14 +75,15 @@ Result<size_t> TableJoin::JoinByScan(const wide::RowBlock& rows) {
 }
 
 Status TableJoin::JoinByGets(const wide::RowBlock& rows, size_t first) {
-  for (; first < rows.size(); first += kGetsPerBatch) {
-    const size_t count = std::min(kGetsPerBatch, rows.size() - first);
+  for (size_t count = 0; first < rows.size(); first += count) {
+    count = std::min(gets_per_batch_, rows.size() - first);
     wide::RowBlock keys;
     for (size_t index = 0; index < count; ++index) keys.EndRow(rows[first + index].key);
     ARROW_RETURN_NOT_OK(pacer_.Wait(static_cast<int64_t>(count)));
     RowBatch gets(table_, RowBatch::Action::kGet, std::move(keys));
     gets.Start();
     ARROW_RETURN_NOT_OK(gets.Finish());
+    SizeNextGets(gets.found());
 
     std::vector<wide::Row> stored(count);
     for (size_t index = 0; index < count; ++index) {
@@ -92,6 +95,22 @@ Status TableJoin::JoinByGets(const wide::RowBlock& rows, size_t first) {
     }
   }
   return Status::OK();
+}
+
+/// The table's rows may be far larger than the source's, and a batch holds all that it finds.
+void TableJoin::SizeNextGets(const wide::RowBlock& found) {
+  int64_t bytes = 1;
+  for (size_t index = 0; index < found.size(); ++index) {
+    for (const wide::Cell& cell : found[index].cells) {
+      bytes += static_cast<int64_t>(sizeof cell + cell.qualifier.size() + cell.value.size());
+    }
+  }
+  const ClientSettings& settings = table_.cluster().settings();
+  const int64_t budget = table_.cluster().context().memory().sink_share() / 16;
+  const int64_t fitting = budget * std::ssize(found) / bytes;
+  const auto doubled = static_cast<int64_t>(2 * gets_per_batch_);
+  gets_per_batch_ =
+      std::max<int64_t>(1, std::min({fitting, doubled, kMostGets, settings.most_rows_per_call}));
 }
 
 Status TableJoin::Finish() {

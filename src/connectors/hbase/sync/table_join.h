@@ -27,6 +27,7 @@ class TableJoin {
   /// Returns how many rows it has dealt with, which is not all if scanning stopped paying.
   Result<size_t> JoinByScan(const wide::RowBlock& rows);
   Status JoinByGets(const wide::RowBlock& rows, size_t first);
+  void SizeNextGets(const wide::RowBlock& found);
   /// The table's next row, until it is taken.
   Result<std::optional<wide::Row>> Peek();
 
@@ -41,6 +42,7 @@ class TableJoin {
   size_t taken_ = 0;
   /// How many more unwanted rows the scan may read before gets would have been cheaper.
   int64_t credit_;
+  size_t gets_per_batch_;
 };
 
 }  // namespace rowferry::hbase
