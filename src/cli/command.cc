@@ -10,7 +10,7 @@ namespace rowferry::cli {
 
 std::span<const Command* const> Commands() {
   static const std::array kCommands{&CopyCommand(), &HeadCommand(), &InspectCommand(),
-                                    &CellsCommand()};
+                                    &CellsCommand(), &DiffCommand()};
   return kCommands;
 }
 
@@ -29,7 +29,8 @@ bool BearsOnReading(const Option& option) {
     return false;
   }
   return std::ranges::any_of(OptionGroups(), [&](const OptionGroup& group) {
-    return group.side != OptionGroup::Side::kDestination &&
+    return (group.side == OptionGroup::Side::kGeneral ||
+            group.side == OptionGroup::Side::kSource) &&
            std::ranges::contains(group.options, &option);
   });
 }

@@ -40,6 +40,7 @@ const Command& CopyCommand();
 const Command& HeadCommand();
 const Command& InspectCommand();
 const Command& CellsCommand();
+const Command& DiffCommand();
 
 std::span<const Command* const> Commands();
 

@@ -1,11 +1,14 @@
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/command.h"
 #include "core/common_options.h"
 #include "core/text.h"
 #include "engine/copy.h"
 #include "engine/open.h"
 #include "engine/registry.h"
+#include "proof/options.h"
 
 namespace rowferry::cli {
 namespace {
@@ -61,7 +64,10 @@ const Command& CopyCommand() {
                    "orders.xlsx big.csv --sheet Orders --where \"amount > 500\"",
                    "'reports/*.xlsx' all.parquet --rejects bad.jsonl",
                    "orders.parquet - --to jsonl --columns order_id,amount"},
-      .takes = [](const Option&) { return true; },
+      .takes =
+          [](const Option& option) {
+            return &option != &kReport && !std::ranges::contains(DiffOptions(), &option);
+          },
       .run = RunCopy};
   return kCommand;
 }

@@ -2,6 +2,7 @@
 
 #include "core/common_options.h"
 #include "core/values/notation.h"
+#include "proof/options.h"
 #include "storage/file_sink.h"
 
 namespace rowferry {
@@ -30,7 +31,8 @@ const std::vector<OptionGroup>& OptionGroups() {
         {"General", Side::kGeneral, GeneralOptions()},
         {"Any source", Side::kSource, AnySourceOptions()},
         {"Any destination", Side::kDestination, AnyDestinationOptions()},
-        {"Writing files and folders", Side::kDestination, FileSinkOptions()}};
+        {"Writing files and folders", Side::kDestination, FileSinkOptions()},
+        {"Comparing", Side::kComparison, DiffOptions()}};
     for (const Connector* connector : Connectors()) {
       all.push_back(
           {fmt::format("Reading {}", connector->name), Side::kSource, connector->source_options});
@@ -43,12 +45,16 @@ const std::vector<OptionGroup>& OptionGroups() {
   return groups;
 }
 
-Result<std::unique_ptr<Context>> MakeContext(const Settings& settings, Observer observer) {
+Result<Options> ParseSettings(const Settings& settings) {
   OptionList known;
   for (const OptionGroup& group : OptionGroups()) {
     known.insert(known.end(), group.options.begin(), group.options.end());
   }
-  ARROW_ASSIGN_OR_RAISE(Options options, Options::Parse(settings, known));
+  return Options::Parse(settings, known);
+}
+
+Result<std::unique_ptr<Context>> MakeContext(const Settings& settings, Observer observer) {
+  ARROW_ASSIGN_OR_RAISE(Options options, ParseSettings(settings));
   return Context::Make(std::move(options), std::move(observer));
 }
 

@@ -12,7 +12,7 @@ const std::vector<const Connector*>& Connectors();
 
 /// Options under one heading of the help and the reference. An option may be in several groups.
 struct OptionGroup {
-  enum class Side : uint8_t { kGeneral, kSource, kDestination };
+  enum class Side : uint8_t { kGeneral, kSource, kDestination, kComparison };
 
   std::string title;
   Side side;
@@ -26,7 +26,10 @@ const OptionList& GeneralOptions();
 const OptionList& AnySourceOptions();
 const OptionList& AnyDestinationOptions();
 
-/// Checks `settings` against all options and makes the context of one run.
+/// Checks `settings` against all options, and gets the secrets that they point to.
+Result<Options> ParseSettings(const Settings& settings);
+
+/// The same, and then makes the context of one run.
 Result<std::unique_ptr<Context>> MakeContext(const Settings& settings, Observer observer);
 
 }  // namespace rowferry

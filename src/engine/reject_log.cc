@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/types.h"
+#include "storage/same_file.h"
 
 namespace rowferry {
 namespace {
@@ -29,15 +30,6 @@ void AppendPlace(const Place& place, std::string& out) {
   }
   AppendMember("key", place.key, out);
   AppendMember("column", place.column, out);
-}
-
-bool IsSameFile(const std::string& first, const std::string& second) {
-  std::error_code unresolved;
-  const auto resolve = [&unresolved](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unresolved),
-                                             unresolved);
-  };
-  return resolve(first) == resolve(second) && !unresolved;
 }
 
 }  // namespace

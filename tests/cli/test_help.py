@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.program import ROOT
 
-COMMANDS = ["copy", "head", "inspect", "cells"]
+COMMANDS = ["copy", "head", "inspect", "cells", "diff"]
 
 
 def topics(rowferry):
@@ -56,8 +56,8 @@ def test_help_lists_only_what_a_command_takes(rowferry):
     assert "where" not in flags(rowferry("cells", "--help").text)
 
 
-def test_every_option_is_under_copy_or_a_topic(rowferry):
-    pages = [rowferry("help", topic).text for topic in ["copy", *topics(rowferry)]]
+def test_every_option_is_under_a_command_or_a_topic(rowferry):
+    pages = [rowferry("help", topic).text for topic in ["copy", "diff", *topics(rowferry)]]
     assert flags("".join(pages)) - {"quiet"} == flags(rowferry("help", "options").text)
 
 

@@ -13,8 +13,6 @@
 namespace rowferry {
 namespace {
 
-constexpr int kSuccess = 0;
-constexpr int kFailure = 1;
 constexpr int kWrongCall = 2;
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
@@ -83,20 +81,20 @@ void Console::SayLabelled(Style style, std::string_view label, std::string_view 
 std::string Console::Elapsed() const { return DurationText(NowInSeconds() - start_seconds_); }
 
 int Console::Report(const Status& status) {
-  if (status.ok()) return kSuccess;
+  if (status.ok()) return success_status_;
   Error error = Error::From(status);
   if (Interrupted()) {
     // Whatever failed, such as a read that the signal cut short, is only a consequence.
     error = {.kind = ErrorKind::kCancelled, .cause = "interrupted"};
   } else if (error.kind == ErrorKind::kCancelled) {
     // The reader of our output has seen enough, as in `rowferry ... | head`.
-    return kSuccess;
+    return success_status_;
   }
   const std::string place = error.place.ToString();
   SayLabelled(Style::kRed, "error:", place.empty() ? error.cause : place + ": " + error.cause);
   SayLabelled(Style::kBold, "  remedy:", error.remedy);
   SayLabelled(Style::kBold, "  output:", aftermath_);
-  return error.kind == ErrorKind::kUsage ? kWrongCall : kFailure;
+  return error.kind == ErrorKind::kUsage ? kWrongCall : failure_status_;
 }
 
 int Console::Finish(const Status& status) {

@@ -40,6 +40,12 @@ class Console {
   /// What became of the destination, to be printed below an error.
   void set_aftermath(std::string aftermath) { aftermath_ = std::move(aftermath); }
 
+  /// Replaces the statuses 0 and 1, for a command that follows diff(1).
+  void set_exit_statuses(int success, int failure) {
+    success_status_ = success;
+    failure_status_ = failure;
+  }
+
   /// Prints a failure and ends the process with status 0, 1 or 2, or by the signal that interrupted
   /// it. Only a sanitizer build returns that status, so that its checks at exit can run.
   [[nodiscard]] int Finish(const Status& status);
@@ -53,6 +59,8 @@ class Console {
   double start_seconds_;
   Terminal terminal_;
   bool quiet_ = false;
+  int success_status_ = 0;
+  int failure_status_ = 1;
   std::string aftermath_;
   Progress progress_;
   std::mutex mutex_;

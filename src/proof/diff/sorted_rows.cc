@@ -1,0 +1,161 @@
+#include "proof/diff/sorted_rows.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "engine/scan.h"
+
+// A record's key holds each value as a rank, its canonical text and a terminator, or as one zero
+// for a null. Its payload holds the length of the key's values, the place, and the column and
+// spelling of each value that is not spelled canonically.
+
+namespace rowferry::proof {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kTerminator = "\0\0"sv;
+constexpr std::string_view kEscapedZero = "\0\1"sv;
+constexpr int64_t kTaskBytes = 8 << 20;
+
+/// Puts 9 before 10, so that differences come in the order that a reader expects.
+char RankOfNumber(std::string_view text) {
+  const auto digits = static_cast<int>(std::min({text.find('.'), text.size(), size_t{126}}));
+  return static_cast<char>(text.starts_with('-') ? 128 - digits : 128 + digits);
+}
+
+void AppendValue(std::string_view text, bool is_number, std::string& out) {
+  out += is_number ? RankOfNumber(text) : '\1';
+  for (size_t zero = text.find('\0'); zero != std::string_view::npos; zero = text.find('\0')) {
+    out.append(text.substr(0, zero)).append(kEscapedZero);
+    text.remove_prefix(zero + 1);
+  }
+  out.append(text).append(kTerminator);
+}
+
+std::optional<std::string> TextOf(std::string_view packed) {
+  if (packed.size() == 1) return std::nullopt;
+  std::string text;
+  for (size_t at = 1; at < packed.size() - kTerminator.size(); at += packed[at] == '\0' ? 2 : 1) {
+    text += packed[at];
+  }
+  return text;
+}
+
+}  // namespace
+
+SortedRows::SortedRows(const ColumnMatch& match, size_t side, Context& context)
+    : match_(match),
+      side_(side),
+      context_(context),
+      sorter_(context, context.memory().sink_share() / 2) {}
+
+Status SortedRows::Read(Scan& scan) {
+  MergedSplits batches(scan, context_);
+  const size_t in_flight = context_.TasksInFlight(kTaskBytes, context_.memory().sink_share() / 2);
+  TaskQueue<Result<std::string>> tasks(context_.pool());
+  while (true) {
+    ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, batches.Next());
+    if (!batch) break;
+    if (!batch->rejected.empty()) {
+      Error error = batch->rejected.front().error;
+      if (error.remedy.contains("--rejects"))
+        error.remedy = "correct it, or change the column's --type";
+      return error;
+    }
+    count_ += batch->num_rows();
+    context_.progress().rows += batch->num_rows();
+    for (const int field : match_.unmatched[side_]) {
+      if (batch->rows->column(field)->ComputeLogicalNullCount() < batch->num_rows()) {
+        filled_fields_.insert(field);
+      }
+    }
+    const size_t table = places_.NumberOf(batch->origin.table);
+    tasks.Push([this, table, rows = std::move(*batch)] { return Pack(rows, table); });
+    if (tasks.size() >= in_flight) ARROW_RETURN_NOT_OK(AddPacked(tasks.Pop()));
+  }
+  while (!tasks.empty()) ARROW_RETURN_NOT_OK(AddPacked(tasks.Pop()));
+  ARROW_RETURN_NOT_OK(scan.Verify());
+  return sorter_.Sort();
+}
+
+Result<std::string> SortedRows::Pack(const Batch& batch, size_t table) const {
+  std::vector<std::unique_ptr<CanonicalColumn>> columns;
+  for (const ColumnMatch::Pair& pair : match_.pairs) {
+    ARROW_ASSIGN_OR_RAISE(columns.emplace_back(),
+                          CanonicalColumn::Make(batch.rows->column(pair.fields[side_]),
+                                                pair.rules[side_], context_.time_zone()));
+  }
+  const size_t key_size = match_.key_size == 0 ? columns.size() : match_.key_size;
+  std::string records;
+  std::string values;
+  std::string spellings;
+  std::string payload;
+  for (int64_t row = 0; row < batch.num_rows(); ++row) {
+    values.clear();
+    spellings.clear();
+    size_t key_bytes = 0;
+    for (size_t column = 0; column < columns.size(); ++column) {
+      if (const auto value = columns[column]->Get(row)) {
+        AppendValue(value->canonical, match_.pairs[column].rules[side_].meets_numbers, values);
+        if (value->spelled != value->canonical) {
+          AppendVarint(column, spellings);
+          AppendSized(value->spelled, spellings);
+        }
+      } else {
+        values += '\0';
+      }
+      if (column < key_size) key_bytes = values.size();
+    }
+    payload.clear();
+    AppendVarint(key_bytes, payload);
+    RowPlaces::Append(table, batch.origin, row, payload);
+    AppendSized(values, records);
+    AppendSized(payload.append(spellings), records);
+  }
+  return records;
+}
+
+Status SortedRows::AddPacked(const Result<std::string>& records) {
+  ARROW_RETURN_NOT_OK(records.status());
+  for (ByteReader reader(*records); !reader.done();) {
+    const std::string_view values = reader.Sized();
+    ARROW_RETURN_NOT_OK(sorter_.Add({values, reader.Sized()}));
+  }
+  return Status::OK();
+}
+
+std::string_view SortedRows::KeyOf(const Record& record) {
+  return record.key.substr(0, ByteReader(record.payload).Varint());
+}
+
+std::string_view SortedRows::TakeValue(std::string_view& values) {
+  const size_t size = values.front() == '\0' ? 1 : values.find(kTerminator) + kTerminator.size();
+  return std::exchange(values, values.substr(size)).substr(0, size);
+}
+
+SortedRows::Row SortedRows::Unpack(const Record& record) const {
+  Row row;
+  std::string_view values = record.key;
+  for (const ColumnMatch::Pair& pair : match_.pairs) {
+    row.canonical.push_back(TakeValue(values));
+    row.values.push_back({TextOf(row.canonical.back()), pair.rules[side_].is_text});
+  }
+  ByteReader payload(record.payload);
+  payload.Varint();
+  row.place = places_.Take(payload);
+  while (!payload.done()) {
+    const size_t column = payload.Varint();
+    row.values[column].text = payload.Sized();
+  }
+  for (size_t column = 0; column < row.values.size(); ++column) {
+    std::optional<std::string>& text = row.values[column].text;
+    if (text && match_.pairs[column].rules[side_].is_bytes) text = Printable(*text);
+  }
+  return row;
+}
+
+}  // namespace rowferry::proof

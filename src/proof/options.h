@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/options.h"
+
+namespace rowferry {
+
+inline constexpr Option kReport{
+    .name = "report",
+    .value_name = "FILE",
+    .help =
+        "Write the outcome, counts, warnings and times to this JSON file, also after a failure."};
+
+// Comparing.
+
+inline constexpr Option kAOption{
+    .name = "a-option",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME=VALUE",
+    .help = "Give a source option to A alone, such as sheet=Q3, no-header or password-env=PW."};
+inline constexpr Option kBOption{.name = "b-option",
+                                 .type = OptionType::kRepeated,
+                                 .value_name = "NAME=VALUE",
+                                 .help = "Give a source option to B alone."};
+inline constexpr Option kDifferences{
+    .name = "differences",
+    .value_name = "FILE",
+    .help = "Write all differences as a table, in the format of its extension or of --to."};
+
+inline OptionList DiffOptions() { return {&kAOption, &kBOption, &kDifferences, &kReport}; }
+
+}  // namespace rowferry

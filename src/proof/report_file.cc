@@ -1,0 +1,129 @@
+#include "proof/report_file.h"
+
+#include <arrow/io/interfaces.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/values/format.h"
+#include "engine/open.h"
+#include "proof/options.h"
+#include "storage/input_file.h"
+#include "storage/output_file.h"
+#include "storage/same_file.h"
+
+namespace rowferry::proof {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kFormatName = "rowferry_report";
+constexpr int kFormatVersion = 1;
+
+/// A scheduler gives every run the same name, but a slip must not destroy another file.
+Status CheckReplaceable(const std::string& path) {
+  ARROW_RETURN_NOT_OK(OutputFile::CheckWritable(path, /*overwrite=*/true));
+  if (OutputFile::CheckWritable(path, /*overwrite=*/false).ok()) return Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make({}, {}));
+  ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(path, *context));
+  ARROW_ASSIGN_OR_RAISE(const std::string head, file->Head());
+  if (head.empty() || head.contains(kFormatName)) return Status::OK();
+  return IoError("the file for --report exists and is not an earlier report")
+      .At({.location = path})
+      .Remedy("move it away, or give --report another name");
+}
+
+double Rounded(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+Json AsJson(const Error& error) {
+  static constexpr std::array kKinds{"usage", "data", "io", "cancelled"};
+  const Place& place = error.place;
+  Json json{{"kind", kKinds[static_cast<size_t>(error.kind)]}, {"cause", error.cause}};
+  const auto add = [&json](const char* name, const std::string& text) {
+    if (!text.empty()) json[name] = text;
+  };
+  add("remedy", error.remedy);
+  add("location", place.location);
+  add("sheet", place.sheet);
+  if (place.row > 0) json[place.row_is_line ? "line" : "row"] = place.row;
+  if (place.row > 0 && place.sheet_column >= 0) {
+    add("cell", ColumnLetters(place.sheet_column) + std::to_string(place.row));
+  }
+  add("key", place.key);
+  add("column", place.column);
+  return json;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
+                                                     std::span<const std::string> locations,
+                                                     Observer& observer) {
+  if (!options.Has(kReport)) return nullptr;
+  const std::string path = options.Text(kReport);
+  for (const std::string& location : locations) {
+    if (location.empty() || !IsSameFile(path, location)) continue;
+    return UsageError("--report names a file that the run has another use for")
+        .At({.location = WithoutSecrets(path)});
+  }
+  ARROW_RETURN_NOT_OK(CheckReplaceable(path));
+  std::unique_ptr<ReportFile> file(new ReportFile(path));
+  file->forward_ = std::move(observer.on_message);
+  observer.on_message = [&self = *file](Severity severity, const std::string& text) {
+    (severity == Severity::kWarning ? self.warnings_ : self.notes_).push_back(text);
+    if (self.forward_) self.forward_(severity, text);
+  };
+  return file;
+}
+
+Status ReportFile::Write(const DiffRequest& request, const Result<DiffReport>& report) {
+  Json facts;
+  for (size_t side = 0; side < 2; ++side) {
+    Json& own = facts[side == 0 ? "a" : "b"];
+    own["location"] = WithoutSecrets(request.locations[side]);
+    if (!report.ok()) continue;
+    own["rows"] = report->sides[side].rows;
+    own["rows_only"] = report->sides[side].only;
+    own["rows_repeated"] = report->sides[side].repeated;
+    own["columns_only"] = report->sides[side].own_columns;
+  }
+  if (report.ok()) {
+    facts["equal"] = report->is_equal();
+    facts["rows_equal"] = report->equal;
+    facts["rows_changed"] = report->changed;
+    Json& columns = facts["changes_by_column"] = Json::object();
+    for (const auto& [name, count] : report->changes_by_column) columns[name] = count;
+  }
+  return Finish("diff", facts, report.status());
+}
+
+Status ReportFile::Finish(std::string_view command, const Json& facts, const Status& outcome) {
+  std::string started;
+  const auto since_1970 = std::chrono::floor<std::chrono::seconds>(started_.time_since_epoch());
+  AppendTimestamp(std::chrono::microseconds(since_1970).count(), started);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - clock_start_;
+
+  Json json{{kFormatName, kFormatVersion}, {"command", command}, {"succeeded", outcome.ok()}};
+  json.update(facts);
+  json["error"] = outcome.ok() ? Json() : AsJson(Error::From(outcome));
+  json["warnings"] = warnings_;
+  json["notes"] = notes_;
+  json["started"] = started + 'Z';
+  json["seconds"]["total"] = Rounded(elapsed.count());
+  Status saved = Save(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  if (outcome.ok()) return saved;
+  if (!saved.ok() && forward_) {
+    forward_(Severity::kWarning, "the report was not written: " + Error::From(saved).cause);
+  }
+  return outcome;
+}
+
+Status ReportFile::Save(const std::string& text) const {
+  // Not the run's context, which may have been cancelled.
+  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make({}, {}));
+  ARROW_ASSIGN_OR_RAISE(const auto file, OutputFile::Create(path_, /*overwrite=*/true, *context));
+  ARROW_RETURN_NOT_OK(file->stream()->Write(text));
+  return file->Commit();
+}
+
+}  // namespace rowferry::proof

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "proof/diff.h"
+
+namespace rowferry::proof {
+
+/// Writes the file of --report, in the format that docs/proof.md describes.
+class ReportFile {
+ public:
+  /// Null without the option. It refuses a file that is not an earlier report, or is one of the
+  /// run's `locations`. From now on `observer` also gathers the messages, and needs this object.
+  static Result<std::unique_ptr<ReportFile>> Open(const Options& options,
+                                                  std::span<const std::string> locations,
+                                                  Observer& observer);
+
+  /// Returns the run's own failure, if there is one, and otherwise any failure to write.
+  Status Write(const DiffRequest& request, const Result<DiffReport>& report);
+
+ private:
+  explicit ReportFile(std::string path) : path_(std::move(path)) {}
+
+  Status Finish(std::string_view command, const nlohmann::ordered_json& facts,
+                const Status& outcome);
+  [[nodiscard]] Status Save(const std::string& text) const;
+
+  std::string path_;
+  std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
+  std::chrono::steady_clock::time_point clock_start_ = std::chrono::steady_clock::now();
+  std::function<void(Severity, const std::string&)> forward_;
+  std::vector<std::string> warnings_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace rowferry::proof
