@@ -97,6 +97,10 @@ inline constexpr Option kSkipRows{.name = "skip-rows",
                                   .type = OptionType::kInteger,
                                   .value_name = "N",
                                   .help = "Pass over this many rows at the top, empty ones too."};
+inline constexpr Option kKeepEmptyRows{
+    .name = "keep-empty-rows",
+    .type = OptionType::kFlag,
+    .help = "Read a row of empty cells as a row of nulls, instead of skipping it."};
 inline constexpr Option kNullValue{.name = "null-value",
                                    .type = OptionType::kRepeated,
                                    .value_name = "TEXT",

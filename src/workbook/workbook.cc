@@ -4,7 +4,7 @@
 
 #include "core/columns.h"
 #include "core/text.h"
-#include "text/delimited/layout.h"
+#include "text/delimited/likeness.h"
 #include "workbook/compound/compound_file.h"
 #include "workbook/delimited/delimited.h"
 #include "workbook/formula_facts.h"
@@ -65,7 +65,7 @@ bool LooksLikeWorkbook(std::string_view head) {
 }
 
 bool LooksLikeDelimitedSheet(std::string_view head) {
-  return csv::Recognise(head) == Recognition::kLikely;
+  return csv::LikenessOf(head) >= csv::Likeness::kColumns;
 }
 
 Result<std::unique_ptr<Workbook>> Workbook::Open(InputFile& file, Context& context) {

@@ -1,18 +1,28 @@
 #include "connectors/csv/csv.h"
 #include "core/common_options.h"
 #include "core/values/notation.h"
-#include "text/delimited/layout.h"
+#include "text/delimited/likeness.h"
 #include "text/delimited/options.h"
 
 namespace rowferry {
+namespace {
+
+Recognition Recognise(std::string_view head) {
+  const csv::Likeness likeness = csv::LikenessOf(head);
+  if (likeness == csv::Likeness::kBinary) return Recognition::kNo;
+  return likeness == csv::Likeness::kRegularColumns ? Recognition::kLikely : Recognition::kPossible;
+}
+
+}  // namespace
 
 const Connector& CsvConnector() {
   static const Connector connector{
       .name = "csv",
       .extensions = {"csv", "tsv", "txt"},
-      .recognise = csv::Recognise,
+      .recognise = Recognise,
       .source_options = {&csv::kDelimiter, &csv::kQuoting, &kEncoding, &kLocale, &kDecimalMark,
-                         &kDateOrder, &kDateFormat, &kHeader, &kHeaderRow, &kSkipRows, &kNullValue},
+                         &kDateOrder, &kDateFormat, &kHeader, &kHeaderRow, &kSkipRows,
+                         &kKeepEmptyRows, &kNullValue},
       .make_source = csv::MakeSource,
       .sink_options = {&csv::kOutDelimiter, &kOutHeader, &csv::kOutDefuseFormulas},
       .make_sink = csv::MakeSink};

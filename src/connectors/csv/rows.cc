@@ -55,23 +55,22 @@ class Decoder final : public RowDecoder {
     RowTally short_rows;
     RowTally empty_rows;
     while (!rows.is_full() && row.Next()) {
-      if (layout.Skips(row)) continue;
+      if (layout.Skips(row)) {
+        if (Layout::IsEmptyRow(row)) empty_rows.Add(row.line());
+        continue;
+      }
       rows.StartRow(row.line());
       if (!layout.Fits(row)) {
         rows.RefuseRow(layout.Misfit(row), row.text());
         continue;
       }
       const auto fields = layout.TableFields(row);
-      if (row.text().size() < row.fields().size()) {
-        empty_rows.Add(row.line());
-      } else if (fields.size() < layout.names.size()) {
-        short_rows.Add(row.line());
-      }
+      if (fields.size() < layout.names.size()) short_rows.Add(row.line());
       AppendRow(fields, rows);
     }
     row.Consume(block);
-    Tally("rows with fewer values than columns, filled with nulls", short_rows);
-    Tally("rows of nothing but delimiters, kept as nulls (--where can drop them)", empty_rows);
+    Tally(Severity::kWarning, "rows with fewer values than columns, filled with nulls", short_rows);
+    Tally(Severity::kNote, "empty rows skipped (see --keep-empty-rows)", empty_rows);
     return Status::OK();
   }
 
@@ -101,8 +100,8 @@ class Decoder final : public RowDecoder {
     }
   }
 
-  void Tally(const std::string& what, const RowTally& tally) const {
-    context_.Tally(Severity::kWarning, what,
+  void Tally(Severity severity, const std::string& what, const RowTally& tally) const {
+    context_.Tally(severity, what,
                    {.location = file_.path, .row = tally.first_line, .row_is_line = true},
                    tally.count);
   }

@@ -220,6 +220,7 @@ Result<Layout> Layout::Find(TextBlockReader& reader, std::string_view extension,
   ARROW_RETURN_NOT_OK(reader.SkipToLine(std::max(skipped + 1, options.Integer(kHeaderRow))));
 
   Layout layout{.dialect = {.quoting = options.Flag(kQuoting)},
+                .keeps_empty_rows = options.Flag(kKeepEmptyRows),
                 .has_sep_line = declared.has_value()};
   if (!delimiter) {
     ARROW_ASSIGN_OR_RAISE(
@@ -265,6 +266,7 @@ void Layout::Write(WireWriter& wire) const {
   wire.Integer(dialect.delimiter).Integer(dialect.quoting ? 1 : 0).Integer(dialect.padded ? 1 : 0);
   wire.Integer(first_line).Integer(static_cast<int64_t>(first_field)).Integer(std::ssize(names));
   for (const std::string& name : names) wire.Text(name);
+  wire.Integer(keeps_empty_rows ? 1 : 0);
 }
 
 Layout Layout::Read(WireReader& wire) {
@@ -275,6 +277,7 @@ Layout Layout::Read(WireReader& wire) {
                 .first_field = static_cast<size_t>(wire.Integer())};
   layout.names.resize(wire.Count());
   for (std::string& name : layout.names) name = wire.Text();
+  layout.keeps_empty_rows = wire.Integer() != 0;
   return layout;
 }
 

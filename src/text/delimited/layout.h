@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "connectors/connector.h"
+#include "core/context.h"
 #include "core/wire.h"
 #include "text/delimited/scanner.h"
 
@@ -16,6 +16,7 @@ struct Layout {
   int64_t first_line = 1;  ///< Of the rows below the header.
   size_t first_field = 0;  ///< Fields before it have no name and must be empty.
   std::vector<std::string> names;
+  bool keeps_empty_rows = false;
   /// These two are not written to the wire.
   bool has_sep_line = false;
   std::vector<int64_t> title_lines;
@@ -23,9 +24,14 @@ struct Layout {
   /// Looks at the top of a file. An empty file has no names.
   static Result<Layout> Find(TextBlockReader& reader, std::string_view extension, Context& context);
 
+  /// Whether the current row is nothing but delimiters, as a spreadsheet saves an empty row.
+  [[nodiscard]] static bool IsEmptyRow(const RowScanner& row) {
+    return row.fields().size() > 1 && row.text().size() < row.fields().size();
+  }
   /// Whether the current line is no row. In a table of one column, an empty line is a null.
   [[nodiscard]] bool Skips(const RowScanner& row) const {
-    return row.fields().size() == 1 && first_field + names.size() > 1 && row.is_blank_line();
+    if (row.fields().size() > 1) return !keeps_empty_rows && IsEmptyRow(row);
+    return first_field + names.size() > 1 && row.is_blank_line();
   }
   /// The fields of the current row that lie in the table's columns.
   [[nodiscard]] std::span<const Field> TableFields(const RowScanner& row) const {
@@ -40,9 +46,6 @@ struct Layout {
   void Write(WireWriter& wire) const;
   static Layout Read(WireReader& wire);
 };
-
-/// How sure it is that a file that starts with `head` is delimited text.
-Recognition Recognise(std::string_view head);
 
 /// Fails with the line of the first byte that is not in the file's encoding.
 Status CheckEncoding(const TextBlock& block);

@@ -41,10 +41,6 @@ inline constexpr Option kSkipFooter{.name = "skip-footer",
 inline constexpr Option kSkipHiddenRows{.name = "skip-hidden-rows",
                                         .type = OptionType::kFlag,
                                         .help = "Leave out rows that are hidden or filtered out."};
-inline constexpr Option kKeepEmptyRows{
-    .name = "keep-empty-rows",
-    .type = OptionType::kFlag,
-    .help = "Read an empty row between others as a row of nulls, instead of skipping it."};
 inline constexpr Option kFillMerged{
     .name = "fill-merged",
     .type = OptionType::kFlag,

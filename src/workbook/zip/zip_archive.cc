@@ -100,7 +100,7 @@ class PartStream final : public ByteStream {
     return size;
   }
 
-  [[nodiscard]] int64_t most_bytes_left() const override { return left_; }
+  [[nodiscard]] int64_t most_bytes_left() const override { return std::max<int64_t>(left_, 0); }
 
  private:
   Result<size_t> ReadAndCheck(std::span<char> out) {
