@@ -18,6 +18,7 @@ LEVELS = ("authentication", "integrity", "privacy")
 ACCESS_CONTROL = "org.apache.hadoop.hbase.security.access.AccessController"
 TOKENS = "org.apache.hadoop.hbase.security.token.TokenProvider"
 PASSWORD = "not-in-any-message"
+STORES = {"keystore": "own", "truststore": "trusted"}
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,8 @@ def round_trip(rowferry, table, *options):
 
 class TestKerberos:
     @pytest.fixture(scope="class")
-    def granted(self, kdc):
+    @classmethod
+    def granted(cls, kdc):
         """Its users may read and write, but not ask the master for its description."""
         settings = {
             "hbase.rpc.protection": ",".join(LEVELS),
@@ -163,7 +165,8 @@ class TestTls:
     """With Kerberos inside, at its lowest level."""
 
     @pytest.fixture(scope="class")
-    def stores(self):
+    @classmethod
+    def stores(cls):
         def keytool(*arguments):
             command = [maven.java_home() / "bin/keytool", *arguments, "-noprompt"]
             subprocess.run(command, cwd=folder, check=True, capture_output=True)
@@ -182,17 +185,26 @@ class TestTls:
                 f"pkcs12 -in own.p12 -out own.pem -passin pass:{PASSWORD} -passout pass:{PASSWORD}"
             )
             subprocess.run(["openssl", *to_pem.split()], cwd=folder, check=True)
+            keytool(
+                *f"-exportcert -rfc -keystore own.p12 -storepass {PASSWORD} -file trusted.pem".split()
+            )
+            for name, kind in (("trusted.jks", "JKS"), ("trusted.p12", "PKCS12")):
+                keytool(
+                    *f"-importcert -file trusted.pem -keystore {name} -storetype {kind}".split(),
+                    *("-storepass", PASSWORD),
+                )
             yield folder
 
     @pytest.fixture(scope="class")
-    def guarded(self, kdc, stores):
+    @classmethod
+    def guarded(cls, kdc, stores):
         settings = {
             "hbase.server.netty.tls.enabled": True,
             "hbase.server.netty.tls.supportplaintext": False,
             "hbase.client.netty.tls.enabled": True,
         }
-        for store in ("keystore", "truststore"):
-            settings[f"hbase.rpc.tls.{store}.location"] = stores / "own.jks"
+        for store, name in STORES.items():
+            settings[f"hbase.rpc.tls.{store}.location"] = stores / f"{name}.jks"
             settings[f"hbase.rpc.tls.{store}.password"] = PASSWORD
         with (
             hbase.start(settings=settings, kdc=kdc) as server,
@@ -204,8 +216,8 @@ class TestTls:
     def test_each_kind_of_store(self, rowferry, guarded, stores, alice, kind):
         guarded.clear()
         options = [*alice]
-        for store in ("keystore", "truststore"):
-            options += ["-D", f"hbase.rpc.tls.{store}.location={stores}/own.{kind}"]
+        for store, name in STORES.items():
+            options += ["-D", f"hbase.rpc.tls.{store}.location={stores}/{name}.{kind}"]
         round_trip(rowferry, guarded, *options)
 
     @pytest.mark.parametrize(
@@ -227,7 +239,7 @@ class TestTls:
         command = ["head", guarded.url, "--conf", guarded.server.folder, *alice]
         command += ["-D", "hbase.rpc.tls.truststore.location="]
         assert "is not trusted" in rowferry(*command, status=1).stderr
-        rowferry(*command, env={"SSL_CERT_FILE": str(stores / "own.pem")})
+        rowferry(*command, env={"SSL_CERT_FILE": str(stores / "trusted.pem")})
 
     def test_a_certificate_for_another_host(self, rowferry, guarded, alice):
         url = f"{guarded.server.rpc_url.replace('localhost', '127.0.0.1')}/{guarded.name}"

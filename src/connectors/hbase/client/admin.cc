@@ -104,7 +104,7 @@ Error NoSuchTable(Table& table) {
 Result<DelegationToken> ObtainToken(Cluster& cluster) {
   MessageWriter call;
   call.Bytes(1, "")
-      .Bytes(2, "hbase.pb.AuthenticationService")
+      .Bytes(2, "AuthenticationService")
       .Bytes(3, "GetAuthenticationToken")
       .Bytes(4, "");
   const auto request = MessageWriter().Message(1, MetaRegion()).Message(2, call);
