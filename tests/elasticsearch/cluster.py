@@ -41,9 +41,10 @@ class Cluster:
         return name
 
     def add(self, index, documents, first_id=0):
+        texts = (each if isinstance(each, str) else json.dumps(each) for each in documents)
         lines = "".join(
-            f'{{"index":{{"_id":"{number}"}}}}\n{each if isinstance(each, str) else json.dumps(each)}\n'
-            for number, each in enumerate(documents, first_id)
+            f'{{"index":{{"_id":"{number}"}}}}\n{text}\n'
+            for number, text in enumerate(texts, first_id)
         )
         if lines:
             reply = self("POST", f"/{index}/_bulk?refresh=true", lines)

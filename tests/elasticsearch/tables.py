@@ -15,4 +15,6 @@ def values(table, column):
 
 
 def rejects(folder):
-    return [json.loads(line) for line in (folder / "rejects.jsonl").read_text().splitlines()]
+    """The place and the cause of each rejected row."""
+    lines = (folder / "rejects.jsonl").read_text().splitlines()
+    return [json.loads(line)["_rowferry"] for line in lines]

@@ -167,7 +167,8 @@ def test_real_security(rowferry, tmp_path, version):
     }
     # The least that a copy needs: no privilege on the cluster, and none to refresh.
     (tmp_path / "roles.yml").write_text(
-        "loader: {indices: [{names: ['own*'], privileges: [create_index, write, read, view_index_metadata]}]}"
+        "loader: {indices: [{names: ['own*'], "
+        "privileges: [create_index, write, read, view_index_metadata]}]}"
     )
     with elasticsearch.start(
         version,

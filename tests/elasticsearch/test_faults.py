@@ -122,6 +122,30 @@ def test_a_failed_run_says_what_was_written(rowferry, cluster, proxy, tmp_path, 
     assert numbers(cluster, index) == list(range(50))
 
 
+def test_a_failed_overwrite_leaves_no_index_behind(rowferry, cluster, proxy, tmp_path):
+    index = cluster.create([{"n": 7}])
+    late, deleted, applied = threading.Event(), threading.Event(), threading.Event()
+
+    def handle(request):
+        if request.is_bulk and b'"n":0' in request.body:
+            late.wait(60)
+            return Reply(400)
+        if request.is_bulk:
+            late.set()
+            deleted.wait(0.3)
+        reply = request.forward()
+        if request.is_bulk or request.method == "DELETE":
+            (applied if request.is_bulk else deleted).set()
+        return reply
+
+    proxy.handle = handle
+    options = ["--overwrite", "--out-bulk-rows", 1]
+    said = rowferry("copy", save(tmp_path, {"n": [0, 1]}), proxy.url(index), *options, status=1)
+    assert "is unchanged" in said.stderr
+    assert applied.wait(60)
+    assert list(cluster("GET", f"/{index}*?expand_wildcards=all")) == [index]
+
+
 def test_requests_are_spread_over_living_nodes_and_reuse_connections(
     rowferry, cluster, proxy, tmp_path
 ):

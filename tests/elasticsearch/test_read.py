@@ -94,6 +94,10 @@ def test_flatten_and_meta(rowferry, cluster, songs):
     ]
 
 
+def test_a_condition_can_name_the_id(rowferry, cluster, songs):
+    assert values(rowferry.read(cluster.url(songs), "--where", "_id = '4'"), "n") == [4]
+
+
 def test_inspect(rowferry, cluster, songs):
     facts = json.loads(rowferry("inspect", cluster.url(songs), "--json").text)
     assert (facts["rows"], facts["shards"], facts["indices"]) == (211, 3, [songs])

@@ -116,6 +116,7 @@ def test_a_refused_document_fails_the_run(rowferry, cluster, tmp_path):
         "copy", save(tmp_path, {"n": ["1", "x", "y"]}), cluster.url(index), status=1
     ).stderr
     assert "row 2" in said and 'column "n"' in said and "1 row reached" in said
+    assert "a corrected file get new ids" in said
 
 
 def test_dates_obey_the_format_of_the_mapping(rowferry, cluster, tmp_path):
@@ -164,11 +165,42 @@ def test_an_index_for_each_row(rowferry, cluster, index, tmp_path):
     assert [each["row"] for each in rejects(tmp_path)] == [3, 4]
 
 
-def test_an_index_template_outranks_the_derived_mapping(rowferry, cluster, index, tmp_path):
-    template = {"mappings": {"properties": {"s": {"type": "text"}}}}
-    cluster("PUT", f"/_index_template/{index}", {"index_patterns": [index], "template": template})
-    rowferry("copy", save(tmp_path, {"s": ["a"], "x": [1.0]}), cluster.url(index))
-    assert cluster.mappings(index)["properties"] == {"s": {"type": "text"}, "x": {"type": "double"}}
+@pytest.mark.parametrize("kind", ["_index_template", "_template"])
+def test_a_template_outranks_the_derived_mapping(rowferry, cluster, index, tmp_path, kind):
+    theirs = {"s": {"type": "text"}, "o": {"properties": {"n": {"type": "float"}}}}
+    body = {"mappings": {"properties": theirs}}
+    if kind == "_index_template":
+        body = {"template": body}
+    cluster("PUT", f"/{kind}/{index}", {"index_patterns": [f"{index}*"], **body})
+    rowferry("copy", save(tmp_path, {"s": ["a"], "x": [1.0], "o.n": [1]}), cluster.url(index))
+    assert cluster.mappings(index)["properties"] == {**theirs, "x": {"type": "double"}}
+
+
+def test_headers_with_dots_come_back(rowferry, cluster, index, tmp_path):
+    columns = {"No.": [1], "Price incl. VAT": [2.5], "net.Qty.": [3], "z": ["x"]}
+    rowferry("copy", save(tmp_path, columns), cluster.url(index))
+    assert list(rowferry.read(cluster.url(index)).to_pydict().items()) == list(columns.items())
+    assert rowferry.read(cluster.url(index), "--where", '"No." = 1').num_rows == 1
+
+
+def test_a_later_load_may_be_finer_than_the_first(rowferry, cluster, index, tmp_path):
+    url, moment = cluster.url(index), datetime(2024, 1, 2, 3, 4, 5, 6)
+    rowferry("copy", save(tmp_path, {"at": [date(2024, 1, 1)], "n": [1]}), url)
+    rowferry("copy", save(tmp_path, {"at": [moment], "n": [1.5]}), url)
+    table = rowferry.read(url, "--sort", "at", "--page-size", 1)
+    assert table.to_pydict() == {"at": [datetime(2024, 1, 1), moment], "n": [1, 1.5]}
+
+
+@pytest.mark.parametrize("options", [(), ("--no-raw",)])
+def test_ids_that_several_indices_share(rowferry, cluster, index, options):
+    stem = new_name()
+    for n in range(2):
+        cluster.create([{"n": n}], name=f"{stem}-{n}")
+    source = cluster.url(f"{stem}-*")
+    assert "same _id" in rowferry("copy", source, cluster.url(new_name()), *options).stderr
+    said = rowferry("copy", source, cluster.url(index), "--key", "_index,_id", *options).stderr
+    assert "same _id" not in said
+    assert cluster.documents(index) == {f"{stem}-{n}:0": {"n": n} for n in range(2)}
 
 
 @pytest.mark.parametrize("through", [None, "dump.parquet", "dump.arrow"])

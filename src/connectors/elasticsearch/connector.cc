@@ -3,6 +3,7 @@
 #include "connectors/elasticsearch/options.h"
 #include "connectors/elasticsearch/read/source.h"
 #include "connectors/elasticsearch/write/sink.h"
+#include "core/store_options.h"
 
 namespace rowferry {
 namespace elasticsearch {
@@ -25,7 +26,7 @@ Connector Describe() {
           .make_source = MakeSource,
           .sink_options = WithAccess(
               {&kKey, &kOutOperation, &kOutRouting, &kOutPipeline, &kOutNulls, &kOutCreate,
-               &kOutRefresh, &kOutBulkSize, &kOutBulkRows, &kOutConcurrency},
+               &kOutRefresh, &kOutBulkSize, &kOutBulkRows, &kOutConcurrency, &kOutStream},
               kSinkAccess),
           .make_sink = MakeSink};
 }

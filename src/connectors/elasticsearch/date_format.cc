@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/values/calendar.h"
+#include "core/values/date_letters.h"
 #include "core/values/scalar_text.h"
 #include "core/values/spelling.h"
 
@@ -187,7 +188,7 @@ std::optional<DateFormat> DateFormat::Compile(std::string_view format) {
     for (const auto text : SplitAlternatives(named == kNamedFormats.end() ? name : named->second)) {
       // A bare number is for a later epoch_millis, unless it could be a strict year.
       const bool too_lax = strict && text == "y[-M[-d]]";
-      std::optional<DatePattern> pattern = DatePattern::Compile(too_lax ? "yyyy[-MM]" : text);
+      std::optional<JavaPattern> pattern = JavaPattern::Compile(too_lax ? "yyyy[-MM]" : text);
       if (!pattern) return std::nullopt;
       compiled.alternatives_.push_back({Kind::kPattern, std::move(*pattern)});
     }

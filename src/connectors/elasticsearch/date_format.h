@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/elasticsearch/date_pattern.h"
+#include "connectors/elasticsearch/java_pattern.h"
 
 namespace rowferry::elasticsearch {
 
@@ -28,7 +28,7 @@ class DateFormat {
   enum class Kind : uint8_t { kStrictIso, kIso, kEpochMillis, kEpochSeconds, kPattern };
   struct Alternative {
     Kind kind;
-    DatePattern pattern;
+    JavaPattern pattern;
   };
 
   std::vector<Alternative> alternatives_;

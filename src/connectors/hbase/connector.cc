@@ -3,6 +3,7 @@
 #include "connectors/hbase/sink.h"
 #include "connectors/hbase/source.h"
 #include "connectors/hbase/sync/destination.h"
+#include "core/store_options.h"
 #include "wide_rows/options.h"
 
 namespace rowferry {
@@ -27,7 +28,7 @@ const Connector& HBaseConnector() {
       .make_source = hbase::MakeSource,
       .sink_options =
           Joined({wide::WritingOptions(),
-                  {&hbase::kCreateTable, &hbase::kRegions, &hbase::kStream, &hbase::kAddRows,
+                  {&hbase::kCreateTable, &hbase::kRegions, &kOutStream, &hbase::kAddRows,
                    &hbase::kAddValues, &hbase::kUpdateValues, &hbase::kDeleteValues,
                    &hbase::kDeleteRows, &hbase::kMaxDeletes, &hbase::kDryRun, &hbase::kCompare,
                    &wide::kFamilies, &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},

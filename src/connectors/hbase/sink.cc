@@ -2,6 +2,7 @@
 
 #include "connectors/hbase/sync/mutations.h"
 #include "connectors/hbase/sync/sync.h"
+#include "core/store_options.h"
 #include "core/text.h"
 #include "wide_rows/options.h"
 
@@ -102,7 +103,7 @@ class TableSink final : public Sink {
       : destination_(std::move(destination)),
         context_(destination_->context()),
         policy_(policy),
-        streams_(context_.options().Flag(kStream)),
+        streams_(context_.options().Flag(kOutStream)),
         compares_(changes != nullptr || !policy.is_plain_upsert()),
         changes_(changes != nullptr ? *changes : own_changes_) {}
 
@@ -170,7 +171,7 @@ class TableSink final : public Sink {
 Result<std::unique_ptr<Sink>> MakeSink(const std::string& url, Context& context) {
   const Options& options = context.options();
   ARROW_ASSIGN_OR_RAISE(const Policy policy, Policy::FromOptions(options));
-  if (options.Flag(kStream) && (!policy.is_plain_upsert() || options.Has(kRegions))) {
+  if (options.Flag(kOutStream) && (!policy.is_plain_upsert() || options.Has(kRegions))) {
     return UsageError("--out-stream only upserts: it cannot compare, delete or find split keys")
         .Remedy("leave it out");
   }

@@ -8,13 +8,6 @@
 
 namespace rowferry::hbase {
 
-inline constexpr Option kStream{
-    .name = "out-stream",
-    .type = OptionType::kFlag,
-    .help =
-        "Upsert rows as they arrive, from all splits at once, without first checking the whole "
-        "source. Of rows with the same key, any may win."};
-
 /// Fails at once if the table is out of reach.
 Result<std::unique_ptr<Sink>> MakeSink(const std::string& url, Context& context);
 

@@ -38,18 +38,6 @@ bool TakeLiteral(std::string_view literal, std::string_view& text) {
   return true;
 }
 
-bool TakeOffset(std::string_view& text, std::optional<int32_t>& offset) {
-  if (text.starts_with('z')) {
-    text.remove_prefix(1);
-    offset = 0;
-  } else {
-    const std::string_view signed_digits = text.substr(0, text.find_first_not_of("0123456789:", 1));
-    offset = ReadUtcOffset(signed_digits);
-    text.remove_prefix(signed_digits.size());
-  }
-  return offset.has_value();
-}
-
 }  // namespace
 
 struct DatePattern::Fields {
@@ -92,25 +80,14 @@ Result<std::shared_ptr<const DatePattern>> DatePattern::Make(
   };
   auto made = std::make_shared<DatePattern>();
   made->words_ = std::move(words);
-  std::vector<Item>& items = made->items_;
-  bool in_quotes = false;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    const char c = pattern[i];
-    if (c == '\'' && !pattern.substr(i).starts_with("''")) {
-      in_quotes = !in_quotes;
-      continue;
+  const std::optional<std::vector<PatternRun>> runs = SplitDatePattern(pattern);
+  if (!runs) return wrong("has a quote that is never closed");
+  for (const PatternRun& run : *runs) {
+    if (run.letter != '\0' && !kLetters.contains(Canonical(run.letter))) {
+      return wrong(fmt::format("has the letter {}, which rowferry does not read", run.letter));
     }
-    const char letter = !in_quotes && IsLetter(c) ? Canonical(c) : '\0';
-    if (letter != '\0' && !kLetters.contains(letter)) {
-      return wrong(fmt::format("has the letter {}, which rowferry does not read", c));
-    }
-    if (items.empty() || items.back().letter != letter) items.push_back({.letter = letter});
-    ++items.back().count;
-    if (letter == '\0') items.back().literal += c;
-    if (c == '\'') ++i;
+    made->items_.push_back({{Canonical(run.letter), run.count, Fold(run.literal)}});
   }
-  for (Item& item : items) item.literal = Fold(item.literal);
-  if (in_quotes) return wrong("has a quote that is never closed");
   if (made->Has("yMd") && !(made->Has("y") && made->Has("M"))) {
     return wrong("lacks the year or the month");
   }
@@ -176,7 +153,8 @@ bool DatePattern::Take(size_t index, std::string_view& text, Fields& fields) con
     case 'a':
       return TakeWord(words_->day_halves, text, fields.day_half);
     case 'X':
-      return TakeOffset(text, fields.offset);
+      fields.offset = TakeUtcOffset(text);
+      return fields.offset.has_value();
     default:
       return TakeLiteral(item.literal, text);
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/values/date_letters.h"
 #include "core/values/scalar_text.h"
 
 namespace rowferry {
@@ -35,12 +36,7 @@ class DatePattern {
   bool Read(std::string_view folded, Moment& moment) const;
 
  private:
-  /// A run of one letter, or else literal text.
-  struct Item {
-    char letter = '\0';
-    size_t count = 0;
-    std::string literal;
-
+  struct Item : PatternRun {
     [[nodiscard]] bool is_numeric() const;
   };
   struct Fields;

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 #include <simdutf.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -73,6 +74,23 @@ void AppendEscape(char c, std::string& out) {
   } else {
     out += fmt::format("\\u{:04x}", static_cast<int>(c));
   }
+}
+
+/// How many bytes at the start of `text` surely need no escape in JSON, judged eight at a time.
+size_t CountPlainBytes(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101'0101'0101'0101;
+  const auto below = [](uint64_t word, uint64_t bound) { return (word - (kOnes * bound)) & ~word; };
+  size_t count = 0;
+  while (count < text.size() && text.size() >= sizeof(uint64_t)) {
+    const size_t start = std::min(count, text.size() - sizeof(uint64_t));
+    uint64_t word = 0;
+    std::memcpy(&word, text.data() + start, sizeof word);
+    const uint64_t special =
+        below(word, ' ') | below(word ^ (kOnes * '"'), 1) | below(word ^ (kOnes * '\\'), 1);
+    if ((special & (kOnes << 7)) != 0) break;
+    count = start + sizeof word;
+  }
+  return count;
 }
 
 }  // namespace
@@ -187,7 +205,7 @@ void AppendDuration(int64_t micros, std::string& out) {
 void AppendJsonString(std::string_view text, std::string& out) {
   out += '"';
   size_t copied = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
+  for (size_t i = CountPlainBytes(text); i < text.size(); ++i) {
     const char c = text[i];
     if (static_cast<unsigned char>(c) >= 0x20 && c != '"' && c != '\\') continue;
     out += text.substr(copied, i - copied);

@@ -66,10 +66,17 @@ class Client::Loop {
   void StopRepeating(Call& call) {
     const std::scoped_lock lock(mutex_);
     call.is_last_attempt = true;
-    if (call.not_before <= Clock::now()) return;
-    if (std::erase_if(waiting_, [&](const auto& each) { return each.get() == &call; }) > 0) {
-      call.done = true;
+    if (call.not_before > Clock::now()) Dequeue(call);
+  }
+
+  void Withdraw(std::span<Call* const> calls) {
+    std::unique_lock lock(mutex_);
+    for (Call* const call : calls) {
+      call->is_last_attempt = true;
+      Dequeue(*call);
     }
+    finished_.wait_for(lock, kSettleTime,
+                       [calls] { return std::ranges::all_of(calls, &Call::done); });
   }
 
   bool AwaitAny(std::span<const Call* const> calls, Clock::duration patience) {
@@ -84,6 +91,12 @@ class Client::Loop {
     size_t node;
     std::unique_ptr<Transfer> transfer;
   };
+
+  void Dequeue(Call& call) {
+    if (std::erase_if(waiting_, [&](const auto& each) { return each.get() == &call; }) > 0) {
+      call.done = true;
+    }
+  }
 
   void Run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
@@ -218,6 +231,8 @@ std::optional<Reply> Client::Settle(Call& call) {
   }
   return std::move(*call.result);
 }
+
+void Client::Withdraw(std::span<Call* const> calls) { loop_->Withdraw(calls); }
 
 bool Client::CleanUp(Request request) {
   const std::optional<Reply> reply = Settle(*Send(std::move(request)));

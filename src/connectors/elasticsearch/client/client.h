@@ -35,6 +35,8 @@ class Client {
   /// For cleaning up: makes no further attempt, and waits a few seconds at most for the one under
   /// way, even if the run is cancelled.
   std::optional<Reply> Settle(Call& call);
+  /// Drops those of `calls` that are not under way, and waits a few seconds at most for the others.
+  void Withdraw(std::span<Call* const> calls);
   /// Sends and settles a request. True if it succeeded.
   bool CleanUp(Request request);
 

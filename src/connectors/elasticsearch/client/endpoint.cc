@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "auth/system_authorities.h"
 #include "connectors/elasticsearch/spelling.h"
 #include "core/text.h"
 
@@ -159,16 +160,6 @@ Status SetLogin(const UrlParts& url, const AccessOptions& access, Endpoint& endp
     return UsageError("a key, token or header holds a line break");
   }
   return Status::OK();
-}
-
-// libcurl's own list lies where it was built, and lacks the authorities that a site has added.
-std::string SystemAuthorities() {
-  for (const std::string& path : std::initializer_list<std::string>{
-           Environment("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt",
-           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (::access(path.c_str(), R_OK) == 0) return path;
-  }
-  return "";
 }
 
 Status SetTls(const AccessOptions& access, Endpoint& endpoint) {

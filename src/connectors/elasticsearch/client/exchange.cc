@@ -15,8 +15,6 @@ std::string Shortened(std::string_view text) {
 }
 
 const Json& InnermostCause(const Json& error) {
-  const Json& shards = Member(error, {"failed_shards"});
-  if (shards.is_array() && !shards.empty()) return InnermostCause(Member(shards[0], {"reason"}));
   const Json& cause = Member(error, {"caused_by"});
   return cause.is_object() ? InnermostCause(cause) : error;
 }
@@ -25,8 +23,13 @@ const Json& InnermostCause(const Json& error) {
 
 std::string DescribeServerError(const Json& error) {
   if (!error.is_object()) return Shortened(TextOf(error, {}));
+  // "All shards failed" says nothing.
+  const Json& shards = Member(error, {"failed_shards"});
+  if (shards.is_array() && !shards.empty())
+    return DescribeServerError(Member(shards[0], {"reason"}));
   std::string text = Shortened(TextOf(error, {"type"}) + ": " + TextOf(error, {"reason"}));
-  const std::string cause = Shortened(TextOf(InnermostCause(error), {"reason"}));
+  const std::string lines = TextOf(InnermostCause(error), {"reason"});
+  const std::string cause = Shortened(lines.substr(0, lines.find('\n')));
   if (!text.contains(cause)) text += " (" + cause + ')';
   return text;
 }

@@ -22,6 +22,7 @@ Result<std::unique_ptr<Column>> Column::Make(Field& field, std::string path, con
                                              int lists_around) {
   auto column = std::make_unique<Column>();
   column->field_ = &field;
+  column->name_ = field.name;
   column->path_ = std::move(path);
   column->lists_around_ = lists_around;
   if (field.kind == Kind::kSkipped) return column;
@@ -42,6 +43,7 @@ Result<std::unique_ptr<Column>> Column::Make(Field& field, std::string path, con
   } else if (field.kind == Kind::kDate) {
     column->type_ = field.type;
     column->nanos_per_tick_ = NanosPerTick(*field.type);
+    column->ticks_per_second_ = kNanosPerSecond / column->nanos_per_tick_;
   } else {
     column->type_ = field.type;
     ARROW_ASSIGN_OR_RAISE(column->parser_, TextParser::Make(field.type, utc));
@@ -65,29 +67,24 @@ void Column::Open(int64_t slot) {
   valid_.back() = true;
 }
 
-Column* Column::Child(std::string_view name) {
-  Column* child = last_found_ == nullptr ? nullptr : last_found_->successor_;
-  if (child == nullptr || child->field_->name != name) {
-    const auto found = by_name_.find(name);
-    if (found == by_name_.end()) return nullptr;
-    child = found->second;
-    if (last_found_ != nullptr) last_found_->successor_ = child;
-  }
-  return last_found_ = child;
+Column* Column::FindChild(std::string_view name, const Column* expected) {
+  // A document that lacks one field says nothing about the order of the others.
+  Column* const next = expected == nullptr ? nullptr : expected->successor_;
+  if (next != nullptr && next->name_ == name) return last_found_ = next;
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) return nullptr;
+  if (last_found_ != nullptr) last_found_->successor_ = found->second;
+  return last_found_ = found->second;
 }
 
-std::optional<std::string> Column::Append(int64_t slot, std::string_view text,
-                                          std::string_view index) {
-  PadTo(slot);
-  ++length_;
-  if (parser_) return parser_->Append(text);
-  ticks_.push_back(0);
-  std::optional<std::string> cause = AppendDate(text, index);
+std::optional<std::string> Column::AppendDate(std::string_view text, std::string_view index) {
+  std::optional<std::string> cause = ReadTicks(text, index, ticks_.emplace_back());
   valid_.push_back(!cause);
   return cause;
 }
 
-std::optional<std::string> Column::AppendDate(std::string_view text, std::string_view index) {
+std::optional<std::string> Column::ReadTicks(std::string_view text, std::string_view index,
+                                             int64_t& ticks) {
   const auto& formats = field_->formats;
   if (!format_ || (formats.size() > 1 && index != format_index_)) {
     format_index_ = index;
@@ -96,15 +93,18 @@ std::optional<std::string> Column::AppendDate(std::string_view text, std::string
   }
   const std::optional<Instant> instant = format_ ? format_->Parse(text) : std::nullopt;
   if (!instant) return Quoted(text) + " is not a date in the format of the field's mapping";
-  __int128 ticks = 0;
+  bool fits = false;
   if (nanos_per_tick_ == kNanosPerDay) {
     ticks = static_cast<int32_t>(instant->seconds / kSecondsPerDay);
+    fits = InstantOf(ticks, nanos_per_tick_) == *instant;
   } else {
-    ticks = (__int128{instant->seconds} * (kNanosPerSecond / nanos_per_tick_)) +
-            (instant->nanos / nanos_per_tick_);
+    const auto [part, rest] =
+        instant->nanos == 0 ? FloorDivision{} : DivideDown(instant->nanos, nanos_per_tick_);
+    const __int128 wide = (__int128{instant->seconds} * ticks_per_second_) + part;
+    ticks = static_cast<int64_t>(wide);
+    fits = rest == 0 && ticks == wide;
   }
-  ticks_.back() = static_cast<int64_t>(ticks);
-  if (InstantOf(ticks_.back(), nanos_per_tick_) == *instant) return std::nullopt;
+  if (fits) return std::nullopt;
   return fmt::format("{} does not fit in a {}", Quoted(text), TypeName(*type_));
 }
 

@@ -25,6 +25,8 @@ class Column {
   static Result<std::unique_ptr<Column>> Make(Field& field, std::string path, const TimeZone& utc);
 
   [[nodiscard]] Form form() const { return form_; }
+  /// A leaf that is read.
+  [[nodiscard]] bool holds_values() const { return form_ == Form::kLeaf && type_; }
   [[nodiscard]] Field& field() const { return *field_; }
   [[nodiscard]] const std::string& path() const { return path_; }
   /// How many lists of the same field lie around it.
@@ -38,10 +40,18 @@ class Column {
   int64_t AddItem() { return ends_.back()++; }
   [[nodiscard]] Column& items() const { return *children_.front(); }
   /// Of an object. Null if it has no such child.
-  Column* Child(std::string_view name);
+  Column* Child(std::string_view name) {
+    Column* const expected = last_found_ == nullptr ? nullptr : last_found_->successor_;
+    if (expected == nullptr || expected->name_ != name) return FindChild(name, expected);
+    return last_found_ = expected;
+  }
 
   /// Of a leaf. Returns the cause if the value does not fit. `index` chooses a date's format.
-  std::optional<std::string> Append(int64_t slot, std::string_view text, std::string_view index);
+  std::optional<std::string> Append(int64_t slot, std::string_view text, std::string_view index) {
+    if (length_ < slot) PadTo(slot);
+    ++length_;
+    return parser_ ? parser_->Append(text) : AppendDate(text, index);
+  }
 
   /// Null for a field that is skipped.
   Result<std::shared_ptr<arrow::Array>> Finish(int64_t length);
@@ -49,12 +59,16 @@ class Column {
  private:
   static Result<std::unique_ptr<Column>> Make(Field& field, std::string path, const TimeZone& utc,
                                               int lists_around);
+  Column* FindChild(std::string_view name, const Column* expected);
   void PadTo(int64_t length);
   std::optional<std::string> AppendDate(std::string_view text, std::string_view index);
+  std::optional<std::string> ReadTicks(std::string_view text, std::string_view index,
+                                       int64_t& ticks);
   Result<std::shared_ptr<arrow::Array>> FinishOwnBuffers();
 
   Form form_ = Form::kLeaf;
   Field* field_ = nullptr;
+  std::string_view name_;
   std::string path_;
   int lists_around_ = 0;
   int64_t length_ = 0;
@@ -72,6 +86,7 @@ class Column {
 
   std::vector<int64_t> ticks_;
   int64_t nanos_per_tick_ = 1;
+  int64_t ticks_per_second_ = 0;
   std::string format_index_;
   std::optional<DateFormat> format_;
 };

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "connectors/elasticsearch/conventions.h"
+#include "connectors/elasticsearch/date_format.h"
 #include "core/take.h"
 #include "core/values/convert.h"
 #include "core/values/time_zone.h"
@@ -110,7 +111,9 @@ int64_t Field::CountLeaves() const {
 
 void Field::Absorb(const Field& widened) {
   list_depth = std::max(list_depth, widened.list_depth);
-  if (may_widen && !widened.may_widen) {
+  if (kind == Kind::kDate) {
+    if (NanosPerTick(*widened.type) < NanosPerTick(*type)) type = widened.type;
+  } else if (may_widen && !widened.may_widen) {
     type = widened.type;
     may_widen = false;
   }

@@ -29,7 +29,7 @@ struct Field {
   int list_depth = 0;
   std::shared_ptr<arrow::DataType> type;       ///< Of a leaf.
   std::map<std::string, std::string> formats;  ///< By index.
-  /// An integer may become a float64, and a timestamp get nanoseconds.
+  /// An integer may become a float64, and a date get more digits.
   bool may_widen = false;
   bool takes_arrays = false;  ///< Of text: an array is one value, as JSON.
   std::list<Field> children;

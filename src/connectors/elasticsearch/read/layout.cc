@@ -101,7 +101,7 @@ void Declare(const std::shared_ptr<arrow::DataType>& type, Field& field) {
     field.takes_arrays = true;
   } else if (field.kind == Kind::kScalar && field.type->num_fields() == 0 &&
              type->num_fields() == 0) {
-    if (!arrow::is_binary(field.type->id())) field.MakeLeaf(Kind::kText);
+    if (field.server_type != "binary") field.MakeLeaf(Kind::kText);
   } else if (field.kind == Kind::kDate && field.type->id() != id) {
     field.type = arrow::timestamp(arrow::TimeUnit::MICRO, "UTC");
     field.may_widen = true;
@@ -110,6 +110,12 @@ void Declare(const std::shared_ptr<arrow::DataType>& type, Field& field) {
                                   static_cast<const arrow::TimestampType&>(*field.type).timezone());
     field.may_widen = false;
   }
+}
+
+bool KeyNeedsFields(const Options& options) {
+  return std::ranges::any_of(options.List(kKey), [](const std::string& name) {
+    return !std::ranges::contains(kProperties, name);
+  });
 }
 
 /// Picks a field out of structs, also inside lists.
@@ -147,7 +153,7 @@ Result<Layout> Layout::Make(Field mapped, const Endpoint& endpoint, const ScanRe
   layout.shape_ = std::move(mapped);
   layout.flattens_ = options.Flag(kFlatten);
   const bool needs_fields = !request.columns.empty() || !request.types.empty() || request.where ||
-                            layout.flattens_ || options.Has(kRename) || options.Has(kKey) ||
+                            layout.flattens_ || options.Has(kRename) || KeyNeedsFields(options) ||
                             options.Has(kOutRouting) || endpoint.keys.Has("mapping.id");
   layout.settings_ = {.raw = options.Has(kRaw)
                                  ? options.Flag(kRaw)
@@ -174,10 +180,9 @@ Status Layout::ChooseProperties(const Endpoint& endpoint, const ScanRequest& req
       return UsageError("--meta takes _id, _routing and _index, not {}", Quoted(name));
     }
   }
-  if (request.where && !request.columns.empty())
-    std::ranges::copy(request.where->Columns(), std::back_inserter(wanted));
+  if (request.where) std::ranges::copy(request.where->Columns(), std::back_inserter(wanted));
   for (const std::string_view name : kProperties) {
-    const bool travels = request.destination == kConnectorName && name != kIndexColumn;
+    const bool travels = request.destination == kConnectorName;
     if (settings_.raw || travels || std::ranges::contains(wanted, name))
       properties_.emplace_back(name);
   }

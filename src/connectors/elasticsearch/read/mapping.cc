@@ -54,7 +54,7 @@ void MakeDate(const Json& mapping, const std::string& index, Field& field) {
   // _source often has more digits than the milliseconds that the server indexes.
   const auto unit = field.server_type == "date" ? arrow::TimeUnit::MICRO : arrow::TimeUnit::NANO;
   field.type = compiled->has_time() ? arrow::timestamp(unit, "UTC") : arrow::date32();
-  field.may_widen = compiled->has_time() && unit == arrow::TimeUnit::MICRO;
+  field.may_widen = true;
 }
 
 void AddProperties(const Json& mapping, const std::string& index, Field& parent);
@@ -97,7 +97,7 @@ void ApplyTypeHint(const std::string& type_name, Field& field) {
   if (is_date != (field.kind == Kind::kDate) || id == arrow::Type::STRING || id == arrow::Type::NA)
     return;
   if (!is_date) field.kind = Kind::kScalar;
-  field.may_widen &= (*type)->Equals(*field.type);
+  field.may_widen &= is_date || (*type)->Equals(*field.type);
   field.type = *type;
 }
 
@@ -109,12 +109,26 @@ void SortByRank(Field& field) {
   field.children.sort([](const Field& a, const Field& b) { return a.rank < b.rank; });
 }
 
+// The server drops the dots at the end of a name such as "No.", but documents keep them.
+Field* FindHinted(Field& parent, std::string& name) {
+  if (Field* const field = parent.Descendant(name)) return field;
+  const size_t end = name.find_last_not_of('.') + 1;
+  const std::string dots = name.substr(end);
+  name.resize(end);
+  Field* const field = parent.Descendant(name);
+  if (field != nullptr) {
+    field->name += dots;
+    field->mapping.clear();
+  }
+  return field;
+}
+
 /// Restores the order and the types of the table that the index was created for.
 void ApplyHints(const Json& columns, Field& parent, int& next_rank) {
   if (!columns.is_array()) return;
   for (const Json& column : columns) {
-    const std::string name = TextOf(column, {"name"});
-    Field* const field = parent.Descendant(name);
+    std::string name = TextOf(column, {"name"});
+    Field* const field = FindHinted(parent, name);
     if (field == nullptr) continue;
     field->rank = next_rank++;
     for (size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {

@@ -46,26 +46,28 @@ std::string_view WithoutTrailingSpace(std::string_view token) {
   return token;
 }
 
-std::string_view RawJson(ondemand::value value) { return WithoutTrailingSpace(value.raw_json()); }
+std::string_view RawJson(ondemand::value& value) { return WithoutTrailingSpace(value.raw_json()); }
 
-/// Without a copy, unless the string has escapes. Nothing if they are not valid Unicode.
-std::optional<std::string_view> StringOf(ondemand::value value) {
-  const std::string_view token = WithoutTrailingSpace(value.raw_json_token());
-  if (!token.contains('\\')) return token.substr(1, token.size() - 2);
-  std::string_view text;
-  if (value.get_string().get(text) != simdjson::SUCCESS) return std::nullopt;
-  return text;
-}
-
-std::string_view KeyOf(ondemand::field& member) {
-  const std::string_view key = member.escaped_key();
-  return key.contains('\\') ? member.unescaped_key(/*allow_replacement=*/true).value() : key;
+/// A type with the digits that `text` needs, or null if their lack is not why it does not fit.
+std::shared_ptr<arrow::DataType> FinerDateType(const Field& field, std::string_view text) {
+  std::optional<arrow::TimeUnit::type> unit;
+  for (const auto& [index, format] : field.formats) {
+    const std::optional<DateFormat> compiled = DateFormat::Compile(format);
+    const std::optional<Instant> instant = compiled ? compiled->Parse(text) : std::nullopt;
+    if (!instant || unit == arrow::TimeUnit::NANO) continue;
+    unit = instant->nanos % 1000 == 0 ? arrow::TimeUnit::MICRO : arrow::TimeUnit::NANO;
+  }
+  if (!unit) return nullptr;
+  const auto* const timestamp = dynamic_cast<const arrow::TimestampType*>(field.type.get());
+  auto finer = arrow::timestamp(*unit, timestamp == nullptr ? "" : timestamp->timezone());
+  return NanosPerTick(*finer) < NanosPerTick(*field.type) ? finer : nullptr;
 }
 
 /// One pass over the hits of a page. If it changes the shape, its columns are of no use.
 class Pass {
  public:
-  Pass(Field& shape, const DecodeSettings& settings) : shape_(shape), settings_(settings) {}
+  Pass(Field& shape, const DecodeSettings& settings, bool has_escapes)
+      : shape_(shape), settings_(settings), has_escapes_(has_escapes) {}
 
   Status Start(const TimeZone& utc) {
     layout_ = HitField(shape_, settings_);
@@ -110,11 +112,26 @@ class Pass {
   }
 
  private:
-  void AddProperty(Column& column, ondemand::value value) {
+  /// Without a copy, unless the string has escapes. Nothing if they are not valid Unicode.
+  std::optional<std::string_view> StringOf(ondemand::value& value) const {
+    const std::string_view token = WithoutTrailingSpace(value.raw_json_token());
+    if (!has_escapes_ || !token.contains('\\')) return token.substr(1, token.size() - 2);
+    std::string_view text;
+    if (value.get_string().get(text) != simdjson::SUCCESS) return std::nullopt;
+    return text;
+  }
+
+  std::string_view KeyOf(ondemand::field& member) const {
+    const std::string_view key = member.escaped_key();
+    if (!has_escapes_ || !key.contains('\\')) return key;
+    return member.unescaped_key(/*allow_replacement=*/true).value();
+  }
+
+  void AddProperty(Column& column, ondemand::value& value) {
     if (column.length() <= row_) column.Append(row_, StringOf(value).value_or(""), "");
   }
 
-  void AddSource(ondemand::value value) {
+  void AddSource(ondemand::value& value) {
     Column& source = *properties_.back();
     if (source.length() > row_) return;
     if (settings_.raw) {
@@ -124,7 +141,7 @@ class Pass {
     }
   }
 
-  void Put(Column& column, int64_t slot, ondemand::value value) {
+  void Put(Column& column, int64_t slot, ondemand::value& value) {
     const JsonType type = value.type();
     if (type == JsonType::null) return;
     if (column.form() == Form::kList) return PutInList(column, slot, value, type);
@@ -143,15 +160,26 @@ class Pass {
     }
   }
 
-  void PutInList(Column& list, int64_t slot, ondemand::value value, JsonType type) {
+  void PutInList(Column& list, int64_t slot, ondemand::value& value, JsonType type) {
     list.Open(slot);
     if (type != JsonType::array) return Put(list.items(), list.AddItem(), value);
     for (ondemand::value item : value.get_array()) Put(list.items(), list.AddItem(), item);
   }
 
+  void PutMember(Column& object, int64_t slot, std::string_view key, ondemand::value& value) {
+    Column* const child = object.Child(key);
+    if (child == nullptr) return PutUnknownMember(object, slot, key, value);
+    // Most members are plain values, which need none of the choices of Put.
+    const JsonType type = value.type();
+    if (child->holds_values() && type != JsonType::null && type != JsonType::array) {
+      return PutLeaf(*child, slot, value, type);
+    }
+    Put(*child, slot, value);
+  }
+
   // {"a.b": 1} means {"a": {"b": 1}}.
-  void PutMember(Column& object, int64_t slot, std::string_view key, ondemand::value value) {
-    if (Column* const child = object.Child(key)) return Put(*child, slot, value);
+  void PutUnknownMember(Column& object, int64_t slot, std::string_view key,
+                        ondemand::value& value) {
     const size_t dot = key.find('.');
     Column* inner = dot == std::string_view::npos ? nullptr : object.Child(key.substr(0, dot));
     if (inner != nullptr && inner->field().kind == Kind::kSkipped) return;
@@ -166,7 +194,7 @@ class Pass {
     PutMember(*inner, slot, key.substr(dot + 1), value);
   }
 
-  void PutLeaf(Column& leaf, int64_t slot, ondemand::value value, JsonType type) {
+  void PutLeaf(Column& leaf, int64_t slot, ondemand::value& value, JsonType type) {
     Field& field = leaf.field();
     if (leaf.length() > slot) return NeedList(leaf, RawJson(value));
     const bool is_string = type == JsonType::string && field.kind != Kind::kJson;
@@ -185,18 +213,15 @@ class Pass {
   bool TryWidening(Field& field, std::string_view text) {
     if (!settings_.widens || !field.may_widen) return false;
     if (field.kind == Kind::kDate) {
-      const auto fits = [text](const auto& format) {
-        const std::optional<DateFormat> compiled = DateFormat::Compile(format.second);
-        return compiled && compiled->Parse(text).value_or(Instant()).nanos % 1000 != 0;
-      };
-      if (std::ranges::none_of(field.formats, fits)) return false;
-      field.type = arrow::timestamp(arrow::TimeUnit::NANO, "UTC");
+      const auto finer = FinerDateType(field, text);
+      if (!finer) return false;
+      field.type = finer;
     } else {
       double number = 0;
       if (ReadDouble(text, number) != nullptr) return false;
       field.type = arrow::float64();
+      field.may_widen = false;
     }
-    field.may_widen = false;
     return changed_shape_ = true;
   }
 
@@ -213,7 +238,7 @@ class Pass {
     changed_shape_ = true;
   }
 
-  void AddUnmapped(Column& object, std::string_view key, ondemand::value value) {
+  void AddUnmapped(Column& object, std::string_view key, ondemand::value& value) {
     Field& parent = object.field();
     if (parent.skips_unmapped || value.type() == JsonType::null) return;
     if (settings_.widens && parent.Child(key) != nullptr) return;
@@ -240,6 +265,7 @@ class Pass {
 
   Field& shape_;
   const DecodeSettings& settings_;
+  bool has_escapes_;  ///< Anywhere in the page.
   Field layout_;
   std::vector<std::unique_ptr<Column>> properties_;
   std::string_view index_;
@@ -258,7 +284,7 @@ Result<Page> DecodePage(const std::string& body, Field& shape, const DecodeSetti
   thread_local ondemand::parser parser;
   ARROW_ASSIGN_OR_RAISE(const auto utc, TimeZone::Find("UTC"));
   while (true) {
-    Pass pass(shape, settings);
+    Pass pass(shape, settings, body.contains('\\'));
     ARROW_RETURN_NOT_OK(pass.Start(*utc));
     ondemand::document reply = parser.iterate(body.data(), body.size(), body.capacity());
     for (ondemand::object hit : reply["hits"]["hits"]) ARROW_RETURN_NOT_OK(pass.AddHit(hit));

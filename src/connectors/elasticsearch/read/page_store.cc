@@ -2,9 +2,11 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/buffer.h>
+#include <arrow/io/buffered.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/util/byte_size.h>
@@ -14,7 +16,24 @@
 namespace rowferry::elasticsearch {
 namespace {
 
-Result<std::shared_ptr<arrow::Buffer>> Pack(const Page& page, int64_t bytes) {
+class SpillStream final : public arrow::io::OutputStream {
+ public:
+  explicit SpillStream(SpillFile& file) : file_(file), start_(file.size()) {}
+
+  Status Write(const void* data, int64_t bytes) override {
+    return file_.Append({static_cast<const char*>(data), static_cast<size_t>(bytes)});
+  }
+  [[nodiscard]] Result<int64_t> Tell() const override { return file_.size() - start_; }
+  Status Close() override { return Status::OK(); }
+  [[nodiscard]] bool closed() const override { return false; }
+
+ private:
+  SpillFile& file_;
+  int64_t start_;
+};
+
+Status Pack(const Page& page, SpillFile& file) {
+  constexpr int64_t kBufferBytes = 32 << 10;  // Larger pieces pass without a copy.
   WireWriter misfits;
   misfits.Integer(std::ssize(page.misfits));
   for (const Misfit& misfit : page.misfits) {
@@ -26,11 +45,13 @@ Result<std::shared_ptr<arrow::Buffer>> Pack(const Page& page, int64_t bytes) {
   }
   // The name of the only column carries the misfits.
   const auto schema = arrow::schema({arrow::field(misfits.Finish(), page.hits->type())});
-  ARROW_ASSIGN_OR_RAISE(const auto out, arrow::io::BufferOutputStream::Create(bytes + (bytes / 8)));
+  ARROW_ASSIGN_OR_RAISE(const auto out, arrow::io::BufferedOutputStream::Create(
+                                            kBufferBytes, arrow::system_memory_pool(),
+                                            std::make_shared<SpillStream>(file)));
   ARROW_ASSIGN_OR_RAISE(const auto writer, arrow::ipc::MakeStreamWriter(out, schema));
   ARROW_RETURN_NOT_OK(writer->WriteRecordBatch(
       *arrow::RecordBatch::Make(schema, page.hits->length(), {page.hits})));
-  return out->Finish();
+  return out->Close();
 }
 
 Result<Page> Unpack(std::shared_ptr<arrow::Buffer> bytes) {
@@ -51,22 +72,25 @@ Result<Page> Unpack(std::shared_ptr<arrow::Buffer> bytes) {
 Status PageStore::Add(size_t slice, Page page) {
   const int64_t bytes = arrow::util::TotalBufferSize(*page.hits);
   // The file is mostly in the system's cache, so keeping more would gain little.
-  if (page.misfits.empty() && kept_.TryGrow(bytes, context_.memory().source_share() / 8)) {
+  if (page.misfits.empty() && kept_.TryGrow(bytes, context_.memory().source_share() / 16)) {
     slices_[slice].push_back({.page = std::move(page)});
     return Status::OK();
   }
   if (!file_) {
     ARROW_ASSIGN_OR_RAISE(file_, SpillFile::Create(context_.temp_dir()));
   }
-  ARROW_ASSIGN_OR_RAISE(const auto packed, Pack(page, bytes));
-  slices_[slice].push_back({.offset = file_->size(), .bytes = packed->size()});
-  return file_->Append(std::string_view(*packed));
+  const int64_t offset = file_->size();
+  ARROW_RETURN_NOT_OK(Pack(page, *file_));
+  slices_[slice].push_back({.offset = offset, .bytes = file_->size() - offset});
+  return Status::OK();
 }
 
-Result<Page> PageStore::Get(size_t slice, size_t position) const {
-  const Entry& entry = slices_[slice][position];
-  if (entry.page.hits) return entry.page;
-  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> bytes, arrow::AllocateBuffer(entry.bytes));
+Result<Page> PageStore::Take(size_t slice, size_t position) {
+  Entry& entry = slices_[slice][position];
+  if (entry.page.hits) return std::move(entry.page);
+  // The system's pool has the memory that the replies and the first pages have left.
+  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> bytes,
+                        arrow::AllocateBuffer(entry.bytes, arrow::system_memory_pool()));
   ARROW_RETURN_NOT_OK(file_->ReadAt(entry.offset, bytes->mutable_span_as<char>()));
   return Unpack(std::move(bytes));
 }

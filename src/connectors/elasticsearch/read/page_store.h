@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -14,12 +15,14 @@ namespace rowferry::elasticsearch {
 class PageStore {
  public:
   PageStore(Context& context, size_t slices)
-      : context_(context), slices_(slices), kept_(context.memory()) {}
+      : context_(context), slices_(slices), claimed_(slices), kept_(context.memory()) {}
 
   Status Add(size_t slice, Page page);
+  /// True only for the first to ask for this slice.
+  [[nodiscard]] bool Claim(size_t slice) { return !claimed_[slice].test_and_set(); }
   [[nodiscard]] size_t size(size_t slice) const { return slices_[slice].size(); }
-  /// Any thread may call it, once nothing more is added.
-  [[nodiscard]] Result<Page> Get(size_t slice, size_t position) const;
+  /// Gives each page once. Slices may be taken from in parallel, once nothing more is added.
+  Result<Page> Take(size_t slice, size_t position);
 
  private:
   struct Entry {
@@ -30,6 +33,7 @@ class PageStore {
 
   Context& context_;
   std::vector<std::vector<Entry>> slices_;
+  std::vector<std::atomic_flag> claimed_;
   Reservation kept_;
   std::unique_ptr<SpillFile> file_;
 };

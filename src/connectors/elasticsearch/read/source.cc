@@ -30,17 +30,17 @@ constexpr size_t kMostRequests = 2 * kSlices.max;
 
 class StoredReader final : public SplitReader {
  public:
-  StoredReader(const PageStore& store, size_t slice, const Layout& layout, std::string location)
+  StoredReader(PageStore& store, size_t slice, const Layout& layout, std::string location)
       : store_(store), slice_(slice), layout_(layout), location_(std::move(location)) {}
 
   Result<std::optional<Batch>> Next() override {
     if (next_ == store_.size(slice_)) return std::nullopt;
-    ARROW_ASSIGN_OR_RAISE(const Page page, store_.Get(slice_, next_++));
+    ARROW_ASSIGN_OR_RAISE(const Page page, store_.Take(slice_, next_++));
     return At({.location = location_}, layout_.ToBatch(page, location_));
   }
 
  private:
-  const PageStore& store_;
+  PageStore& store_;
   size_t slice_;
   const Layout& layout_;
   std::string location_;
@@ -85,7 +85,9 @@ class IndexSource final : public Source {
   Result<Plan> MakePlan() override { return At({.location = endpoint_.location}, PlanSearch()); }
 
   Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t split) override {
-    if (store_) return std::make_unique<StoredReader>(*store_, split, layout_, endpoint_.location);
+    if (store_ && store_->Claim(split)) {
+      return std::make_unique<StoredReader>(*store_, split, layout_, endpoint_.location);
+    }
     WireReader in(plan.state);
     const Search search = Search::Read(in);
     ARROW_ASSIGN_OR_RAISE(Layout layout, Layout::Read(in));

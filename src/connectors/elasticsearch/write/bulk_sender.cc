@@ -46,6 +46,8 @@ BulkSender::BulkSender(Client& client, BulkPolicy policy, WriteCounts& counts, P
       filling_(policy_.is_keyed ? policy_.lanes : 1),
       lanes_(policy_.lanes) {}
 
+BulkSender::~BulkSender() { client_.Withdraw(CallsInFlight()); }
+
 Status BulkSender::Add(std::string_view lines, Item item) {
   const size_t number = item.id_hash % filling_.size();
   Bulk& bulk = filling_[number];
@@ -112,12 +114,16 @@ void BulkSender::SendNext(Lane& lane) {
   lane.call = client_.Send(bulk.request, wait);
 }
 
-Status BulkSender::AwaitReplies() {
-  std::vector<const Call*> calls;
+std::vector<Call*> BulkSender::CallsInFlight() const {
+  std::vector<Call*> calls;
   for (const Lane& lane : lanes_) {
     if (lane.call) calls.push_back(lane.call.get());
   }
-  ARROW_RETURN_NOT_OK(client_.AwaitAny(calls));
+  return calls;
+}
+
+Status BulkSender::AwaitReplies() {
+  ARROW_RETURN_NOT_OK(client_.AwaitAny(CallsInFlight()));
   for (Lane& lane : lanes_) {
     if (!lane.call || !client_.IsDone(*lane.call)) continue;
     ARROW_ASSIGN_OR_RAISE(const Reply reply, client_.Await(*lane.call));

@@ -53,6 +53,10 @@ class BulkSender {
 
   BulkSender(Client& client, BulkPolicy policy, WriteCounts& counts, Pacer& pacer,
              Context& context);
+  /// Lets no request arrive late: it would create again the index that a failed run has deleted.
+  ~BulkSender();
+  BulkSender(const BulkSender&) = delete;
+  BulkSender& operator=(const BulkSender&) = delete;
 
   /// Waits while the lanes are full.
   Status Add(std::string_view lines, Item item);
@@ -81,6 +85,7 @@ class BulkSender {
 
   Status Dispatch(size_t filling);
   void SendNext(Lane& lane);
+  [[nodiscard]] std::vector<Call*> CallsInFlight() const;
   Status AwaitReplies();
   Status Handle(Lane& lane, const Reply& reply);
   void Halve(Bulk bulk, Lane& lane);

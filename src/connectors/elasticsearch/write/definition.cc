@@ -134,7 +134,19 @@ Json DefineIndex(const arrow::Schema& schema, const WriteSettings& settings, boo
   return body;
 }
 
+const Json& MappingOf(const Json& parent, std::string_view name) {
+  const Json& own = Member(parent, {"properties", name});
+  const size_t dot = name.find('.');
+  if (!own.is_null() || dot == std::string_view::npos) return own;
+  return MappingOf(Member(parent, {"properties", name.substr(0, dot)}), name.substr(dot + 1));
+}
+
 void GiveWay(Json& mappings, const Json& theirs) {
+  // A column such as a.b is a field of their object a.
+  const Json ours = Member(mappings, {"properties"});
+  for (const auto& field : ours.items()) {
+    if (!MappingOf(theirs, field.key()).is_null()) mappings["properties"].erase(field.key());
+  }
   for (const auto& member : theirs.items()) {
     if (member.key() != "properties" && member.key() != "_meta") {
       mappings[member.key()] = member.value();

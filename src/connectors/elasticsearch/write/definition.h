@@ -15,6 +15,9 @@ Json DefineIndex(const arrow::Schema& schema, const WriteSettings& settings, boo
 /// Whether DefineIndex would give the definition of the table's own index.
 bool CarriesDefinition(const arrow::Schema& schema);
 
+/// The mapping of a field of `parent`, or null. The name may have dots.
+const Json& MappingOf(const Json& parent, std::string_view name);
+
 /// Lets the fields of `theirs` take the place of those in `mappings`. Both are whole mappings.
 void GiveWay(Json& mappings, const Json& theirs);
 

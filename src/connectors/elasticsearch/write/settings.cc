@@ -66,7 +66,7 @@ Result<RowTemplate> ParseIndexTemplate(std::string_view text, const Names& colum
                          : Suggest(inner.substr(0, bar), columns));
     }
     parts.push_back({.column = *column});
-    if (bar != kNone && !(parts.back().date = DatePattern::Compile(inner.substr(bar + 1)))) {
+    if (bar != kNone && !(parts.back().date = JavaPattern::Compile(inner.substr(bar + 1)))) {
       return UsageError("{} is not a date pattern", Quoted(inner.substr(bar + 1)))
           .Remedy("write it like yyyy.MM.dd");
     }
@@ -168,6 +168,10 @@ Result<WriteSettings> WriteSettings::Make(const Endpoint& endpoint, const arrow:
                         Property(endpoint, columns, nullptr, "mapping.version", ""));
   if (IsIndexTemplate(endpoint.index)) {
     ARROW_ASSIGN_OR_RAISE(settings.index, ParseIndexTemplate(endpoint.index, columns));
+  }
+  const int own_id = schema.GetFieldIndex(std::string(kIdColumn));
+  if (settings.index.empty() && settings.id.size() == 1 && settings.id.front().column == own_id) {
+    settings.origin_index_column = schema.GetFieldIndex(std::string(kIndexColumn));
   }
   if (settings.id.empty() && settings.operation >= Operation::kUpdate) {
     return UsageError("the operation {} needs the id of each document", options.Text(kOutOperation))

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "connectors/elasticsearch/client/endpoint.h"
-#include "connectors/elasticsearch/date_pattern.h"
+#include "connectors/elasticsearch/java_pattern.h"
 
 namespace rowferry::elasticsearch {
 
@@ -16,7 +16,7 @@ enum class Operation : uint8_t { kIndex, kCreate, kUpdate, kUpsert, kDelete };
 struct RowPart {
   int column = -1;
   std::string constant;
-  std::optional<DatePattern> date;  ///< How to spell the column's date.
+  std::optional<JavaPattern> date;  ///< How to spell the column's date.
 };
 
 /// Its parts, one after another. Empty if the text is not wanted.
@@ -41,6 +41,8 @@ struct WriteSettings {
   std::vector<int> fields;  ///< The columns that make up a document.
   int source_column = -1;   ///< Or else the one that holds it whole.
   bool writes_nulls = false;
+  /// The column _index, if documents keep their ids but all go to one index.
+  int origin_index_column = -1;
 
   /// Of a scripted update: the members of "script" as JSON, but for parameters from columns.
   std::string script;

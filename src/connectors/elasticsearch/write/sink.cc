@@ -10,6 +10,7 @@
 #include "connectors/elasticsearch/write/bulk_sender.h"
 #include "connectors/elasticsearch/write/definition.h"
 #include "connectors/elasticsearch/write/replacement.h"
+#include "core/store_options.h"
 #include "core/text.h"
 
 namespace rowferry::elasticsearch {
@@ -61,6 +62,7 @@ class IndexWriter final : public SplitWriter {
           "rows from a pipe get ids for this run alone, so a second run would add them again; "
           "pass --key to avoid that");
     }
+    ARROW_RETURN_NOT_OK(WatchOrigins(*batch->rows));
     ARROW_ASSIGN_OR_RAISE(const auto encoder,
                           ActionEncoder::Make(*batch->rows, settings, load_.target, *load_.targets,
                                               ids_, context_.time_zone()));
@@ -72,6 +74,25 @@ class IndexWriter final : public SplitWriter {
     if ((held_bytes_ += batch->ByteSize()) < most_held_bytes_) return Status::OK();
     held_bytes_ = 0;
     return sender_.Flush();
+  }
+
+  // An id is unique only within its index.
+  Status WatchOrigins(const arrow::RecordBatch& rows) {
+    if (load_.settings.origin_index_column < 0 || origins_.size() > 1) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(
+        const auto names,
+        ValueFormatter::Make(*rows.columns()[load_.settings.origin_index_column]));
+    std::string name;
+    for (int64_t row = 0; row < rows.num_rows() && origins_.size() < 2; ++row) {
+      name.clear();
+      names->AppendText(row, name);
+      origins_.insert(name);
+    }
+    if (origins_.size() < 2) return Status::OK();
+    context_.Say(Severity::kWarning,
+                 "documents of several indices go to one, where those with the same _id replace "
+                 "each other; pass --key _index,_id or put {_index} in the destination's name");
+    return Status::OK();
   }
 
   Status Send(const std::shared_ptr<const Batch>& batch, int64_t row) {
@@ -103,6 +124,7 @@ class IndexWriter final : public SplitWriter {
   RowIds ids_;
   Action action_;
   std::set<const Target*> written_;
+  std::set<std::string> origins_;
   BulkSender sender_;
 };
 
@@ -117,7 +139,7 @@ class IndexSink final : public Sink {
   // Only one stream can keep the order of the rows that share a key.
   [[nodiscard]] SinkTraits traits() const override {
     const bool is_keyed = options().Has(kKey) || (load_ && !load_->settings.id.empty());
-    return {.one_stream = is_keyed, .atomic = false};
+    return {.one_stream = is_keyed && !options().Flag(kOutStream), .atomic = false};
   }
 
   Result<std::string> Prepare(const TableInfo& table) override { return At(place(), Start(table)); }
@@ -148,9 +170,12 @@ class IndexSink final : public Sink {
     std::string text = fmt::format("{} reached {}", Counted(written, "row"), endpoint_.location);
     if (unanswered > 0) text += fmt::format(", and {} may have", Counted(unanswered, "more row"));
     const WriteSettings& settings = load_->settings;
-    const bool is_safe = load_->has_lasting_ids && settings.script.empty();
-    return text + (is_safe ? "; running the same copy again makes no duplicates"
-                           : "; running the same copy again would apply them twice");
+    if (!load_->has_lasting_ids || !settings.script.empty()) {
+      return text + "; running the same copy again would apply them twice";
+    }
+    text += "; running the same copy again makes no duplicates";
+    if (load_->seeds.by_location.empty()) return text;
+    return text + ", but without --key the rows of a corrected file get new ids";
   }
 
  private:

@@ -13,6 +13,33 @@ void ReplaceUnsignedLongs(Json& mapping) {
   for (Json& property : mapping["properties"]) ReplaceUnsignedLongs(property);
 }
 
+/// Of the templates that apply to a new index, the weakest first. None if the user may not see
+/// them.
+Result<std::vector<Json>> TemplateMappings(Client& client, const std::string& name) {
+  std::vector<Json> mappings;
+  ARROW_ASSIGN_OR_RAISE(
+      const Reply simulated,
+      client.Fetch(
+          {.method = "POST", .path = "/_index_template/_simulate_index/" + PercentEncoded(name)}));
+  const Json composed = ParseJson(simulated.body).value_or(Json());
+  if (composed.contains("template")) {
+    mappings.push_back(Member(composed, {"template", "mappings"}));
+    return mappings;
+  }
+  // The older kind counts only where none of the newer kind applies.
+  ARROW_ASSIGN_OR_RAISE(const Reply listed, client.Fetch({.path = "/_template"}));
+  std::multimap<int64_t, Json> by_order;
+  for (const Json& each : ParseJson(listed.body).value_or(Json())) {
+    std::vector<std::string> patterns;
+    for (const Json& pattern : Member(each, {"index_patterns"}))
+      patterns.push_back(TextOf(pattern, {}));
+    if (!MatchesAny(patterns, name)) continue;
+    by_order.emplace(IntegerOf(each, {"order"}).value_or(0), Member(each, {"mappings"}));
+  }
+  for (const auto& [order, each] : by_order) mappings.push_back(each);
+  return mappings;
+}
+
 }  // namespace
 
 Result<Reply> CreateIndex(Client& client, const std::string& name, Json definition) {
@@ -60,12 +87,8 @@ Status Targets::Create(const std::string& name) {
     return IoError("there is no index, alias or data stream {}", Quoted(name));
   // A mapping in the request would overrule that of an index template.
   Json definition = definition_;
-  ARROW_ASSIGN_OR_RAISE(
-      const Reply simulated,
-      client_.Fetch(
-          {.method = "POST", .path = "/_index_template/_simulate_index/" + PercentEncoded(name)}));
-  GiveWay(definition["mappings"],
-          Member(ParseJson(simulated.body).value_or(Json()), {"template", "mappings"}));
+  ARROW_ASSIGN_OR_RAISE(const std::vector<Json> templates, TemplateMappings(client_, name));
+  for (const Json& mappings : templates) GiveWay(definition["mappings"], mappings);
 
   ARROW_ASSIGN_OR_RAISE(Reply reply, CreateIndex(client_, name, std::move(definition)));
   if (reply.status == 400 && reply.body.contains("creates data streams only")) {

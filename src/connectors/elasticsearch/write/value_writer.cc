@@ -135,13 +135,6 @@ class ListWriter final : public ValueWriter {
   WriterPtr items_;
 };
 
-const Json& MappingOf(const Json& parent, std::string_view name) {
-  const Json& own = Member(parent, {"properties", name});
-  const size_t dot = name.find('.');
-  if (!own.is_null() || dot == std::string_view::npos) return own;
-  return MappingOf(Member(parent, {"properties", name.substr(0, dot)}), name.substr(dot + 1));
-}
-
 class ObjectWriter final : public ValueWriter {
  public:
   ObjectWriter(ArrayPtr structs, bool writes_nulls)
@@ -150,6 +143,7 @@ class ObjectWriter final : public ValueWriter {
   Status Add(int column, const arrow::Field& field, const ArrayPtr& array, const Json& mapping,
              const TimeZone& zone) {
     Entry& entry = entries_.emplace_back(column, array);
+    entry.key = ',';
     AppendJsonString(field.name(), entry.key);
     entry.key += ':';
     ARROW_ASSIGN_OR_RAISE(
@@ -163,7 +157,7 @@ class ObjectWriter final : public ValueWriter {
       out += "null";
       return std::nullopt;
     }
-    out += '{';
+    const size_t start = out.size();
     for (const Entry& entry : entries_) {
       if (!writes_nulls_ && entry.array->IsNull(row)) continue;
       out += entry.key;
@@ -171,9 +165,9 @@ class ObjectWriter final : public ValueWriter {
         refusal->column = entry.column;
         return refusal;
       }
-      out += ',';
     }
-    if (out.back() == ',') out.pop_back();
+    if (out.size() == start) out += ',';
+    out[start] = '{';
     out += '}';
     return std::nullopt;
   }
@@ -182,7 +176,7 @@ class ObjectWriter final : public ValueWriter {
   struct Entry {
     int column;
     ArrayPtr array;
-    std::string key;
+    std::string key;  ///< With a comma before it.
     WriterPtr writer;
   };
 

@@ -16,11 +16,12 @@ struct Instant {
 };
 
 /// A pattern of java.time, such as yyyy-MM-dd['T'HH:mm], with English names. As on the server,
-/// parts that a text lacks are those of 1970-01-01T00:00Z.
-class DatePattern {
+/// parts that a text lacks are those of 1970-01-01T00:00Z. Unlike DatePattern, which forgives
+/// what people type, it must read and write each text just as the server does.
+class JavaPattern {
  public:
   /// Nothing if it has a letter that is not supported.
-  static std::optional<DatePattern> Compile(std::string_view pattern);
+  static std::optional<JavaPattern> Compile(std::string_view pattern);
 
   [[nodiscard]] std::optional<Instant> Parse(std::string_view text) const;
   /// In UTC. It leaves out what the pattern has no place for.
@@ -29,7 +30,7 @@ class DatePattern {
 
   struct Token {
     char letter = 0;  ///< A pattern letter, a bracket, or 0 for a literal.
-    char literal = 0;
+    std::string literal;
     int width = 1;
     int digits_after = 0;  ///< Of the numbers that follow it without a separator.
   };
@@ -37,8 +38,5 @@ class DatePattern {
  private:
   std::vector<Token> tokens_;
 };
-
-/// Takes the zone of an ISO 8601 time from the start of `text`: Z, +01, +0130 or +01:30.
-std::optional<int32_t> TakeUtcOffset(std::string_view& text);
 
 }  // namespace rowferry::elasticsearch

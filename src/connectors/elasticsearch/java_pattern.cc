@@ -1,4 +1,4 @@
-#include "connectors/elasticsearch/date_pattern.h"
+#include "connectors/elasticsearch/java_pattern.h"
 
 #include <fmt/format.h>
 
@@ -7,12 +7,13 @@
 #include <span>
 
 #include "core/values/calendar.h"
+#include "core/values/date_letters.h"
 #include "core/values/scalar_text.h"
 
 namespace rowferry::elasticsearch {
 namespace {
 
-using Token = DatePattern::Token;
+using Token = JavaPattern::Token;
 
 constexpr std::string_view kLetters = "yuYMLdDweEHkhKamsSXxZz";
 constexpr auto kMonths =
@@ -133,7 +134,7 @@ bool TakeNumber(const Token& token, std::string_view& text, Parts& parts) {
 bool Take(const Token& token, std::string_view& text, Parts& parts) {
   if (token.letter == 0) {
     if (!text.starts_with(token.literal)) return false;
-    text.remove_prefix(1);
+    text.remove_prefix(token.literal.size());
     return true;
   }
   if (IsNumber(token)) return TakeNumber(token, text, parts);
@@ -183,7 +184,7 @@ bool TakeAll(std::span<const Token> tokens, std::string_view& text, Parts& parts
 }
 
 std::string Spell(const Token& token, Parts parts) {
-  if (token.letter == 0) return {token.literal};
+  if (token.letter == 0) return token.literal;
   if (IsOneOf(token.letter, "[]")) return "";
   if (token.letter == 'X' || (token.letter == 'Z' && token.width == 5)) return "Z";
   if (token.letter == 'z') return "UTC";
@@ -206,39 +207,17 @@ std::string Spell(const Token& token, Parts parts) {
 
 }  // namespace
 
-std::optional<int32_t> TakeUtcOffset(std::string_view& text) {
-  if (text.starts_with('Z')) {
-    text.remove_prefix(1);
-    return 0;
-  }
-  if (!text.starts_with('+') && !text.starts_with('-')) return std::nullopt;
-  const std::string_view offset = text.substr(0, text.find_first_not_of("0123456789:", 1));
-  const std::optional<int32_t> seconds = ReadUtcOffset(offset);
-  if (seconds) text.remove_prefix(offset.size());
-  return seconds;
-}
-
-std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
+std::optional<JavaPattern> JavaPattern::Compile(std::string_view pattern) {
   constexpr size_t kLongest = 200;
   if (pattern.empty() || pattern.size() > kLongest) return std::nullopt;
-  DatePattern compiled;
+  const std::optional<std::vector<PatternRun>> runs = SplitDatePattern(pattern, "[]");
+  if (!runs) return std::nullopt;
+  JavaPattern compiled;
   std::vector<Token>& tokens = compiled.tokens_;
-  bool quoted = false;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    const char c = pattern[i];
-    if (pattern.substr(i).starts_with("''")) {
-      tokens.push_back({.literal = pattern[i++]});
-    } else if (c == '\'') {
-      quoted = !quoted;
-    } else if (quoted || (!IsLetter(c) && !IsOneOf(c, "[]"))) {
-      tokens.push_back({.literal = c});
-    } else if (IsLetter(c) && !IsOneOf(c, kLetters)) {
-      return std::nullopt;
-    } else if (IsLetter(c) && i > 0 && pattern[i - 1] == c) {
-      ++tokens.back().width;
-    } else {
-      tokens.push_back({.letter = c});
-    }
+  for (const PatternRun& run : *runs) {
+    if (IsLetter(run.letter) && !IsOneOf(run.letter, kLetters)) return std::nullopt;
+    tokens.push_back(
+        {.letter = run.letter, .literal = run.literal, .width = static_cast<int>(run.count)});
   }
   for (size_t i = tokens.size(); i-- > 1;) {
     if (IsNumber(tokens[i])) tokens[i - 1].digits_after = tokens[i].width + tokens[i].digits_after;
@@ -246,20 +225,20 @@ std::optional<DatePattern> DatePattern::Compile(std::string_view pattern) {
   return compiled;
 }
 
-std::optional<Instant> DatePattern::Parse(std::string_view text) const {
+std::optional<Instant> JavaPattern::Parse(std::string_view text) const {
   Parts parts;
   if (!TakeAll(tokens_, text, parts) || !text.empty()) return std::nullopt;
   return parts.ToInstant();
 }
 
-std::string DatePattern::Format(Instant instant) const {
+std::string JavaPattern::Format(Instant instant) const {
   const Parts parts = Parts::From(instant);
   std::string text;
   for (const Token& token : tokens_) text += Spell(token, parts);
   return text;
 }
 
-bool DatePattern::has_time() const {
+bool JavaPattern::has_time() const {
   return std::ranges::any_of(
       tokens_, [](const Token& token) { return IsOneOf(token.letter, "HkhKamsSXxZz"); });
 }
