@@ -52,6 +52,8 @@ dependencies:
   - openpyxl
   - xlsxwriter
   - xlrd
+  - xlwt
+  - pyxlsb
   - python-calamine
   - expat
   - clang-format 22.*

@@ -341,6 +341,19 @@ std::optional<std::string> FormulaText(Tokens tokens, const FormulaScope& scope,
   return Decoder(tokens, scope, site).Run();
 }
 
+std::string LinkedNameText(std::string_view code, const LinkedBook& book) {
+  // It is one token of BIFF8, with two sheets in the place of the number of their span.
+  FieldReader in(code);
+  const uint8_t token = in.U8();
+  FormulaScope scope{.books = {{.is_own = true}}, .spans = {{0, 0, 1}}};
+  for (const uint16_t sheet : {in.U16(), in.U16()}) {
+    scope.tabs.push_back(sheet < book.sheets.size() ? book.sheets[sheet] : "");
+  }
+  if (token < kSheetCell || token > kDeletedSheetArea) return token == kError ? "#REF!" : "";
+  const std::string usual = std::string{static_cast<char>(token), '\0', '\0'}.append(in.rest());
+  return FormulaText({usual}, scope, {}).value_or("");
+}
+
 std::vector<NamedRange> NamedRangesOf(const FormulaScope& scope, std::span<const SheetInfo> sheets,
                                       std::span<const TableDefinition> tables) {
   const auto index_of = IndexByName(sheets);

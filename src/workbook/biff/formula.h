@@ -34,6 +34,7 @@ struct LinkedBook {
   std::string label;  ///< Such as [1], as xlsx has it. An add-in has none.
   std::vector<std::string> sheets;
   std::vector<std::string> names;
+  std::string part;  ///< Where xlsb stores what it knows of the book.
 };
 
 /// One or more adjacent sheets of a linked book. Negative numbers mean none, or a deleted one.
@@ -74,6 +75,9 @@ struct FormulaSite {
 /// The formula in A1 notation, or nothing if it is damaged or has a token that is not known here.
 std::optional<std::string> FormulaText(Tokens tokens, const FormulaScope& scope,
                                        const FormulaSite& site);
+
+/// The cells that a name of another workbook stands for, as that workbook would write them, or "".
+std::string LinkedNameText(std::string_view code, const LinkedBook& book);
 
 /// The visible names that stand for one rectangle of one of `sheets`, and then the tables.
 std::vector<NamedRange> NamedRangesOf(const FormulaScope& scope, std::span<const SheetInfo> sheets,

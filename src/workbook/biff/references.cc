@@ -32,21 +32,27 @@ bool LooksLikeR1C1(std::string_view name) {
   return letters == "r" || letters == "c" || letters == "rc";
 }
 
-bool NeedsQuotes(std::string_view name) {
+bool LooksLikeCell(std::string_view name, int32_t columns) {
+  const std::optional<CellAddress> cell = CellAddress::Parse(name);
+  return cell && cell->column < columns;
+}
+
+/// `columns` is the width of the format's sheets, which decides whether Sh3 is a cell.
+bool NeedsQuotes(std::string_view name, int32_t columns) {
   const auto is_plain = [](char c) {
     return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '.' ||
            (c & 0x80) != 0;
   };
   if (name.empty()) return false;
   return !std::ranges::all_of(name, is_plain) || IsDigit(name[0]) || name[0] == '.' ||
-         CellAddress::Parse(name) || LooksLikeR1C1(name);
+         LooksLikeCell(name, columns) || LooksLikeR1C1(name);
 }
 
-std::string PrefixOf(const ReferenceReader::Sheets& sheets) {
+std::string PrefixOf(const ReferenceReader::Sheets& sheets, int32_t columns) {
   if (sheets.first.empty() || sheets.last.empty()) return sheets.book + "#REF!";
   std::string text = sheets.book + sheets.first;
   if (sheets.last != sheets.first) text += ':' + sheets.last;
-  if (!NeedsQuotes(sheets.first) && !NeedsQuotes(sheets.last) && !sheets.book.contains(' ')) {
+  if (!NeedsQuotes(sheets.first, columns) && !NeedsQuotes(sheets.last, columns)) {
     return text + '!';
   }
   return fmt::format("'{}'!", fmt::join(SplitText(text, '\''), "''"));
@@ -139,7 +145,10 @@ std::optional<ReferenceReader::Sheets> ReferenceReader::ReadSheets() {
                 ItemOrEmpty(names, scope_.spans[span].last)};
 }
 
-ReferenceReader::Text ReferenceReader::SheetPrefix() { return ReadSheets().transform(PrefixOf); }
+ReferenceReader::Text ReferenceReader::SheetPrefix() {
+  const std::optional<Sheets> sheets = ReadSheets();
+  return sheets ? Text(PrefixOf(*sheets, columns_)) : std::nullopt;
+}
 
 ReferenceReader::Text ReferenceReader::OwnName(uint32_t number) const {
   if (number == 0 || number > scope_.names.size()) return std::nullopt;
@@ -170,7 +179,7 @@ ReferenceReader::Text ReferenceReader::LinkedName() {
   if (is_own) {
     Text name = OwnName(number);
     const std::string tab = name ? ItemOrEmpty(scope_.tabs, scope_.names[number - 1].tab) : "";
-    return tab.empty() ? name : PrefixOf({"", tab, tab}) + *name;
+    return tab.empty() ? name : PrefixOf({"", tab, tab}, columns_) + *name;
   }
   if (book == nullptr || number == 0 || number > book->names.size()) return std::nullopt;
   return (book->label.empty() ? "" : book->label + '!') + book->names[number - 1];

@@ -1,7 +1,5 @@
 #include "workbook/biff/values.h"
 
-#include <algorithm>
-
 namespace rowferry::biff {
 
 std::string_view ErrorText(uint8_t code) {
@@ -25,10 +23,6 @@ std::string_view ErrorText(uint8_t code) {
     default:
       return "#UNKNOWN!";
   }
-}
-
-Cell ErrorCell(uint8_t code, BlockBuilder::Cursor& cursor) {
-  return cursor.TakeText(CellKind::kError, std::ranges::copy(ErrorText(code), cursor.text).out);
 }
 
 void NumberFormats::Finish(DateSystem date_system) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <string>
@@ -12,7 +13,10 @@ namespace rowferry::biff {
 
 /// Such as #N/A.
 std::string_view ErrorText(uint8_t code);
-Cell ErrorCell(uint8_t code, BlockBuilder::Cursor& cursor);
+
+inline Cell ErrorCell(uint8_t code, BlockBuilder::Cursor& cursor) {
+  return cursor.TakeText(CellKind::kError, std::ranges::copy(ErrorText(code), cursor.text).out);
+}
 
 /// The number formats of a workbook's styles, and the cells that they make of stored numbers.
 class NumberFormats {

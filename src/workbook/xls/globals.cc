@@ -33,7 +33,7 @@ class GlobalsReader {
 
   Result<Globals> Run() {
     ARROW_RETURN_NOT_OK(ReadBof());
-    ARROW_RETURN_NOT_OK(SetCodePage(0));
+    ARROW_RETURN_NOT_OK(FindCodePage());
     // In BIFF2 a cell names its format itself, in six bits.
     for (int32_t id = 0; globals_.version == Version::k2 && id < 64; ++id) AddStyle(id);
     ARROW_RETURN_NOT_OK(stream_.WalkSubstream([this](const Record& record) { Visit(record); }));
@@ -63,8 +63,13 @@ class GlobalsReader {
     return Status::OK();
   }
 
-  Status SetCodePage(int number) {
+  /// It may come after text that depends on it.
+  Status FindCodePage() {
     if (globals_.version == Version::k8) return Status::OK();
+    int number = 0;
+    ARROW_RETURN_NOT_OK(RecordStream(file_, 0, context_).WalkSubstream([&](const Record& record) {
+      if (record.id == kCodePage) number = FieldReader(record.body).U16();
+    }));
     return biff::CodePage::Make(number, /*option_overrules=*/true, place_, context_)
         .Value(&globals_.code_page);
   }
@@ -76,8 +81,7 @@ class GlobalsReader {
         return stream_.Fail(
             DataError("this workbook is password-protected, and rowferry cannot read it")
                 .Remedy("save it without a password"));
-      case kCodePage:
-        return stream_.Fail(SetCodePage(fields.U16()));
+
       case kDate1904:
         date_system_ = fields.U16() != 0 ? DateSystem::k1904 : DateSystem::k1900;
         return;

@@ -38,6 +38,8 @@ enum RecordId : uint16_t {
   kFilePass = 0x002F,
   kContinue = 0x003C,
   kCodePage = 0x0042,
+  kXct = 0x0059,
+  kCrn = 0x005A,
   kObj = 0x005D,
   kUncalced = 0x005E,
   kBoundSheet = 0x0085,

@@ -8,6 +8,7 @@
 #include "workbook/xls/annotations.h"
 #include "workbook/xls/links.h"
 #include "workbook/xls/sheet_reader.h"
+#include "workbook/xls/stored_links.h"
 
 namespace rowferry {
 namespace xls {
@@ -81,7 +82,9 @@ class XlsWorkbook final : public Workbook {
   Result<FormulaFacts> FactsForFormulas() override {
     ARROW_RETURN_NOT_OK(LoadLinks());
     ARROW_ASSIGN_OR_RAISE(auto tables, Tables());
-    return FormulaFacts{biff::NameDefinitionsOf(links_->scope, sheets()), std::move(tables)};
+    ARROW_ASSIGN_OR_RAISE(auto links, ReadStoredLinks(*stream_, links_->scope, context_));
+    return FormulaFacts{biff::NameDefinitionsOf(links_->scope, sheets()), std::move(tables),
+                        std::move(links)};
   }
 
   Result<std::vector<DocumentProperty>> Properties() override {

@@ -46,9 +46,8 @@ biff::DefinedName ReadName(FieldReader in) {
   return name;
 }
 
-Status ReadLinkedBook(ZipArchive& zip, const std::string& part, biff::LinkedBook& book,
-                      const Context& context) {
-  return ForEachRecord(zip, part, context, [&](uint32_t id, FieldReader in) {
+Status ReadLinkedBook(ZipArchive& zip, biff::LinkedBook& book, const Context& context) {
+  return ForEachRecord(zip, book.part, context, [&](uint32_t id, FieldReader in) {
     if (id == kSupNameStart) book.names.push_back(ReadText(in));
     if (id != kSupTabs) return Status::OK();
     for (uint32_t count = in.U32(); count > 0 && in.ok(); --count) {
@@ -99,7 +98,7 @@ Status ReadTables(ZipArchive& zip, const std::string& sheet_part, size_t sheet,
 
 Status ReadLinks(ZipArchive& zip, const std::string& main_part, biff::FormulaScope& scope,
                  const Context& context) {
-  // Excel's own limit.
+  // A formula numbers them in two bytes.
   constexpr size_t kMostBooks = 65'536;
   ARROW_ASSIGN_OR_RAISE(const auto relationships, ReadRelationships(zip, main_part));
   std::map<std::string, std::string> unread_parts;
@@ -118,9 +117,9 @@ Status ReadLinks(ZipArchive& zip, const std::string& main_part, biff::FormulaSco
     } else if (id == kPlaceholderName && !scope.books.empty()) {
       scope.books.back().names.push_back(ReadText(in));
     } else if (id == kSupBookSrc) {
-      scope.books.push_back({.label = fmt::format("[{}]", ++external_books)});
-      const std::string part = std::exchange(unread_parts[ReadText(in)], {});
-      return ReadLinkedBook(zip, part, scope.books.back(), context);
+      scope.books.push_back({.label = fmt::format("[{}]", ++external_books),
+                             .part = std::exchange(unread_parts[ReadText(in)], {})});
+      return ReadLinkedBook(zip, scope.books.back(), context);
     } else if (id == kExternSheet) {
       for (uint32_t count = in.U32(); count > 0 && !in.rest().empty(); --count) {
         scope.spans.push_back({in.U32(), in.Read<int32_t>(), in.Read<int32_t>()});

@@ -65,7 +65,10 @@ class RowDecoder {
 
   Status Run(std::string_view records) {
     uint32_t column = UINT32_MAX;
-    for (Record record; TakeRecord(records, record);) {
+    Record record;
+    while (true) {
+      if (formulas_ == nullptr && row_ != 0) column = TakeUsualCells(records, column);
+      if (!TakeRecord(records, record)) break;
       FieldReader in(record.body);
       uint32_t id = record.id;
       if (id == kRowHdr) {
@@ -101,6 +104,41 @@ class RowDecoder {
   }
 
  private:
+  /// Nearly all cells are one of three records of fixed size. Knowing the size from the branch, the
+  /// processor need not wait for it to find the next. Returns the last column.
+  uint32_t TakeUsualCells(std::string_view& records, uint32_t column) {
+    constexpr uint16_t kReal = kCellReal | (16 << 8);
+    constexpr uint16_t kRk = kCellRk | (12 << 8);
+    constexpr uint16_t kShared = kCellIsst | (12 << 8);
+    constexpr ptrdiff_t kLongest = 18;
+    BlockBuilder::Cursor cursor = cursor_;
+    const char* at = records.data();
+    for (const char* end = at + records.size(); end - at >= kLongest;) {
+      const auto header = biff::Load<uint16_t>(at);
+      const auto position = biff::Load<uint32_t>(at + 2);
+      const uint32_t style = biff::Load<uint32_t>(at + 6) & 0xFFFFFF;
+      if (position >= kSheetColumns) break;
+      Cell cell;
+      if (header == kReal) {
+        cell = formats_.Number(biff::Load<double>(at + 10), style, cursor);
+        at += 18;
+      } else if (header == kShared) {
+        cell = cursor.SharedText(biff::Load<uint32_t>(at + 10));
+        at += 14;
+      } else if (header == kRk) {
+        cell = formats_.Rk(biff::Load<uint32_t>(at + 10), style, cursor);
+        at += 14;
+      } else {
+        break;
+      }
+      column = position;
+      cursor.Add(static_cast<int32_t>(column), cell);
+    }
+    cursor_ = cursor;
+    records.remove_prefix(at - records.data());
+    return column;
+  }
+
   bool StartRow(FieldReader in) {
     constexpr uint8_t kZeroHeight = 0x10;
     const uint32_t index = in.U32();

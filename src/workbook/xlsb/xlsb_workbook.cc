@@ -6,6 +6,7 @@
 #include "workbook/xlsb/annotations.h"
 #include "workbook/xlsb/records.h"
 #include "workbook/xlsb/sheet_reader.h"
+#include "workbook/xlsb/stored_links.h"
 #include "workbook/zip/package.h"
 #include "workbook/zip/properties.h"
 
@@ -81,7 +82,8 @@ class XlsbWorkbook final : public Workbook {
 
   Result<FormulaFacts> FactsForFormulas() override {
     ARROW_RETURN_NOT_OK(LoadScope());
-    return FormulaFacts{biff::NameDefinitionsOf(*scope_, sheets_), Tables()};
+    ARROW_ASSIGN_OR_RAISE(auto links, ReadStoredLinks(*zip_, *scope_, context_));
+    return FormulaFacts{biff::NameDefinitionsOf(*scope_, sheets_), Tables(), std::move(links)};
   }
 
   Result<std::vector<DocumentProperty>> Properties() override {
