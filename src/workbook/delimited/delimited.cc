@@ -1,27 +1,17 @@
 #include "workbook/delimited/delimited.h"
 
-#include <arrow/type.h>
-#include <arrow/type_traits.h>
-
 #include <algorithm>
 #include <deque>
 
-#include "core/columns.h"
 #include "core/common_options.h"
-#include "core/scan_request.h"
-#include "core/values/calendar.h"
 #include "core/values/scalar_text.h"
 #include "text/delimited/survey.h"
 #include "text/text_table.h"
 #include "workbook/block_builder.h"
+#include "workbook/delimited/typed_text.h"
 
 namespace rowferry {
 namespace {
-
-struct ColumnReading {
-  CellKind kind = CellKind::kText;
-  Notation notation;
-};
 
 // How the fields of a file become cells.
 struct SheetReading {
@@ -30,51 +20,6 @@ struct SheetReading {
   std::vector<std::string> null_values;
   int64_t bytes = 0;
 };
-
-CellKind KindOf(const arrow::DataType& type) {
-  switch (type.id()) {
-    case arrow::Type::BOOL:
-      return CellKind::kBool;
-    case arrow::Type::INT64:
-      return CellKind::kInteger;
-    case arrow::Type::DOUBLE:
-      return CellKind::kNumber;
-    case arrow::Type::DATE32:
-      return CellKind::kDate;
-    case arrow::Type::TIMESTAMP:
-      return CellKind::kDateTime;
-    case arrow::Type::TIME64:
-      return CellKind::kTime;
-    default:
-      return CellKind::kText;
-  }
-}
-
-std::optional<Cell> NumberCell(std::string_view text, const Notation& notation) {
-  std::string plain;
-  if (!ToPlainNumber(text, notation, plain)) return std::nullopt;
-  double real = 0;
-  if (int64_t whole = 0; ReadInteger(plain, whole) == nullptr) {
-    return Cell{CellKind::kInteger, static_cast<uint64_t>(whole)};
-  }
-  if (ReadDouble(plain, real) != nullptr) return std::nullopt;
-  return Cell::Of(CellKind::kNumber, real);
-}
-
-std::optional<Cell> TypedCell(std::string_view text, const ColumnReading& column) {
-  if (kNumberKinds.Has(column.kind)) return NumberCell(text, column.notation);
-  if (column.kind == CellKind::kBool) {
-    bool value = false;
-    if (ReadBool(text, value) != nullptr) return std::nullopt;
-    return Cell{CellKind::kBool, value ? 1U : 0U};
-  }
-  Moment moment;
-  if (ReadMoment(text, column.notation, moment) != nullptr) return std::nullopt;
-  constexpr int64_t kSerialOf1970 = 25'569;
-  const auto days = static_cast<double>(moment.days ? *moment.days + kSerialOf1970 : 0);
-  return Cell::Of(column.kind,
-                  days + (static_cast<double>(moment.nanos.value_or(0)) / kNanosPerDay));
-}
 
 class SheetReader final : public BlockReader {
  public:
@@ -165,7 +110,8 @@ class DelimitedWorkbook final : public Workbook {
     const std::vector<std::string>& names = reading_.layout.names;
     reading_.columns.resize(names.size());
     if (names.empty()) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const std::vector<bool> is_text, DeclaredAsText());
+    ARROW_ASSIGN_OR_RAISE(const std::vector<bool> is_text,
+                          DeclaredAsText(names, context_.options()));
     std::vector<const Notation*> notations;
     for (size_t i = 0; i < names.size(); ++i) {
       ARROW_ASSIGN_OR_RAISE(reading_.columns[i].notation, NotationOf(context_.options(), names[i]));
@@ -175,7 +121,8 @@ class DelimitedWorkbook final : public Workbook {
     const auto files = static_cast<size_t>(context_.pool().threads());
     ARROW_ASSIGN_OR_RAISE(auto survey,
                           csv::Survey::Of(*text, reading_.layout, notations, files, context_));
-    Decide(survey);
+    DecideColumns(survey, names, reading_.columns, context_);
+    reading_.bytes = survey.bytes;
     return Status::OK();
   }
 
@@ -197,35 +144,6 @@ class DelimitedWorkbook final : public Workbook {
  private:
   Result<std::unique_ptr<TextBlockReader>> OpenText() {
     return TextBlockReader::Open(file_, context_.options().Text(kEncoding), context_);
-  }
-
-  // Such a column keeps its spelling: 1.50 must not become 1.5.
-  Result<std::vector<bool>> DeclaredAsText() {
-    const std::vector<std::string>& names = reading_.layout.names;
-    ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(context_.options()));
-    // Other files may have the other columns.
-    std::erase_if(request.types, [&names](const ScanRequest::DeclaredType& declared) {
-      return declared.column != "*" && !FindColumn(names, declared.column, kType.name).ok();
-    });
-    ARROW_ASSIGN_OR_RAISE(const auto types, request.TypesOf(names));
-    std::vector<bool> is_text;
-    is_text.reserve(types.size());
-    for (const auto& type : types) is_text.push_back(type && arrow::is_string(type->id()));
-    return is_text;
-  }
-
-  void Decide(csv::Survey& survey) {
-    const Notation given = reading_.columns.front().notation;
-    const std::vector<char> marks = survey.SettleNumbers(given.decimal_mark, context_);
-    const std::vector<DateOrder> orders = csv::SettleDates(survey.columns, given.date_order);
-    for (size_t i = 0; i < reading_.columns.size(); ++i) {
-      ColumnReading& column = reading_.columns[i];
-      column.notation.decimal_mark = marks[i];
-      column.notation.date_order = orders[i];
-      const auto type = survey.columns[i].Decide(reading_.layout.names[i], orders[i], context_);
-      if (survey.columns[i].fits_cells()) column.kind = KindOf(*type);
-    }
-    reading_.bytes = survey.bytes;
   }
 
   InputFile& file_;

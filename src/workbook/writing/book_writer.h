@@ -78,6 +78,14 @@ class BookWriter {
   virtual ~BookWriter() = default;
 
   [[nodiscard]] virtual BookLimits limits() const = 0;
+
+  // For a format that stores a cell's type and comment in the cell itself.
+
+  /// Comes first. The styles outlive every later call, and have those of the cells so far.
+  virtual void UseStyles(const Styles& /*styles*/) {}
+  /// Comes before the row of its cell.
+  virtual void ExpectComment(const Comment& /*comment*/) {}
+
   virtual Status AddRows(RowRun rows) = 0;
   /// Takes the cells of one row, at least one, from left to right.
   virtual Status AddRow(std::span<const PlacedCell> cells) = 0;

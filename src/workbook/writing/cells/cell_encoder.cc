@@ -61,6 +61,7 @@ class CellEncoder final : public FileEncoder {
         memory_bytes_(memory_bytes),
         context_(context),
         sorter_(context, memory_bytes / 2) {
+    writer_->UseStyles(styles_);
     const std::vector<std::string> given = context.options().List(kOutSheet);
     default_sheet_ = given.empty() ? kDefaultSheetName : given.front();
   }

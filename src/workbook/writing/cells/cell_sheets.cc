@@ -32,6 +32,7 @@ void CellSheets::AddComment(const CellRecord& record) {
                               .author = std::string(record.comment_author),
                               .columns = record.comment_columns,
                               .rows = record.comment_rows});
+  writer_.ExpectComment(layout_.comments.back());
 }
 
 void CellSheets::Measure(const PlacedCell& placed) {

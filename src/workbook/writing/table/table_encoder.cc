@@ -93,6 +93,7 @@ class TableEncoder final : public FileEncoder {
         max_in_flight_(context.TasksInFlight(block_weight_, memory_bytes)),
         format_outcomes_(options_.number_formats.size()),
         blocks_(context.pool()) {
+    book_.writer->UseStyles(book_.styles);
     for (const std::string& name : options_.sheets) book_.sheet_names.Claim(name);
   }
 

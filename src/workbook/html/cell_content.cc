@@ -1,0 +1,107 @@
+#include "workbook/html/cell_content.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+#include "core/values/scalar_text.h"
+
+namespace rowferry {
+namespace {
+
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr auto kBlocks =
+    std::to_array<std::string_view>({"p", "div", "li", "h1", "h2", "h3", "h4", "h5", "h6", "pre"});
+
+bool IsSpace(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f'; }
+
+}  // namespace
+
+void ShownText::Add(std::string_view text) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    char c = text[at];
+    if (in_space_run_ && (IsSpace(c) || text.substr(at).starts_with(kNoBreakSpace))) {
+      if (c == '\r') continue;
+      at += IsSpace(c) ? 0 : 1;
+      c = ' ';
+    } else if (IsSpace(c) && !is_preformatted_) {
+      if (pending_ == '\0') pending_ = ' ';
+      continue;
+    }
+    if (pending_ != '\0' && !text_.empty() && text_.back() != '\n') text_ += pending_;
+    pending_ = '\0';
+    text_ += c;
+  }
+}
+
+void ShownText::Start(const HtmlTag& tag) {
+  if (tag.name == "br") {
+    text_ += '\n';
+    pending_ = '\0';
+  } else if (tag.name == "span") {
+    // So Excel spells the spaces that HTML would drop.
+    in_space_run_ = tag["style"].contains("mso-spacerun");
+    keeps_outer_spaces_ = keeps_outer_spaces_ || in_space_run_;
+  } else if (std::ranges::contains(kBlocks, tag.name)) {
+    pending_ = '\n';
+    is_preformatted_ = is_preformatted_ || tag.name == "pre";
+  }
+}
+
+void ShownText::End(std::string_view name) {
+  if (name == "span") in_space_run_ = false;
+  if (name == "pre") is_preformatted_ = false;
+  if (std::ranges::contains(kBlocks, name)) pending_ = '\n';
+}
+
+std::string_view ShownText::view() const { return keeps_outer_spaces_ ? text_ : TrimValue(text_); }
+
+void ShownText::Clear() {
+  text_.clear();
+  pending_ = '\0';
+  is_preformatted_ = in_space_run_ = keeps_outer_spaces_ = false;
+}
+
+DeclaredCell::DeclaredCell(const HtmlTag& tag, HtmlFormat format, bool strings)
+    : type_(strings || format.is_text ? Type::kText : Type::kUnknown), format_(format.kind) {
+  if (tag.attributes == nullptr) return;
+  constexpr auto kMarks =
+      std::to_array<std::pair<std::string_view, Type>>({{"x:str", Type::kText},
+                                                        {"x:num", Type::kNumber},
+                                                        {"sdval", Type::kNumber},
+                                                        {"x:bool", Type::kBool},
+                                                        {"x:err", Type::kError}});
+  for (const auto& [name, type] : kMarks) {
+    if (const auto value = tag.Find(name)) {
+      type_ = type;
+      stored_ = *value;
+    }
+  }
+  if (type_ == Type::kText && stored_.starts_with('\'')) stored_.erase(0, 1);
+  // LibreOffice gives two languages and then the format.
+  if (std::string_view code = tag["sdnum"]; std::ranges::count(code, ';') >= 2) {
+    code.remove_prefix(code.find(';', code.find(';') + 1) + 1);
+    format_ = HtmlFormat::Of(code).kind;
+    if (code == "BOOLEAN" && type_ == Type::kNumber) type_ = Type::kBool;
+    if (code == "@" && type_ == Type::kUnknown) type_ = Type::kText;
+  }
+  const std::string_view formula = tag["x:fmla"];
+  formula_ = formula.substr(formula.starts_with('=') ? 1 : 0);
+}
+
+Cell DeclaredCell::Value(std::string_view shown, DateSystem dates, ParsedRows& out) const {
+  const std::string_view text = stored_.empty() ? shown : stored_;
+  if (text.empty()) return {formula_.empty() ? CellKind::kEmpty : CellKind::kEmptyText};
+  if (type_ == Type::kText) return out.AddText(text);
+  if (type_ == Type::kError) return out.AddText(text, CellKind::kError);
+  if (bool truth = false; type_ == Type::kBool && ReadBool(text, truth) == nullptr) {
+    return {CellKind::kBool, truth ? 1U : 0U};
+  }
+  if (const auto number = type_ == Type::kNumber ? StoredNumber(text) : std::nullopt) {
+    return format_ == FormatKind::kNumber ? *number
+                                          : TemporalCell(number->number(), format_, dates);
+  }
+  return out.AddText(text, kUntypedText);
+}
+
+}  // namespace rowferry

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace rowferry {
+
+enum class MarkupFormat : uint8_t {
+  kNone,
+  kPerhapsHtml,  ///< It has tags, but so may a field of delimited text.
+  kFlatOds,
+  kSpreadsheetMl,
+  kMhtml,
+  kHtml,
+};
+
+/// From the first bytes of a file.
+MarkupFormat RecogniseMarkup(std::string_view head);
+
+/// The name after the first `key=` in the first bytes of a file, which are ASCII. It is empty for
+/// UTF-8, and for a name that such a file cannot be in.
+std::string DeclaredEncoding(std::string_view head, std::string_view key);
+
+}  // namespace rowferry

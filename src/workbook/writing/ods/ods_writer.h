@@ -1,0 +1,23 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+
+#include "core/context.h"
+#include "workbook/writing/book_writer.h"
+#include "workbook/writing/properties.h"
+
+namespace rowferry::writing {
+
+/// The format has no limits, but LibreOffice and Excel drop what lies beyond these.
+inline constexpr BookLimits kOdsLimits{
+    .format = "ods", .rows = kSheetRows, .columns = kSheetColumns, .formulas = true};
+
+/// Rows are serialised and deflated in parallel. Those of all sheets wait in a spool, since the
+/// styles precede them in the one part that they share.
+std::unique_ptr<BookWriter> MakeOdsWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                          Properties properties, int64_t memory_bytes,
+                                          Context& context);
+
+}  // namespace rowferry::writing
