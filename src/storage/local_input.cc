@@ -14,6 +14,8 @@
 #include "storage/forward_stream.h"
 #include "storage/local_disk.h"
 #include "storage/output_file.h"
+#include "storage/spill_file.h"
+#include "storage/view_file.h"
 
 namespace rowferry {
 namespace {
@@ -37,20 +39,28 @@ Result<std::shared_ptr<RandomAccessFile>> Adopt(Descriptor file) {
   return adopted;
 }
 
-Result<Descriptor> Spool(InputStream& in, const std::string& path, const Context& context) {
-  const std::string folder = context.temp_dir();
-  ARROW_ASSIGN_OR_RAISE(Descriptor spool, CreateScratchFile(folder));
+class SpoolView final : public ViewFile {
+ public:
+  explicit SpoolView(std::shared_ptr<const SpillFile> spool)
+      : ViewFile(spool->size()), spool_(std::move(spool)) {}
+
+ private:
+  Status Fill(int64_t position, std::span<char> out) override {
+    return spool_->ReadAt(position, out);
+  }
+
+  std::shared_ptr<const SpillFile> spool_;
+};
+
+Result<std::shared_ptr<SpillFile>> Spool(InputStream& in, const std::string& path,
+                                         const Context& context) {
+  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<SpillFile> spool, SpillFile::Create(context.temp_dir()));
   std::string piece(size_t{256} << 10, '\0');
-  for (int64_t total = 0; total <= kMaxSpoolGiB << 30;) {
+  while (spool->size() <= kMaxSpoolGiB << 30) {
     ARROW_RETURN_NOT_OK(context.CheckCancelled());
     ARROW_ASSIGN_OR_RAISE(const int64_t count, in.Read(std::ssize(piece), piece.data()));
-    if (count == 0) {
-      lseek(spool.number(), 0, SEEK_SET);
-      return spool;
-    }
-    ARROW_RETURN_NOT_OK(
-        AppendToScratchFile(spool.number(), std::string_view(piece).substr(0, count), folder));
-    total += count;
+    if (count == 0) return spool;
+    ARROW_RETURN_NOT_OK(spool->Append(std::string_view(piece).substr(0, count)));
   }
   return DataError("it holds more than {} GiB, the most that is copied to a temporary file",
                    kMaxSpoolGiB)
@@ -117,19 +127,17 @@ class Pipe final : public InputFile {
 
   Result<std::shared_ptr<InputStream>> OpenStream() override {
     const std::scoped_lock lock(mutex_);
-    if (!spool_.is_open()) return TakeStream();
-    ARROW_ASSIGN_OR_RAISE(auto file, OpenSpool());
-    ARROW_ASSIGN_OR_RAISE(const int64_t size, file->GetSize());
-    return RandomAccessFile::GetStream(std::move(file), 0, size);
+    if (!spool_) return TakeStream();
+    return std::make_shared<SpoolView>(spool_);
   }
 
   Result<std::shared_ptr<RandomAccessFile>> OpenRandomAccess() override {
     const std::scoped_lock lock(mutex_);
-    if (!spool_.is_open()) {
+    if (!spool_) {
       ARROW_ASSIGN_OR_RAISE(const auto stream, TakeStream());
       ARROW_ASSIGN_OR_RAISE(spool_, Spool(*stream, path_, context_));
     }
-    return OpenSpool();
+    return std::make_shared<SpoolView>(spool_);
   }
 
  private:
@@ -160,19 +168,13 @@ class Pipe final : public InputFile {
     return std::make_shared<RewoundStream>(head_, std::move(rest_));
   }
 
-  Result<std::shared_ptr<RandomAccessFile>> OpenSpool() {
-    Descriptor copy(fcntl(spool_.number(), F_DUPFD_CLOEXEC, 0));
-    if (!copy.is_open()) return SystemError(errno, "read", path_);
-    return Adopt(std::move(copy));
-  }
-
   std::string path_;
   const Context& context_;
   std::mutex mutex_;
   std::optional<Status> started_;
   std::string head_;
   std::shared_ptr<InputStream> rest_;
-  Descriptor spool_;
+  std::shared_ptr<SpillFile> spool_;
 };
 
 class RegularFile final : public InputFile {
@@ -212,11 +214,12 @@ class RegularFile final : public InputFile {
       return uncompressed;
     }
     const std::scoped_lock lock(mutex_);
-    if (auto in_use = spool_.lock(); in_use && !in_use->closed()) return in_use;
-    ARROW_ASSIGN_OR_RAISE(Descriptor descriptor, Spool(*stream, path_, context_));
-    ARROW_ASSIGN_OR_RAISE(auto spool, Adopt(std::move(descriptor)));
-    spool_ = spool;
-    return spool;
+    std::shared_ptr<SpillFile> spool = spool_.lock();
+    if (!spool) {
+      ARROW_ASSIGN_OR_RAISE(spool, Spool(*stream, path_, context_));
+      spool_ = spool;
+    }
+    return std::make_shared<SpoolView>(std::move(spool));
   }
 
  private:
@@ -225,7 +228,7 @@ class RegularFile final : public InputFile {
   std::vector<Partition> partitions_;
   const Context& context_;
   std::mutex mutex_;
-  std::weak_ptr<RandomAccessFile> spool_;
+  std::weak_ptr<SpillFile> spool_;
 };
 
 /// Names the first part of `path` that is missing, and a near name beside it.

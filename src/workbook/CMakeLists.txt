@@ -1,3 +1,9 @@
 find_package(hwy REQUIRED GLOBAL)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 rowferry_module(LIBRARIES hwy::hwy PkgConfig::zip)
+
+pkg_check_modules(xmlsec REQUIRED IMPORTED_TARGET GLOBAL xmlsec1-openssl)
+target_link_libraries(rowferry_engine PUBLIC $<LINK_ONLY:PkgConfig::xmlsec>)
+set_source_files_properties(
+  protection/signing/xml_signature.cc TARGET_DIRECTORY rowferry_engine
+  PROPERTIES INCLUDE_DIRECTORIES "${xmlsec_INCLUDE_DIRS}" COMPILE_OPTIONS "${xmlsec_CFLAGS_OTHER}")

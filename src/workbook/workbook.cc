@@ -8,6 +8,7 @@
 #include "workbook/compound/compound_file.h"
 #include "workbook/delimited/delimited.h"
 #include "workbook/formula_facts.h"
+#include "workbook/opening.h"
 #include "workbook/xls/xls_workbook.h"
 #include "workbook/xlsb/xlsb_workbook.h"
 #include "workbook/xlsx/xlsx_workbook.h"
@@ -16,12 +17,15 @@
 namespace rowferry {
 namespace {
 
+using protection::Gate;
+
 constexpr std::string_view kZipSignature = "PK\x03\x04";
 
-Result<std::unique_ptr<Workbook>> OpenZipped(InputFile& file, Context& context) {
-  ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
+Result<std::unique_ptr<Workbook>> OpenZipped(protection::File content, const InputFile& file,
+                                             Gate& gate, Context& context) {
   ARROW_ASSIGN_OR_RAISE(
       auto zip, ZipArchive::Open(std::move(content), context.options().Integer(kMaxPartSize)));
+  ARROW_ASSIGN_OR_RAISE(zip, gate.CheckSignatures(std::move(zip)));
   ARROW_ASSIGN_OR_RAISE(const auto roots, ReadRelationships(*zip, ""));
   const std::string main_part = PartOfKind(*zip, roots, "officeDocument", "xl/workbook.xml");
   if (main_part.ends_with(".bin")) return OpenXlsb(std::move(zip), main_part, file.path(), context);
@@ -29,28 +33,31 @@ Result<std::unique_ptr<Workbook>> OpenZipped(InputFile& file, Context& context) 
   return DataError("this zip archive is not a workbook that rowferry reads");
 }
 
-Result<std::unique_ptr<Workbook>> OpenCompound(InputFile& file, Context& context) {
+Result<std::unique_ptr<Workbook>> OpenCompound(InputFile& file, Gate& gate, Context& context) {
   ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
   ARROW_ASSIGN_OR_RAISE(auto container, CompoundFile::Open(std::move(content)));
-  if (container->Has("EncryptedPackage")) {
-    return DataError("this workbook is password-protected, and rowferry cannot read it")
-        .Remedy("save it without a password");
-  }
+  ARROW_ASSIGN_OR_RAISE(auto package, gate.DecryptPackage(*container));
+  if (package) return OpenZipped(std::move(package), file, gate, context);
   const std::string_view name = XlsStreamName(*container);
   if (name.empty()) return DataError("this Office document is not a workbook");
   ARROW_ASSIGN_OR_RAISE(auto stream, container->OpenStream(name));
+  ARROW_ASSIGN_OR_RAISE(stream, gate.DecryptRecords(std::move(stream)));
   return OpenXls(std::move(stream), std::move(container), file.path(), context);
 }
 
-Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Context& context) {
+Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Gate& gate, Context& context) {
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
   if (head.empty()) return DataError("the file is empty");
-  if (head.starts_with(kCompoundFileSignature)) return OpenCompound(file, context);
+  if (head.starts_with(kCompoundFileSignature)) return OpenCompound(file, gate, context);
   if (LooksLikeBareXls(head)) {
     ARROW_ASSIGN_OR_RAISE(auto stream, file.OpenRandomAccess());
+    ARROW_ASSIGN_OR_RAISE(stream, gate.DecryptRecords(std::move(stream)));
     return OpenXls(std::move(stream), nullptr, file.path(), context);
   }
-  if (head.starts_with(kZipSignature)) return OpenZipped(file, context);
+  if (head.starts_with(kZipSignature)) {
+    ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
+    return OpenZipped(std::move(content), file, gate, context);
+  }
   if (LooksLikeDelimitedSheet(head)) return OpenDelimited(file, context);
   return DataError("this is not a workbook that rowferry reads")
       .Remedy(
@@ -68,8 +75,19 @@ bool LooksLikeDelimitedSheet(std::string_view head) {
   return csv::LikenessOf(head) >= csv::Likeness::kColumns;
 }
 
+Result<OpenedWorkbook> OpenWorkbook(InputFile& file, protection::Access access, Context& context) {
+  const Place place{.location = file.path()};
+  Gate gate(file.path(), std::move(access), context);
+  OpenedWorkbook opened;
+  ARROW_ASSIGN_OR_RAISE(opened.workbook, At(place, OpenByContent(file, gate, context)));
+  ARROW_ASSIGN_OR_RAISE(opened.protection, At(place, std::move(gate).Finish()));
+  return opened;
+}
+
 Result<std::unique_ptr<Workbook>> Workbook::Open(InputFile& file, Context& context) {
-  return At({.location = file.path()}, OpenByContent(file, context));
+  ARROW_ASSIGN_OR_RAISE(auto access, protection::Access::From(context.options()));
+  ARROW_ASSIGN_OR_RAISE(OpenedWorkbook opened, OpenWorkbook(file, std::move(access), context));
+  return std::move(opened.workbook);
 }
 
 Result<FormulaFacts> Workbook::FactsForFormulas() { return FormulaFacts(); }

@@ -5,6 +5,7 @@
 #include "core/common_options.h"
 #include "core/values/notation.h"
 #include "text/delimited/options.h"
+#include "workbook/protection/options.h"
 #include "workbook/table/sheet_choice.h"
 #include "workbook/table/table_options.h"
 #include "workbook/workbook.h"
@@ -20,12 +21,12 @@ const Connector& WorkbookConnector() {
             if (LooksLikeWorkbook(head)) return Recognition::kCertain;
             return LooksLikeDelimitedSheet(head) ? Recognition::kPossible : Recognition::kNo;
           },
-      .source_options =
+      .source_options = protection::WithReadingOptions(
           {&kSheet,         &kAllSheets,    &kSheetPattern,   &kTable,          &kRange,
            &kHeader,        &kHeaderRow,    &kHeaderHeight,   &kHeaderPattern,  &kHeaderReplacement,
            &kSkipRows,      &kSkipFooter,   &kSkipHiddenRows, &kKeepEmptyRows,  &kFillMerged,
            &kNullValue,     &kErrorCells,   &kDisplayText,    &kCells,          &kProperty,
-           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &kMaxPartSize},
+           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &kMaxPartSize}),
       .make_source =
           [](SourceArguments arguments, Context& context) {
             return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(

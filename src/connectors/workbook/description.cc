@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "workbook/workbook.h"
+#include "workbook/opening.h"
 
 namespace rowferry {
 namespace {
@@ -29,6 +29,18 @@ Status Describe(Workbook& workbook, Json& facts) {
   return Status::OK();
 }
 
+void Describe(const protection::Findings& findings, Json& facts) {
+  if (!findings.encryption.empty()) facts["encryption"] = findings.encryption;
+  for (const protection::SignatureFinding& signature : findings.signatures) {
+    Json& entry = facts["signatures"].emplace_back(Json{{"signer", signature.signer},
+                                                        {"issuer", signature.issuer},
+                                                        {"time", signature.time},
+                                                        {"holds", signature.fault.empty()},
+                                                        {"vouched_for", signature.is_trusted}});
+    if (!signature.fault.empty()) entry["fault"] = signature.fault;
+  }
+}
+
 }  // namespace
 
 Status DescribeWorkbooks(const InputFiles& files, Json& facts, Context& context) {
@@ -36,8 +48,12 @@ Status DescribeWorkbooks(const InputFiles& files, Json& facts, Context& context)
     facts["files"] = files.size();
     return Status::OK();
   }
-  ARROW_ASSIGN_OR_RAISE(const auto workbook, Workbook::Open(*files.front(), context));
-  return At({.location = files.front()->path()}, Describe(*workbook, facts));
+  ARROW_ASSIGN_OR_RAISE(auto access, protection::Access::From(context.options()));
+  access.lists_signatures = true;
+  ARROW_ASSIGN_OR_RAISE(const OpenedWorkbook opened,
+                        OpenWorkbook(*files.front(), std::move(access), context));
+  Describe(opened.protection, facts);
+  return At({.location = files.front()->path()}, Describe(*opened.workbook, facts));
 }
 
 }  // namespace rowferry

@@ -1,6 +1,7 @@
 #include "connectors/connector.h"
 #include "core/common_options.h"
 #include "storage/file_sink.h"
+#include "workbook/protection/options.h"
 #include "workbook/writing/cells/cell_encoder.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/table/table_encoder.h"
@@ -11,11 +12,11 @@ namespace rowferry {
 namespace writing {
 namespace {
 
-using MakeWriter = std::unique_ptr<BookWriter> (*)(std::shared_ptr<arrow::io::OutputStream>,
-                                                   Properties, int64_t, Context&);
+using MakeWriter = decltype(&MakeXlsxWriter);
 
 Result<std::unique_ptr<Sink>> MakeWorkbookSink(const std::string& location,
                                                const BookLimits& limits, MakeWriter make_writer,
+                                               const protection::Measures& measures,
                                                Context& context) {
   ARROW_ASSIGN_OR_RAISE(const TableOptions table, TableOptions::From(context.options(), limits));
   ARROW_ASSIGN_OR_RAISE(const Properties properties, Properties::From(context));
@@ -25,7 +26,8 @@ Result<std::unique_ptr<Sink>> MakeWorkbookSink(const std::string& location,
                                           int64_t memory) -> Result<std::unique_ptr<FileEncoder>> {
     // Cells have to be sorted, while the rows of a table only pass through.
     const int64_t share = as_cells ? memory - memory / 4 : memory / 4;
-    auto writer = make_writer(std::move(out), properties, memory - share, context);
+    ARROW_ASSIGN_OR_RAISE(
+        auto writer, make_writer(std::move(out), properties, measures, memory - share, context));
     if (as_cells) return MakeCellEncoder(std::move(writer), share, context);
     return MakeTableEncoder(std::move(writer), table, share, context);
   };
@@ -36,20 +38,22 @@ Result<std::unique_ptr<Sink>> MakeWorkbookSink(const std::string& location,
                       context);
 }
 
-OptionList WorkbookOptions(const OptionList& own) {
+OptionList WorkbookOptions(std::initializer_list<OptionList> own) {
   OptionList options{&kOutSheet,        &kOutSheetPerSource, &kOutHeader, &kOutStartCell,
                      &kOutNumberFormat, &kOutTable,          &kOutPlain,  &kOutTruncateText,
                      &kOutCells,        &kOutProperty};
-  options.insert(options.end(), own.begin(), own.end());
+  for (const OptionList& more : own) options.insert(options.end(), more.begin(), more.end());
   return options;
 }
 
 Result<std::unique_ptr<Sink>> MakeXlsxSink(const std::string& location, Context& context) {
-  return MakeWorkbookSink(location, kXlsxLimits, MakeXlsxWriter, context);
+  ARROW_ASSIGN_OR_RAISE(const auto measures, protection::Measures::ForXlsx(location, context));
+  return MakeWorkbookSink(location, kXlsxLimits, MakeXlsxWriter, measures, context);
 }
 
 Result<std::unique_ptr<Sink>> MakeXlsSink(const std::string& location, Context& context) {
-  return MakeWorkbookSink(location, kXlsLimits, MakeXlsWriter, context);
+  ARROW_ASSIGN_OR_RAISE(const auto measures, protection::Measures::ForXls(location, context));
+  return MakeWorkbookSink(location, kXlsLimits, MakeXlsWriter, measures, context);
 }
 
 }  // namespace
@@ -60,16 +64,19 @@ const Connector& XlsxWriterConnector() {
       .name = "xlsx",
       .extensions = {"xlsx"},
       .sink_options =
-          writing::WorkbookOptions({&writing::kOutCompressionLevel, &writing::kOutCellAddresses}),
+          writing::WorkbookOptions({{&writing::kOutCompressionLevel, &writing::kOutCellAddresses},
+                                    protection::PasswordWritingOptions(),
+                                    protection::PackageWritingOptions()}),
       .make_sink = writing::MakeXlsxSink};
   return connector;
 }
 
 const Connector& XlsWriterConnector() {
-  static const Connector connector{.name = "xls",
-                                   .extensions = {"xls"},
-                                   .sink_options = writing::WorkbookOptions({}),
-                                   .make_sink = writing::MakeXlsSink};
+  static const Connector connector{
+      .name = "xls",
+      .extensions = {"xls"},
+      .sink_options = writing::WorkbookOptions({protection::PasswordWritingOptions()}),
+      .make_sink = writing::MakeXlsSink};
   return connector;
 }
 

@@ -5,10 +5,11 @@
 
 #include <vector>
 
-#include "auth/key_store.h"
+#include "auth/secret_file.h"
 #include "auth/system_authorities.h"
 #include "connectors/hbase/rpc/fault.h"
 #include "core/text.h"
+#include "key_stores/key_store.h"
 
 namespace rowferry::hbase {
 namespace {
@@ -91,6 +92,17 @@ class TlsStream final : public Stream {
   std::vector<char> piece_ = std::vector<char>(kPieceBytes);
 };
 
+Result<KeyStore> ReadKeyStore(const std::string& path, const std::string& password) {
+  ARROW_ASSIGN_OR_RAISE(const std::string content, ReadSmallFile(path));
+  return At({.location = path}, KeyStore::Parse(content, password));
+}
+
+/// Of several keys the first counts.
+Result<Identity> ReadIdentity(const std::string& path, const std::string& password) {
+  ARROW_ASSIGN_OR_RAISE(const KeyStore store, ReadKeyStore(path, password));
+  return store.keys.empty() ? store.FindIdentity("") : store.IdentityOf(store.keys.front());
+}
+
 Status Trust(SSL_CTX* context, const TlsSettings& settings) {
   const std::string path =
       settings.trust_store.empty() ? SystemAuthorities() : settings.trust_store;
@@ -99,26 +111,27 @@ Status Trust(SSL_CTX* context, const TlsSettings& settings) {
         .Remedy("set hbase.rpc.tls.truststore.location");
   }
   ARROW_ASSIGN_OR_RAISE(const KeyStore store, ReadKeyStore(path, settings.trust_store_password));
+  if (store.certificates.empty())
+    return DataError("the trust store holds no certificate").At({.location = path});
   X509_STORE* const trusted = SSL_CTX_get_cert_store(context);
   // As in Java, any certificate of the store is an anchor, whether or not it is a root.
   X509_STORE_set_flags(trusted, X509_V_FLAG_PARTIAL_CHAIN);
   for (const auto& certificate : store.certificates)
-    X509_STORE_add_cert(trusted, certificate.get());
+    X509_STORE_add_cert(trusted, certificate.value.get());
   return Status::OK();
 }
 
 Status Identify(SSL_CTX* context, const TlsSettings& settings) {
   if (settings.key_store.empty()) return Status::OK();
-  ARROW_ASSIGN_OR_RAISE(const KeyStore store,
-                        ReadKeyStore(settings.key_store, settings.key_store_password));
-  if (!store.key || SSL_CTX_use_cert_and_key(context, store.certificates.front().get(),
-                                             store.key.get(), nullptr, 1) != 1) {
+  const Result<Identity> own = ReadIdentity(settings.key_store, settings.key_store_password);
+  if (!own.ok() || SSL_CTX_use_cert_and_key(context, own->chain.front().get(), own->key.get(),
+                                            nullptr, 1) != 1) {
     return DataError("the key store has no usable private key: {}",
-                     store.key ? LastReason() : "none can be read")
+                     own.ok() ? LastReason() : Error::From(own.status()).cause)
         .At({.location = settings.key_store})
         .Remedy("check hbase.rpc.tls.keystore.password");
   }
-  for (const auto& certificate : std::span(store.certificates).subspan(1)) {
+  for (const auto& certificate : std::span(own->chain).subspan(1)) {
     SSL_CTX_ctrl(context, SSL_CTRL_CHAIN_CERT, 1, certificate.get());
   }
   return Status::OK();

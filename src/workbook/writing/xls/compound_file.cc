@@ -6,18 +6,21 @@
 #include <vector>
 
 #include "workbook/writing/bytes.h"
+#include "workbook/writing/unicode.h"
 
-// The file holds, in this order: the header, the streams, the directory, the table that chains the
-// sectors (FAT), and the list of that table's own sectors (DIFAT), which starts in the header.
+// The file holds, in this order: the header, the long streams, the short ones in finer sectors, the
+// table that chains those (mini FAT), the directory, the table that chains the sectors (FAT), and
+// the list of that table's own sectors (DIFAT), which starts in the header.
 
 namespace rowferry::writing {
 namespace {
 
 constexpr int64_t kSectorBytes = 512;
+constexpr int64_t kMiniSectorBytes = 64;
+constexpr int64_t kEntryBytes = 128;
 constexpr int64_t kIdsPerSector = kSectorBytes / 4;
 constexpr int64_t kIdsInHeader = 109;
-// A shorter stream would belong in a second, finer system of sectors.
-constexpr int64_t kMinStreamBytes = 4096;
+constexpr int64_t kLongStreamBytes = 4096;
 
 constexpr uint32_t kDifatSector = 0xFFFFFFFC;
 constexpr uint32_t kFatSector = 0xFFFFFFFD;
@@ -25,22 +28,132 @@ constexpr uint32_t kEndOfChain = 0xFFFFFFFE;
 constexpr uint32_t kNone = 0xFFFFFFFF;
 
 int64_t DivideUp(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
-int64_t StoredSize(const CompoundStream& stream) { return std::max(stream.size, kMinStreamBytes); }
+bool IsLong(const CompoundStream& stream) { return stream.size >= kLongStreamBytes; }
+
+/// Runs of consecutive sectors.
+class Chains {
+ public:
+  /// Returns the first sector.
+  int64_t Add(int64_t sectors) {
+    if (sectors == 0) return kEndOfChain;
+    ends_.push_back(size_ += sectors);
+    return size_ - sectors;
+  }
+
+  [[nodiscard]] int64_t size() const { return size_; }
+  [[nodiscard]] int64_t After(int64_t sector) const {
+    if (sector >= size_) return kNone;
+    return std::ranges::contains(ends_, sector + 1) ? kEndOfChain : sector + 1;
+  }
+
+ private:
+  std::vector<int64_t> ends_;
+  int64_t size_ = 0;
+};
+
+enum class EntryKind : uint8_t { kUnused = 0, kStorage = 1, kStream = 2, kRoot = 5 };
+
+struct Entry {
+  std::u16string_view name;
+  EntryKind kind = EntryKind::kUnused;
+  int64_t start = 0;
+  int64_t size = 0;
+  std::vector<uint32_t> members;
+  uint32_t left = kNone;
+  uint32_t right = kNone;
+  uint32_t child = kNone;
+};
+
+class Directory {
+ public:
+  void AddStream(std::u16string_view path, int64_t start, int64_t size) {
+    uint32_t parent = 0;
+    for (; path.contains(u'/'); path.remove_prefix(path.find(u'/') + 1)) {
+      parent =
+          Member(parent, {.name = path.substr(0, path.find(u'/')), .kind = EntryKind::kStorage});
+    }
+    Member(parent, {.name = path, .kind = EntryKind::kStream, .start = start, .size = size});
+  }
+
+  /// The root entry stands for the stream that holds the short ones.
+  Bytes Finish(RootClass root_class, int64_t start, int64_t size) {
+    entries_.front().start = start;
+    entries_.front().size = size;
+    for (Entry& entry : entries_) {
+      std::ranges::sort(entry.members, {}, [this](uint32_t member) { return SortKey(member); });
+      entry.child = MakeTree(entry.members);
+    }
+    entries_.resize(DivideUp(std::ssize(entries_) * kEntryBytes, kSectorBytes) * kSectorBytes /
+                    kEntryBytes);
+    Bytes out;
+    for (const Entry& entry : entries_) Append(entry, root_class, out);
+    return out;
+  }
+
+ private:
+  uint32_t Member(uint32_t parent, Entry entry) {
+    for (const uint32_t member : entries_[parent].members) {
+      if (entries_[member].name == entry.name) return member;
+    }
+    entries_[parent].members.push_back(entries_.size());
+    entries_.push_back(std::move(entry));
+    return entries_.size() - 1;
+  }
+
+  /// Shorter names come first. All of ours are ASCII.
+  [[nodiscard]] std::pair<size_t, std::u16string> SortKey(uint32_t member) const {
+    const std::u16string_view name = entries_[member].name;
+    return {name.size(), NameKey(std::string(name.begin(), name.end()))};
+  }
+
+  uint32_t MakeTree(std::span<const uint32_t> members) {
+    if (members.empty()) return kNone;
+    const size_t middle = members.size() / 2;
+    entries_[members[middle]].left = MakeTree(members.first(middle));
+    entries_[members[middle]].right = MakeTree(members.subspan(middle + 1));
+    return members[middle];
+  }
+
+  static void Append(const Entry& entry, RootClass root_class, Bytes& out) {
+    // The format allows a plain search tree whose nodes are all black.
+    const bool is_used = entry.kind != EntryKind::kUnused;
+    out.Utf16(entry.name).Fill(64 - 2 * entry.name.size());
+    out.U16(is_used ? 2 * (entry.name.size() + 1) : 0).U8(std::to_underlying(entry.kind));
+    out.U8(is_used ? 1 : 0).U32(entry.left).U32(entry.right).U32(entry.child);
+    if (entry.kind == EntryKind::kRoot && root_class == RootClass::kExcel) {
+      out.U32(0x00020820).U32(0).U64(0x46000000000000C0);
+    } else {
+      out.Fill(16);
+    }
+    out.Fill(20).U32(entry.start).U64(entry.size);  // After flags and times, all zero.
+  }
+
+  std::vector<Entry> entries_{{.name = u"Root Entry", .kind = EntryKind::kRoot}};
+};
 
 /// Where everything is, in sectors.
 struct Layout {
-  explicit Layout(const std::array<CompoundStream, 3>& streams) {
+  Layout(std::span<const CompoundStream> streams, RootClass root_class) {
+    Directory entries;
     for (const CompoundStream& stream : streams) {
-      stream_starts.push_back(directory);
-      directory += DivideUp(StoredSize(stream), kSectorBytes);
+      entries.AddStream(stream.path,
+                        IsLong(stream) ? chains.Add(DivideUp(stream.size, kSectorBytes))
+                                       : mini_chains.Add(DivideUp(stream.size, kMiniSectorBytes)),
+                        stream.size);
     }
+    const int64_t mini_bytes = mini_chains.size() * kMiniSectorBytes;
+    directory =
+        entries.Finish(root_class, chains.Add(DivideUp(mini_bytes, kSectorBytes)), mini_bytes);
+    mini_fat_count = DivideUp(mini_chains.size(), kIdsPerSector);
+    mini_fat = chains.Add(mini_fat_count);
+    directory_start = chains.Add(static_cast<int64_t>(directory.size()) / kSectorBytes);
     while (fat_count * kIdsPerSector < fat() + fat_count + difat_count) {
       ++fat_count;
       difat_count = DivideUp(std::max<int64_t>(fat_count - kIdsInHeader, 0), kIdsPerSector - 1);
     }
   }
 
-  [[nodiscard]] int64_t fat() const { return directory + 1; }
+  [[nodiscard]] int64_t fat() const { return chains.size(); }
   [[nodiscard]] int64_t difat() const { return fat() + fat_count; }
   [[nodiscard]] int64_t FatSector(int64_t index) const {
     return index < fat_count ? fat() + index : kNone;
@@ -49,15 +162,16 @@ struct Layout {
     return index < difat_count ? difat() + index : kEndOfChain;
   }
   [[nodiscard]] int64_t FatEntry(int64_t sector) const {
-    if (sector >= difat() + difat_count) return kNone;
-    if (sector >= fat()) return sector >= difat() ? kDifatSector : kFatSector;
-    const bool is_last =
-        sector + 1 >= directory || std::ranges::contains(stream_starts, sector + 1);
-    return is_last ? kEndOfChain : sector + 1;
+    if (sector < fat() || sector >= difat() + difat_count) return chains.After(sector);
+    return sector >= difat() ? kDifatSector : kFatSector;
   }
 
-  std::vector<int64_t> stream_starts;
-  int64_t directory = 0;
+  Chains chains;
+  Chains mini_chains;
+  Bytes directory;
+  int64_t directory_start = 0;
+  int64_t mini_fat = 0;
+  int64_t mini_fat_count = 0;
   int64_t fat_count = 0;
   int64_t difat_count = 0;
 };
@@ -66,46 +180,15 @@ Bytes Header(const Layout& layout) {
   Bytes header = Bytes().U64(0xE11AB1A1E011CFD0).Fill(16);
   // The version, the byte order, and the sizes of the two kinds of sector as powers of two.
   header.U16(0x3E).U16(3).U16(0xFFFE).U16(9).U16(6).Fill(10);
-  header.U32(layout.fat_count).U32(layout.directory).U32(0).U32(kMinStreamBytes);
-  header.U32(kEndOfChain).U32(0).U32(layout.DifatSector(0)).U32(layout.difat_count);
+  header.U32(layout.fat_count).U32(layout.directory_start).U32(0).U32(kLongStreamBytes);
+  header.U32(layout.mini_fat).U32(layout.mini_fat_count);
+  header.U32(layout.DifatSector(0)).U32(layout.difat_count);
   for (int64_t i = 0; i < kIdsInHeader; ++i) header.U32(layout.FatSector(i));
   return header;
 }
 
-struct DirectoryEntry {
-  std::u16string_view name;
-  bool is_root = false;
-  uint32_t left = kNone;
-  uint32_t right = kNone;
-  uint32_t child = kNone;
-  int64_t start = kEndOfChain;
-  int64_t size = 0;
-};
-
-void AddEntry(Bytes& out, const DirectoryEntry& entry) {
-  constexpr uint8_t kBlack = 1;
-  out.Utf16(entry.name).PadToMultipleOf(64).U16(2 * (entry.name.size() + 1));
-  out.U8(entry.is_root ? 5 : 2).U8(kBlack).U32(entry.left).U32(entry.right).U32(entry.child);
-  if (entry.is_root) {
-    out.U32(0x00020820).U32(0).U64(0x46000000000000C0);  // The class of Excel's workbooks.
-  } else {
-    out.Fill(16);
-  }
-  out.Fill(20).U32(entry.start).U64(entry.size);  // After flags and times, all zero.
-}
-
-/// The streams make a search tree, with the second at its top.
-Bytes Directory(const std::array<CompoundStream, 3>& streams, const Layout& layout) {
-  Bytes directory;
-  AddEntry(directory, {.name = u"Root Entry", .is_root = true, .child = 2});
-  for (size_t i = 0; i < streams.size(); ++i) {
-    AddEntry(directory, {.name = streams[i].name,
-                         .left = i == 1 ? 1 : kNone,
-                         .right = i == 1 ? 3 : kNone,
-                         .start = layout.stream_starts[i],
-                         .size = StoredSize(streams[i])});
-  }
-  return directory;
+Status Pad(int64_t size, int64_t unit, arrow::io::OutputStream& out) {
+  return out.Write(Bytes().Fill(DivideUp(size, unit) * unit - size));
 }
 
 Status WriteSectorTables(const Layout& layout, arrow::io::OutputStream& out) {
@@ -124,16 +207,29 @@ Status WriteSectorTables(const Layout& layout, arrow::io::OutputStream& out) {
 
 }  // namespace
 
-Status WriteCompoundFile(const std::array<CompoundStream, 3>& streams,
+CompoundStream CompoundStream::Of(std::u16string_view path, std::string_view content,
+                                  arrow::io::OutputStream& out) {
+  return {path, std::ssize(content),
+          [&out, copy = std::string(content)] { return out.Write(copy); }};
+}
+
+Status WriteCompoundFile(std::span<const CompoundStream> streams, RootClass root_class,
                          arrow::io::OutputStream& out) {
-  const Layout layout(streams);
+  const Layout layout(streams, root_class);
   ARROW_RETURN_NOT_OK(out.Write(Header(layout)));
-  for (const CompoundStream& stream : streams) {
-    ARROW_RETURN_NOT_OK(stream.write());
-    const int64_t padded_size = DivideUp(StoredSize(stream), kSectorBytes) * kSectorBytes;
-    ARROW_RETURN_NOT_OK(out.Write(Bytes().Fill(padded_size - stream.size)));
+  for (const bool is_long : {true, false}) {
+    for (const CompoundStream& stream : streams) {
+      if (IsLong(stream) != is_long) continue;
+      ARROW_RETURN_NOT_OK(stream.write());
+      ARROW_RETURN_NOT_OK(Pad(stream.size, is_long ? kSectorBytes : kMiniSectorBytes, out));
+    }
   }
-  ARROW_RETURN_NOT_OK(out.Write(Directory(streams, layout)));
+  ARROW_RETURN_NOT_OK(Pad(layout.mini_chains.size() * kMiniSectorBytes, kSectorBytes, out));
+  Bytes mini_fat;
+  for (int64_t i = 0; i < layout.mini_fat_count * kIdsPerSector; ++i) {
+    mini_fat.U32(layout.mini_chains.After(i));
+  }
+  ARROW_RETURN_NOT_OK(out.Write(mini_fat.Raw(layout.directory)));
   return WriteSectorTables(layout, out);
 }
 

@@ -2,8 +2,8 @@
 
 #include <arrow/io/type_fwd.h>
 
-#include <array>
 #include <functional>
+#include <span>
 #include <string_view>
 
 #include "core/error.h"
@@ -11,15 +11,23 @@
 namespace rowferry::writing {
 
 struct CompoundStream {
-  std::u16string_view name;
-  int64_t size = 0;
+  /// One that writes a copy of `content` to `out`.
+  static CompoundStream Of(std::u16string_view path, std::string_view content,
+                           arrow::io::OutputStream& out);
+
+  std::u16string_view path;  ///< A slash follows the name of each storage.
+  int64_t size = 0;          ///< Not 0.
   /// Writes exactly `size` bytes.
   std::function<Status()> write;
 };
 
-/// Writes the container of an xls file, [MS-CFB] version 3, front to back. The names of the streams
-/// grow in length, and together the streams are under 2 GiB. A short one is padded with zeros.
-Status WriteCompoundFile(const std::array<CompoundStream, 3>& streams,
+/// The program that a file names as its own.
+enum class RootClass : uint8_t { kNone, kExcel };
+
+/// Writes the container of an xls file or of an encrypted package, [MS-CFB] version 3, front to
+/// back: the streams of 4 KiB or more in their order, and then the others in theirs. Together they
+/// are under 2 GiB.
+Status WriteCompoundFile(std::span<const CompoundStream> streams, RootClass root_class,
                          arrow::io::OutputStream& out);
 
 }  // namespace rowferry::writing

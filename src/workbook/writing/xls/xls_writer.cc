@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "workbook/protection/encryption/records.h"
 #include "workbook/writing/xls/compound_file.h"
 #include "workbook/writing/xls/drawings.h"
 #include "workbook/writing/xls/globals.h"
@@ -62,9 +63,10 @@ uint8_t ErrorCode(std::string_view text) {
 class XlsWriter final : public BookWriter {
  public:
   XlsWriter(std::shared_ptr<arrow::io::OutputStream> out, Properties properties,
-            int64_t memory_bytes, Context& context)
+            std::optional<protection::RecordSeal> seal, int64_t memory_bytes, Context& context)
       : out_(std::move(out)),
         properties_(std::move(properties)),
+        seal_(std::move(seal)),
         context_(context),
         strings_(context, memory_bytes / 2),
         bodies_(context, memory_bytes / 2) {}
@@ -118,20 +120,21 @@ class XlsWriter final : public BookWriter {
     AddRecord(end, Record::kEof);
     const int64_t globals_size =
         static_cast<int64_t>(GlobalRecords(sheets_, styles, 0).size() + group.size() + end.size()) +
-        strings_.size();
+        strings_.size() + (seal_ ? AddedBytes(*seal_) : 0);
     const auto write_workbook = [&] {
-      ARROW_RETURN_NOT_OK(out_->Write(GlobalRecords(sheets_, styles, globals_size).Raw(group)));
-      ARROW_RETURN_NOT_OK(strings_.MoveTo(*out_));
-      ARROW_RETURN_NOT_OK(out_->Write(end));
-      return WriteSheets();
+      const auto encrypted = seal_ ? EncryptRecords(*out_, *std::move(seal_)) : nullptr;
+      arrow::io::OutputStream& out = encrypted ? *encrypted : *out_;
+      ARROW_RETURN_NOT_OK(out.Write(GlobalRecords(sheets_, styles, globals_size).Raw(group)));
+      ARROW_RETURN_NOT_OK(strings_.MoveTo(out));
+      ARROW_RETURN_NOT_OK(out.Write(end));
+      return WriteSheets(out);
     };
-    return WriteCompoundFile(
-        {CompoundStream{.name = u"Workbook",
-                        .size = globals_size + head_bytes_ + bodies_.size(),
-                        .write = write_workbook},
-         SmallStream(u"\005SummaryInformation", SummaryStream(properties_)),
-         SmallStream(u"\005DocumentSummaryInformation", DocumentSummaryStream(properties_))},
-        *out_);
+    const std::array streams{
+        CompoundStream{u"Workbook", globals_size + head_bytes_ + bodies_.size(), write_workbook},
+        CompoundStream::Of(u"\005SummaryInformation", SummaryStream(properties_), *out_),
+        CompoundStream::Of(u"\005DocumentSummaryInformation", DocumentSummaryStream(properties_),
+                           *out_)};
+    return WriteCompoundFile(streams, RootClass::kExcel, *out_);
   }
 
  private:
@@ -169,24 +172,19 @@ class XlsWriter final : public BookWriter {
         .Remedy("write xlsx, or split it with --max-rows-per-file");
   }
 
-  Status WriteSheets() {
+  Status WriteSheets(arrow::io::OutputStream& out) {
     int64_t offset = 0;
     for (const XlsSheet& sheet : sheets_) {
-      ARROW_RETURN_NOT_OK(out_->Write(sheet.head));
-      ARROW_RETURN_NOT_OK(bodies_.CopyTo(*out_, offset, sheet.body_bytes));
+      ARROW_RETURN_NOT_OK(out.Write(sheet.head));
+      ARROW_RETURN_NOT_OK(bodies_.CopyTo(out, offset, sheet.body_bytes));
       offset += sheet.body_bytes;
     }
     return Status::OK();
   }
 
-  CompoundStream SmallStream(std::u16string_view name, const Bytes& content) {
-    return {.name = name, .size = static_cast<int64_t>(content.size()), .write = [this, content] {
-              return out_->Write(content);
-            }};
-  }
-
   std::shared_ptr<arrow::io::OutputStream> out_;
   Properties properties_;
+  std::optional<protection::RecordSeal> seal_;
   Context& context_;
   StringTable strings_;
   Drawings drawings_;
@@ -200,10 +198,16 @@ class XlsWriter final : public BookWriter {
 
 }  // namespace
 
-std::unique_ptr<BookWriter> MakeXlsWriter(std::shared_ptr<arrow::io::OutputStream> out,
-                                          Properties properties, int64_t memory_bytes,
-                                          Context& context) {
-  return std::make_unique<XlsWriter>(std::move(out), std::move(properties), memory_bytes, context);
+Result<std::unique_ptr<BookWriter>> MakeXlsWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                                  Properties properties,
+                                                  const protection::Measures& measures,
+                                                  int64_t memory_bytes, Context& context) {
+  std::optional<protection::RecordSeal> seal;
+  if (measures.password) {
+    ARROW_ASSIGN_OR_RAISE(seal, protection::RecordSeal::Make(*measures.password));
+  }
+  return std::make_unique<XlsWriter>(std::move(out), std::move(properties), std::move(seal),
+                                     memory_bytes, context);
 }
 
 }  // namespace rowferry::writing

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/context.h"
+#include "workbook/protection/measures.h"
 #include "workbook/writing/book_writer.h"
 #include "workbook/writing/properties.h"
 
@@ -14,8 +15,9 @@ inline constexpr BookLimits kXlsLimits{.format = "xls", .rows = 65'536, .columns
 
 /// Writes BIFF8. The file starts with the offsets of its sheets and with their strings, so
 /// everything waits in spools until the end.
-std::unique_ptr<BookWriter> MakeXlsWriter(std::shared_ptr<arrow::io::OutputStream> out,
-                                          Properties properties, int64_t memory_bytes,
-                                          Context& context);
+Result<std::unique_ptr<BookWriter>> MakeXlsWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                                  Properties properties,
+                                                  const protection::Measures& measures,
+                                                  int64_t memory_bytes, Context& context);
 
 }  // namespace rowferry::writing

@@ -1,7 +1,9 @@
 #include "workbook/writing/xlsx/xlsx_writer.h"
 
 #include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
 
+#include "workbook/protection/encryption/package.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/xlsx/book_parts.h"
 #include "workbook/writing/xlsx/row_xml.h"
@@ -48,12 +50,13 @@ class Relationships {
 class XlsxWriter final : public BookWriter {
  public:
   XlsxWriter(std::shared_ptr<arrow::io::OutputStream> out, Properties properties,
-             int64_t memory_bytes, Context& context)
+             const protection::Measures& measures, int64_t memory_bytes, Context& context)
       : level_(static_cast<int>(context.options().Integer(kOutCompressionLevel))),
         all_addresses_(context.options().Flag(kOutCellAddresses)),
         max_in_flight_(context.TasksInFlight(kTaskBytes, memory_bytes / 2)),
         properties_(std::move(properties)),
-        zip_(std::move(out), level_),
+        encrypter_(measures.password ? out : nullptr),
+        zip_(std::move(out), level_, measures.signing_key),
         rows_{.bytes = Spool(context, memory_bytes / 2)},
         pieces_(context.pool()) {}
 
@@ -108,7 +111,8 @@ class XlsxWriter final : public BookWriter {
                                   CustomPropertiesXml(properties_)));
     }
     ARROW_RETURN_NOT_OK(zip_.Add("[Content_Types].xml", ContentTypesXml()));
-    return zip_.Finish();
+    ARROW_RETURN_NOT_OK(zip_.Finish());
+    return encrypter_ ? encrypter_->Close() : Status::OK();
   }
 
  private:
@@ -200,6 +204,7 @@ class XlsxWriter final : public BookWriter {
   const bool all_addresses_;
   const size_t max_in_flight_;
   const Properties properties_;
+  std::shared_ptr<arrow::io::OutputStream> encrypter_;
   ZipWriter zip_;
   std::string overrides_;
   std::vector<SheetEntry> sheets_;
@@ -216,10 +221,18 @@ class XlsxWriter final : public BookWriter {
 
 }  // namespace
 
-std::unique_ptr<BookWriter> MakeXlsxWriter(std::shared_ptr<arrow::io::OutputStream> out,
-                                           Properties properties, int64_t memory_bytes,
-                                           Context& context) {
-  return std::make_unique<XlsxWriter>(std::move(out), std::move(properties), memory_bytes, context);
+Result<std::unique_ptr<BookWriter>> MakeXlsxWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                                   Properties properties,
+                                                   const protection::Measures& measures,
+                                                   int64_t memory_bytes, Context& context) {
+  if (measures.password) {
+    ARROW_ASSIGN_OR_RAISE(protection::PackageSeal seal, measures.SealPackage(context));
+    const int64_t share = memory_bytes / 4;
+    out = EncryptPackage(std::move(out), std::move(seal), share, context);
+    memory_bytes -= share;
+  }
+  return std::make_unique<XlsxWriter>(std::move(out), std::move(properties), measures, memory_bytes,
+                                      context);
 }
 
 }  // namespace rowferry::writing

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/context.h"
+#include "workbook/protection/measures.h"
 #include "workbook/writing/book_writer.h"
 #include "workbook/writing/properties.h"
 
@@ -15,8 +16,9 @@ inline constexpr BookLimits kXlsxLimits{
 
 /// Rows are serialised and deflated in parallel, and wait in a spool until the sheet's layout,
 /// which precedes them in the file, is known.
-std::unique_ptr<BookWriter> MakeXlsxWriter(std::shared_ptr<arrow::io::OutputStream> out,
-                                           Properties properties, int64_t memory_bytes,
-                                           Context& context);
+Result<std::unique_ptr<BookWriter>> MakeXlsxWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                                   Properties properties,
+                                                   const protection::Measures& measures,
+                                                   int64_t memory_bytes, Context& context);
 
 }  // namespace rowferry::writing

@@ -29,6 +29,12 @@ Bytes Zip64Extra(const Bytes& fields) {
 }  // namespace
 
 Status ZipWriter::Add(std::string_view name, std::string_view content) {
+  if (!signer_) return Store(name, content);
+  ARROW_ASSIGN_OR_RAISE(const std::optional<std::string> amended, signer_->AddPart(name, content));
+  return Store(name, amended ? *amended : content);
+}
+
+Status ZipWriter::Store(std::string_view name, std::string_view content) {
   ARROW_ASSIGN_OR_RAISE(const DeflatedPiece piece, Deflate(content, level_, /*is_last=*/true));
   ARROW_RETURN_NOT_OK(StartEntry(name, piece.original, piece.bytes->size()));
   return out_->Write(piece.bytes);
@@ -36,6 +42,7 @@ Status ZipWriter::Add(std::string_view name, std::string_view content) {
 
 Status ZipWriter::Add(std::string_view name, std::string_view head, DeflatedBody& body,
                       std::string_view tail) {
+  if (signer_) ARROW_RETURN_NOT_OK(signer_->AddPart(name, head, body.bytes, tail));
   ARROW_ASSIGN_OR_RAISE(const DeflatedPiece first, Deflate(head, level_));
   ARROW_ASSIGN_OR_RAISE(const DeflatedPiece last, Deflate(tail, level_, /*is_last=*/true));
   Checksum original = first.original;
@@ -75,6 +82,10 @@ Status ZipWriter::StartEntry(std::string_view name, const Checksum& original,
 }
 
 Status ZipWriter::Finish() {
+  if (signer_) {
+    ARROW_ASSIGN_OR_RAISE(const auto parts, signer_->Sign());
+    for (const auto& [name, content] : parts) ARROW_RETURN_NOT_OK(Store(name, content));
+  }
   const uint64_t size = directory_.size();
   if (offset_ >= kMax32 || entries_ >= kMax16) {
     directory_.U32(kZip64DirectoryEnd).U64(44).U16(kZip64Version).U16(kZip64Version).Fill(8);

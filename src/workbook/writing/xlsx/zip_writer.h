@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include "workbook/protection/signing/signer.h"
 #include "workbook/writing/bytes.h"
 #include "workbook/writing/spool.h"
 #include "workbook/writing/xlsx/deflate.h"
@@ -21,8 +22,10 @@ struct DeflatedBody {
 /// or archive that needs zip64 has it: Excel for the web refuses it on small files.
 class ZipWriter {
  public:
-  ZipWriter(std::shared_ptr<arrow::io::OutputStream> out, int level)
-      : out_(std::move(out)), level_(level) {}
+  /// With a key, it signs the entries as the parts of a package.
+  ZipWriter(std::shared_ptr<arrow::io::OutputStream> out, int level,
+            const std::optional<protection::SigningKey>& key)
+      : out_(std::move(out)), level_(level), signer_(key) {}
 
   Status Add(std::string_view name, std::string_view content);
   /// Adds `head`, `body` and `tail` as one entry, and leaves `body` empty.
@@ -31,10 +34,12 @@ class ZipWriter {
   Status Finish();
 
  private:
+  Status Store(std::string_view name, std::string_view content);
   Status StartEntry(std::string_view name, const Checksum& original, int64_t deflated_size);
 
   std::shared_ptr<arrow::io::OutputStream> out_;
   int level_;
+  std::optional<protection::PackageSigner> signer_;
   uint64_t offset_ = 0;
   uint64_t entries_ = 0;
   Bytes directory_;

@@ -1,0 +1,2 @@
+find_package(OpenSSL REQUIRED)
+rowferry_module(LIBRARIES $<LINK_ONLY:OpenSSL::Crypto>)

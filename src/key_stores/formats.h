@@ -1,0 +1,43 @@
+#pragma once
+
+#include <openssl/x509.h>
+
+#include <string>
+#include <string_view>
+
+#include "key_stores/key_store.h"
+
+// The readers behind KeyStore::Parse, and what they share.
+
+namespace rowferry::key_stores {
+
+inline constexpr std::string_view kJksMagic = "\xFE\xED\xFE\xED";
+inline constexpr std::string_view kJceksMagic = "\xCE\xCE\xCE\xCE";
+/// Java's own limit.
+inline constexpr int64_t kMostIterations = 5'000'000;
+
+Result<KeyStore> ParseJavaStore(std::string_view content, const std::string& password);
+Result<KeyStore> ParsePkcs12(std::string_view content, const std::string& password);
+Result<KeyStore> ParsePem(std::string_view content, const std::string& password);
+
+/// Decrypts an EncryptedPrivateKeyInfo of PKCS#8.
+Result<PrivateKey> DecryptPkcs8(const X509_SIG& encrypted, const std::string& password);
+
+/// Fails on more than kMostIterations. Null stands for 1.
+Result<int64_t> CheckIterations(const ASN1_INTEGER* count);
+
+inline std::string_view BytesOf(const ASN1_STRING* string) {
+  return {reinterpret_cast<const char*>(ASN1_STRING_get0_data(string)),
+          static_cast<size_t>(ASN1_STRING_length(string))};
+}
+
+inline Error Damaged(std::string_view how) {
+  return DataError("the key store is damaged: {}", how);
+}
+
+inline Error WrongPassword(const std::string& password) {
+  if (password.empty()) return DataError("the key store needs a password");
+  return DataError("the key store's password is wrong");
+}
+
+}  // namespace rowferry::key_stores

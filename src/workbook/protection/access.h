@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workbook/protection/encryption/lock.h"
+
+namespace rowferry {
+class CompoundFile;
+class ZipArchive;
+}  // namespace rowferry
+
+namespace rowferry::protection {
+
+/// How one workbook is to be opened.
+struct Access {
+  static Result<Access> From(const Options& options);
+
+  /// Without one, the options give the password that goes with the file's name.
+  std::optional<std::string> password;
+  bool needs_signature = false;
+  /// Examine any signatures for Findings, even if none is needed.
+  bool lists_signatures = false;
+};
+
+struct SignatureFinding {
+  std::string signer;
+  std::string issuer;
+  std::string time;
+  std::string fault;  ///< Empty if it holds.
+  bool is_trusted = false;
+};
+
+struct Findings {
+  std::string encryption;  ///< Empty for none.
+  std::vector<SignatureFinding> signatures;
+};
+
+/// Takes the layers of protection off one file, as its format is recognised.
+class Gate {
+ public:
+  Gate(std::string path, Access access, Context& context)
+      : path_(std::move(path)), access_(std::move(access)), context_(context) {}
+
+  /// The zip package inside, or null if the file holds no encrypted package.
+  Result<File> DecryptPackage(const CompoundFile& file);
+  /// Takes the Workbook stream of an xls file, encrypted or not.
+  Result<File> DecryptRecords(File stream);
+  /// If a signature is needed, the archive that it returns has only what is signed.
+  Result<std::unique_ptr<ZipArchive>> CheckSignatures(std::unique_ptr<ZipArchive> zip);
+  /// Fails if a signature is needed and the file never came to CheckSignatures.
+  Result<Findings> Finish() &&;
+
+ private:
+  Result<File> Unlock(const Lock& lock);
+  void Say(Severity severity, std::string_view message);
+
+  std::string path_;
+  Access access_;
+  Context& context_;
+  Findings findings_;
+};
+
+}  // namespace rowferry::protection
