@@ -45,7 +45,6 @@ class GeneralScanner {
       : xml_(xml), extras_(extras), state_(state), cursor_(state.builder.cursor), result_(result) {}
 
   void Scan(const ScanKernel& kernel) {
-    const char* start = xml_.position();
     while (xml_.ok() && !result_.fault && !result_.ended) {
       xml_.MoveTo(kernel.scan_rows(xml_.position(), state_));
       const XmlCursor::Tag tag = xml_.Next();
@@ -65,7 +64,7 @@ class GeneralScanner {
     }
     if (!xml_.ok()) result_.fault = Error::From(xml_.status());
     const bool has_text = cursor_.text != cursor_.text_start || extras_.details;
-    if (has_text && !simdutf::validate_utf8(start, xml_.position() - start)) {
+    if (has_text && !simdutf::validate_utf8(start_, xml_.position() - start_)) {
       Fail(DataError("a cell's text in or before this row is not valid UTF-8"));
     }
   }
@@ -146,6 +145,7 @@ class GeneralScanner {
       return Fail(DataError("the cell has the unknown type {}", Quoted(xml_.Attribute('t')))
                       .At({.sheet_column = *column}));
     }
+    cell_tag_end_ = xml_.position();
     const Content content = ReadContent();
     const std::optional<Cell> cell = Interpret(content, *type, state_.styles.Of(style));
     if (!cell) {
@@ -155,8 +155,9 @@ class GeneralScanner {
     } else if (cell->kind != CellKind::kEmpty && xml_.ok()) {
       cursor_.Add(*column, *cell);
       if (!extras_.details) return;
-      state_.builder.AddDetail(
-          {.column = *column, .style = style, .formula = std::exchange(formula_, {})});
+      detail_.column = *column;
+      detail_.style = style;
+      state_.builder.AddDetail(std::exchange(detail_, {}));
       ++details_;
     }
   }
@@ -169,8 +170,20 @@ class GeneralScanner {
     if (xml_.Attribute('t') == "array" && xml_.FindAttribute("ref").contains(':')) {
       group.array_range = CellRange::Parse(xml_.FindAttribute("ref"));
     }
+    if (xml_.Attribute('t') == "array") NoteArray(group.array_range);
     if (group.shared_index || group.array_range) result_.formula_groups.push_back(group);
-    formula_.assign(scratch, DecodeEscapes(scratch, xml_.ReadText(scratch)));
+    detail_.formula.assign(scratch, DecodeEscapes(scratch, xml_.ReadText(scratch)));
+  }
+
+  /// Without a range it has one cell.
+  void NoteArray(const std::optional<CellRange>& range) {
+    detail_.array_rows = range ? range->last.row - range->first.row + 1 : 1;
+    detail_.array_columns = range ? range->last.column - range->first.column + 1 : 1;
+    // The cell's tag is read again only here, so that other cells do not pay for the attribute.
+    const std::string_view before(start_, cell_tag_end_);
+    XmlCursor cell(before.substr(before.rfind('<')));
+    detail_.array_spills =
+        cell.Next() == XmlCursor::Tag::kStart && !cell.FindAttribute("cm").empty();
   }
 
   Content ReadContent() {
@@ -236,7 +249,9 @@ class GeneralScanner {
 
   XmlCursor xml_;
   SheetExtras extras_;
-  std::string formula_;
+  CellDetail detail_;
+  const char* start_ = xml_.position();
+  const char* cell_tag_end_ = nullptr;
   size_t details_ = 0;
   SheetScanState& state_;
   BlockBuilder::Cursor& cursor_;

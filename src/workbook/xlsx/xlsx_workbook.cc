@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "workbook/xlsx/annotations.h"
+#include "workbook/xlsx/facts_reader.h"
 #include "workbook/xlsx/sheet_reader.h"
 #include "workbook/xlsx/strings_reader.h"
 #include "workbook/xlsx/utf8_stream.h"
@@ -100,6 +101,10 @@ class XlsxWorkbook final : public Workbook {
 
   Result<std::vector<DocumentProperty>> Properties() override {
     return ReadPackageProperties(*zip_);
+  }
+
+  Result<FormulaFacts> FactsForFormulas() override {
+    return ReadFormulaFacts(*zip_, main_part_, sheets_, sheet_parts_);
   }
 
  private:

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+#include "workbook/number_cell.h"
+
+namespace rowferry::formula {
+
+struct Date {
+  int year = 1900;
+  int month = 1;
+  int day = 1;
+};
+
+/// How numbers, dates and text turn into each other. Dates are serial numbers, and under the
+/// system of 1900 they include Excel's 0 January and 29 February of that year.
+struct Conventions {
+  /// `locale` is a BCP 47 tag.
+  static Result<Conventions> Make(DateSystem date_system, std::string locale);
+
+  /// The month and the day may be out of their ranges.
+  [[nodiscard]] double Serial(int64_t year, int64_t month, int64_t day) const;
+  [[nodiscard]] bool IsSerial(double number) const;
+  [[nodiscard]] Date DateAt(double serial) const;
+  /// Monday is 0.
+  [[nodiscard]] int Weekday(double serial) const;
+
+  /// As the operator & spells it.
+  [[nodiscard]] std::string Spell(double number) const;
+  /// Takes all that Excel does when it is typed: 1,200.5, $3, 5%, (7), 1 1/2, dates and times.
+  [[nodiscard]] std::optional<double> ReadNumber(std::string_view text) const;
+  [[nodiscard]] std::optional<double> ReadMoment(std::string_view text) const;
+
+  DateSystem date_system = DateSystem::k1900;
+  std::string locale = "en-US";
+  std::string decimal_mark = ".";
+  std::string group_mark = ",";
+  bool day_is_first = false;
+  int this_year = 2000;  ///< For a date that names none.
+};
+
+int LengthOfMonth(int year, int month);
+
+}  // namespace rowferry::formula

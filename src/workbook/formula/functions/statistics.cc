@@ -1,0 +1,353 @@
+#include <cmath>
+
+#include "workbook/formula/functions/groups.h"
+#include "workbook/formula/functions/numbers.h"
+
+namespace rowferry::formula {
+namespace {
+
+Value Average(Call& call) {
+  const Totals totals = TotalsOf(call);
+  return totals.error.is_error()
+             ? totals.error
+             : Quotient(totals.sum + totals.last, static_cast<double>(totals.numbers));
+}
+
+template <bool kMost>
+Value Extreme(Call& call) {
+  const Totals totals = TotalsOf(call);
+  if (totals.error.is_error()) return totals.error;
+  return Number(totals.numbers == 0 ? 0 : (kMost ? totals.most : totals.least));
+}
+
+/// Makes a function of a statistic of all arguments.
+template <Value (*kStatistic)(std::span<double>), Counting kCounting = Counting::kNumbers>
+Value OfAll(Call& call) {
+  const Numbers numbers = Collect(call, 0, SIZE_MAX, kCounting);
+  return numbers.ok() ? kStatistic(numbers.items) : numbers.error;
+}
+
+double CountOf(std::span<const double> numbers) { return static_cast<double>(numbers.size()); }
+
+Value MeanOf(std::span<double> numbers) {
+  return numbers.empty() ? kDivisionError : Number(Mean(numbers));
+}
+Value Least(std::span<double> numbers) {
+  return Number(numbers.empty() ? 0 : std::ranges::min(numbers));
+}
+Value Most(std::span<double> numbers) {
+  return Number(numbers.empty() ? 0 : std::ranges::max(numbers));
+}
+
+template <size_t kLostDegrees, bool kIsRoot>
+Value Spread(std::span<double> numbers) {
+  if (numbers.size() <= kLostDegrees) return kDivisionError;
+  const double variance = Covariation(numbers, numbers) / (CountOf(numbers) - kLostDegrees);
+  return Number(kIsRoot ? std::sqrt(variance) : variance);
+}
+
+Value SquaredDeviations(std::span<double> numbers) {
+  return NumberIf(!numbers.empty(), Covariation(numbers, numbers));
+}
+
+Value MeanDeviation(std::span<double> numbers) {
+  const double mean = Mean(numbers);
+  for (double& number : numbers) number = std::abs(number - mean);
+  return Number(Mean(numbers));
+}
+
+Value GeometricMean(std::span<double> numbers) {
+  for (double& number : numbers) number = number > 0 ? std::log(number) : NAN;
+  return Number(std::exp(Mean(numbers)));
+}
+
+Value HarmonicMean(std::span<double> numbers) {
+  for (double& number : numbers) number = number > 0 ? 1 / number : NAN;
+  return Number(1 / Mean(numbers));
+}
+
+/// The sum of a power of the standard scores.
+double Moment(std::span<const double> numbers, int power, double degrees) {
+  const double mean = Mean(numbers);
+  const double deviation = std::sqrt(Covariation(numbers, numbers) / degrees);
+  double sum = 0;
+  for (const double number : numbers) sum += std::pow((number - mean) / deviation, power);
+  return sum;
+}
+
+Value OrDivisionError(bool is_valid, double number) {
+  return is_valid && std::isfinite(number) ? Number(number) : kDivisionError;
+}
+
+Value Skew(std::span<double> numbers) {
+  const double n = CountOf(numbers);
+  return OrDivisionError(n > 2, Moment(numbers, 3, n - 1) * n / ((n - 1) * (n - 2)));
+}
+
+Value PopulationSkew(std::span<double> numbers) {
+  const double n = CountOf(numbers);
+  return OrDivisionError(n > 2, Moment(numbers, 3, n) / n);
+}
+
+Value Kurtosis(std::span<double> numbers) {
+  const double n = CountOf(numbers);
+  return OrDivisionError(
+      n > 3, ((Moment(numbers, 4, n - 1) * n * (n + 1) / (n - 1)) - (3 * (n - 1) * (n - 1))) /
+                 ((n - 2) * (n - 3)));
+}
+
+/// `place` counts from 0, and may lie between two numbers.
+Value Between(std::span<const double> sorted, double place) {
+  place = Snapped(place);
+  if (sorted.empty() || place < 0 || place > CountOf(sorted) - 1) return kNumberError;
+  const auto below = static_cast<size_t>(place);
+  const double part = place - std::floor(place);
+  return Number(part == 0 ? sorted[below]
+                          : sorted[below] + (part * (sorted[below + 1] - sorted[below])));
+}
+
+Value Median(std::span<double> numbers) {
+  std::ranges::sort(numbers);
+  return Between(numbers, (CountOf(numbers) - 1) / 2);
+}
+
+/// In the order in which they first occur.
+std::vector<double> Modes(std::span<const double> numbers) {
+  std::unordered_map<double, int64_t> counts;
+  int64_t most = 2;
+  for (const double number : numbers) most = std::max(most, ++counts[number]);
+  std::vector<double> modes;
+  for (const double number : numbers) {
+    if (std::exchange(counts[number], 0) == most) modes.push_back(number);
+  }
+  return modes;
+}
+
+Value Mode(std::span<double> numbers) {
+  const std::vector<double> modes = Modes(numbers);
+  return modes.empty() ? kNotAvailable : Number(modes.front());
+}
+
+Value AllModes(Call& call) {
+  const Numbers numbers = Collect(call);
+  const std::vector<double> modes = Modes(numbers.items);
+  if (!numbers.ok() || modes.empty()) return numbers.ok() ? kNotAvailable : numbers.error;
+  Array& results = call.host.MakeArray(std::ssize(modes), 1);
+  std::ranges::transform(modes, results.items, Number);
+  return ArrayValue(results);
+}
+
+template <bool kIsInclusive, int kParts>
+Value Percentile(Call& call) {
+  const Numbers sorted = Sorted(call, 0);
+  if (!sorted.ok()) return sorted.error;
+  const double share = kParts == 1 ? call.number(1) : std::trunc(call.number(1)) / kParts;
+  if (call.number(1) < 0 || share > 1) return kNumberError;
+  return Between(sorted.items,
+                 kIsInclusive ? share * (sorted.count() - 1) : (share * (sorted.count() + 1)) - 1);
+}
+
+template <bool kIsInclusive>
+Value PercentRank(Call& call) {
+  const Numbers sorted = Sorted(call, 0);
+  const double x = call.number(1);
+  if (!sorted.ok()) return sorted.error;
+  if (sorted.items.empty() || call.integer_or(2, 3) < 1) return kNumberError;
+  if (x < sorted.items.front() || x > sorted.items.back()) return kNotAvailable;
+  const auto at = std::ranges::lower_bound(sorted.items, x);
+  auto place = static_cast<double>(at - sorted.items.begin());
+  if (*at != x) place -= (*at - x) / (*at - *(at - 1));
+  if (kIsInclusive && sorted.count() == 1) return Number(1);
+  const double share =
+      kIsInclusive ? place / (sorted.count() - 1) : (place + 1) / (sorted.count() + 1);
+  return Number(RoundToPlaces(share, call.integer_or(2, 3), Rounding::kTowardZero));
+}
+
+template <bool kLargest>
+Value Nth(Call& call) {
+  const Numbers sorted = Sorted(call, 0);
+  if (!sorted.ok()) return sorted.error;
+  const double place = call.number(1);
+  if (place < 1 || place > sorted.count()) return kNumberError;
+  return Number(sorted.items[static_cast<size_t>(kLargest ? sorted.count() - place : place - 1)]);
+}
+
+template <bool kAveragesTies>
+Value Rank(Call& call) {
+  const Numbers sorted = Sorted(call, 1);
+  if (!sorted.ok()) return sorted.error;
+  const auto ties = std::ranges::equal_range(sorted.items, call.number(0));
+  if (ties.empty()) return kNotAvailable;
+  const auto ahead =
+      call.flag(2) ? ties.begin() - sorted.items.begin() : sorted.items.end() - ties.end();
+  return Number(static_cast<double>(ahead) +
+                (kAveragesTies ? static_cast<double>(ties.size() + 1) / 2 : 1));
+}
+
+Value TrimmedMean(Call& call) {
+  const Numbers sorted = Sorted(call, 0);
+  if (!sorted.ok()) return sorted.error;
+  if (call.number(1) < 0 || call.number(1) >= 1) return kNumberError;
+  const auto cut = static_cast<size_t>(sorted.count() * call.number(1) / 2);
+  return Number(Mean(sorted.items.subspan(cut, sorted.items.size() - (2 * cut))));
+}
+
+Value Frequency(Call& call) {
+  const Numbers data = Collect(call, 0, 1);
+  const Numbers bounds = Collect(call, 1, 2);
+  if (!data.ok() || !bounds.ok()) return data.ok() ? bounds.error : data.error;
+  std::map<double, size_t> places;
+  for (size_t i = 0; i < bounds.items.size(); ++i) places.emplace(bounds.items[i], i);
+  Array& counts = call.host.MakeArray(std::ssize(bounds.items) + 1, 1);
+  std::fill_n(counts.items, counts.rows, Number(0));
+  for (const double number : data.items) {
+    const auto bound = places.lower_bound(number);
+    ++counts.items[bound == places.end() ? bounds.items.size() : bound->second].number;
+  }
+  return ArrayValue(counts);
+}
+
+Value CountBlanks(Call& call) {
+  const Grid grid = call.grid(0);
+  int64_t blanks = grid.size();
+  grid.ForEach([&blanks](const Value& value, int32_t, int32_t) {
+    blanks -= value.is_text() && value.size == 0 ? 0 : 1;
+    return true;
+  });
+  return Number(static_cast<double>(blanks));
+}
+
+constexpr auto kSummaries = std::to_array<std::string_view>(
+    {"AVERAGE", "COUNT", "COUNTA", "MAX", "MIN", "PRODUCT", "STDEV", "STDEVP", "SUM", "VAR", "VARP",
+     "MEDIAN", "MODE", "LARGE", "SMALL", "PERCENTILE", "QUARTILE", "PERCENTILE.EXC",
+     "QUARTILE.EXC"});
+constexpr int64_t kFirstSummaryWithNumber = 14;
+
+struct Omissions {
+  bool hidden_rows = false;
+  bool errors = false;
+  bool subtotals = true;
+};
+
+/// A workbook does not say which rows a filter hid, so these are the hidden ones in its range.
+bool IsFiltered(Call& call, const Sheet& sheet, int32_t row) {
+  const Scope& scope = call.host.book().scopes()[sheet.scope];
+  const auto filter = scope.names.find("_filterdatabase");
+  if (filter != scope.names.end() && filter->second.contains(sheet.place)) return true;
+  return std::ranges::any_of(scope.tables, [&](const TableDefinition& table) {
+    return table.is_filtered && std::cmp_equal(table.sheet, sheet.place) &&
+           table.range.Contains({row, table.range.first.column});
+  });
+}
+
+bool IsOmitted(Call& call, const Area& area, int32_t row, int32_t position, Omissions omit) {
+  Book& book = call.host.book();
+  const Sheet& sheet = book.sheets()[area.sheet];
+  if (std::ranges::binary_search(sheet.hidden_rows, row) &&
+      (omit.hidden_rows || IsFiltered(call, sheet, row)))
+    return true;
+  const Column& column = sheet.column(position);
+  return omit.subtotals && !column.work.empty() &&
+         book.formulas()[column.work[column.From(row)].formula].is_subtotal;
+}
+
+/// Applies the summary that the first argument numbers to what is left of those from `first` on.
+Value Summarise(Call& call, int64_t number, size_t first, Omissions omit) {
+  const bool takes_number = number >= kFirstSummaryWithNumber;
+  if (takes_number && call.size() != first + 2) return kValueError;
+  std::vector<Grid> grids;
+  int64_t most = 1;
+  for (size_t i = first; i < (takes_number ? first + 1 : call.size()); ++i) {
+    for (const Grid& grid : GridsOf(call, i)) most += grids.emplace_back(grid).MostValues();
+  }
+  Array& kept = call.host.MakeArray(most, 1);
+  Value* next = kept.items;
+  for (const Grid& grid : grids) {
+    const Area* area = grid.area();
+    grid.ForEach([&](const Value& value, int32_t row, int32_t column) {
+      if (omit.errors && value.is_error()) return true;
+      if (area == nullptr || !IsOmitted(call, *area, area->top + row, area->left + column, omit))
+        *next++ = value;
+      return true;
+    });
+  }
+  std::array arguments{ArrayValue(kept), call.arguments.back()};
+  return call.host.Apply(*FindFunction(kSummaries[number - 1]),
+                         std::span(arguments).first(takes_number ? 2 : 1));
+}
+
+Value Subtotal(Call& call) {
+  const int64_t number = call.integer(0) - (call.integer(0) > 100 ? 100 : 0);
+  if (number < 1 || number > 11) return kValueError;
+  return Summarise(call, number, 1, {.hidden_rows = call.integer(0) > 100});
+}
+
+Value Aggregate(Call& call) {
+  const int64_t options = call.integer(1);
+  if (call.integer(0) < 1 || call.integer(0) > std::ssize(kSummaries) || options < 0 || options > 7)
+    return kValueError;
+  return Summarise(call, call.integer(0), 2, {(options & 1) != 0, (options & 2) != 0, options < 4});
+}
+
+constexpr Counting kAll = Counting::kAll;
+constexpr int kOlder = Function::kRemembered;
+constexpr int kNewer = Function::kRemembered | Function::kNewer;
+
+constexpr Function kFunctions[] = {
+    {"AGGREGATE", "nna*", Aggregate, kNewer},
+    {"AVEDEV", "r*", OfAll<MeanDeviation>, kOlder},
+    {"AVERAGE", "r*", Average},
+    {"AVERAGEA", "r*", OfAll<MeanOf, kAll>, kOlder},
+    {"COUNT", "x*", [](Call& c) { return Number(static_cast<double>(TotalsOf(c).numbers)); }},
+    {"COUNTA", "x*", [](Call& c) { return Number(static_cast<double>(TotalsOf(c).values)); }},
+    {"COUNTBLANK", "R", CountBlanks, kOlder},
+    {"DEVSQ", "r*", OfAll<SquaredDeviations>, kOlder},
+    {"FREQUENCY", "aa", Frequency},
+    {"GEOMEAN", "r*", OfAll<GeometricMean>, kOlder},
+    {"HARMEAN", "r*", OfAll<HarmonicMean>, kOlder},
+    {"KURT", "r*", OfAll<Kurtosis>, kOlder},
+    {"LARGE", "rn", Nth<true>},
+    {"MAX", "r*", Extreme<true>},
+    {"MAXA", "r*", OfAll<Most, kAll>, kOlder},
+    {"MEDIAN", "r*", OfAll<Median>, kOlder},
+    {"MIN", "r*", Extreme<false>},
+    {"MINA", "r*", OfAll<Least, kAll>, kOlder},
+    {"MODE", "a*", OfAll<Mode>, kOlder},
+    {"MODE.MULT", "a*", AllModes, kNewer},
+    {"MODE.SNGL", "a*", OfAll<Mode>, kNewer},
+    {"PERCENTILE", "rn", Percentile<true, 1>},
+    {"PERCENTILE.EXC", "rn", Percentile<false, 1>, Function::kNewer},
+    {"PERCENTILE.INC", "rn", Percentile<true, 1>, Function::kNewer},
+    {"PERCENTRANK", "rn|n", PercentRank<true>},
+    {"PERCENTRANK.EXC", "rn|n", PercentRank<false>, Function::kNewer},
+    {"PERCENTRANK.INC", "rn|n", PercentRank<true>, Function::kNewer},
+    {"QUARTILE", "rn", Percentile<true, 4>},
+    {"QUARTILE.EXC", "rn", Percentile<false, 4>, Function::kNewer},
+    {"QUARTILE.INC", "rn", Percentile<true, 4>, Function::kNewer},
+    {"RANK", "nr|b", Rank<false>},
+    {"RANK.AVG", "nr|b", Rank<true>, Function::kNewer},
+    {"RANK.EQ", "nr|b", Rank<false>, Function::kNewer},
+    {"SKEW", "r*", OfAll<Skew>, kOlder},
+    {"SKEW.P", "r*", OfAll<PopulationSkew>, kNewer},
+    {"SMALL", "rn", Nth<false>},
+    {"STDEV", "r*", OfAll<Spread<1, true>>, kOlder},
+    {"STDEV.P", "r*", OfAll<Spread<0, true>>, kNewer},
+    {"STDEV.S", "r*", OfAll<Spread<1, true>>, kNewer},
+    {"STDEVA", "r*", OfAll<Spread<1, true>, kAll>, kOlder},
+    {"STDEVP", "r*", OfAll<Spread<0, true>>, kOlder},
+    {"STDEVPA", "r*", OfAll<Spread<0, true>, kAll>, kOlder},
+    {"SUBTOTAL", "nR*", Subtotal, kOlder},
+    {"TRIMMEAN", "rn", TrimmedMean, kOlder},
+    {"VAR", "r*", OfAll<Spread<1, false>>, kOlder},
+    {"VAR.P", "r*", OfAll<Spread<0, false>>, kNewer},
+    {"VAR.S", "r*", OfAll<Spread<1, false>>, kNewer},
+    {"VARA", "r*", OfAll<Spread<1, false>, kAll>, kOlder},
+    {"VARP", "r*", OfAll<Spread<0, false>>, kOlder},
+    {"VARPA", "r*", OfAll<Spread<0, false>, kAll>, kOlder},
+};
+
+}  // namespace
+
+FunctionGroup StatisticalFunctions() { return {"Statistics", kFunctions}; }
+
+}  // namespace rowferry::formula

@@ -1,0 +1,201 @@
+#include "workbook/formula/reading/calculating_workbook.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/text.h"
+#include "workbook/formula/reading/block_patch.h"
+#include "workbook/formula/reading/calculation.h"
+#include "workbook/formula/reading/options.h"
+
+namespace rowferry::formula {
+namespace {
+
+/// Gathers faults, and says those of one cause in one line. A workbook may be opened twice in a
+/// run, so they are not tallied: the same line is said only once.
+class FaultReport {
+ public:
+  void Add(const Fault& fault, const Place& place) {
+    std::string cause = fault.obstacle.cause;
+    if (groups_.size() >= kMostCauses && !groups_.contains({fault.effect, cause}))
+      cause = "of further causes";
+    Group& group = groups_[{fault.effect, std::move(cause)}];
+    if (group.count++ == 0) group.first = place;
+  }
+
+  void Say(Context& context) {
+    for (const auto& [key, group] : std::exchange(groups_, {})) {
+      const auto& [effect, cause] = key;
+      std::string_view outcome = "the formula is not calculated and keeps its stored result";
+      if (effect == Fault::Effect::kFailed)
+        outcome = "the formula is not calculated and is read as #NAME?";
+      if (effect == Fault::Effect::kCut) outcome = "only a part of the formula's result is read";
+      const std::string more =
+          group.count > 1 ? fmt::format(" (and so for {})", Counted(group.count - 1, "more cell"))
+                          : "";
+      context.Say(Severity::kWarning, fmt::format("{}: {}, because {}{}", group.first.ToString(),
+                                                  outcome, cause, more));
+    }
+  }
+
+ private:
+  static constexpr size_t kMostCauses = 20;
+
+  struct Group {
+    int64_t count = 0;
+    Place first;
+  };
+
+  std::map<std::pair<Fault::Effect, std::string>, Group> groups_;
+};
+
+class CalculatingWorkbook final : public Workbook {
+ public:
+  CalculatingWorkbook(std::unique_ptr<Workbook> stored, std::string path, Context& context)
+      : stored_(std::move(stored)),
+        path_(std::move(path)),
+        context_(context),
+        opens_links_(FollowsLinks(context.options())),
+        recalculates_(opens_links_ || context.options().Flag(kRecalculate)) {}
+
+  [[nodiscard]] std::string_view format() const override { return stored_->format(); }
+  [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return stored_->sheets(); }
+  [[nodiscard]] DateSystem date_system() const override { return stored_->date_system(); }
+  Result<std::unique_ptr<BlockReader>> ReadSheet(size_t index, SheetExtras extras) override;
+  Result<std::shared_ptr<const SharedStrings>> Strings() override { return stored_->Strings(); }
+  Result<std::vector<StyleFormat>> Styles() override { return stored_->Styles(); }
+  Result<std::vector<CellComment>> Comments(size_t sheet) override {
+    return stored_->Comments(sheet);
+  }
+  Result<std::vector<CellRange>> MergedRanges(size_t sheet) override {
+    return stored_->MergedRanges(sheet);
+  }
+  Result<std::vector<NamedRange>> NamedRanges() override { return stored_->NamedRanges(); }
+  Result<std::vector<DocumentProperty>> Properties() override { return stored_->Properties(); }
+  Result<FormulaFacts> FactsForFormulas() override { return stored_->FactsForFormulas(); }
+
+  void KeepStoredResults() { recalculates_ = opens_links_ = false; }
+  void SayFaults() { report_.Say(context_); }
+
+  /// The sheet, in which the formulas of some rows have their results.
+  Result<const Sheet*> Calculate(int32_t sheet, int32_t top, int32_t bottom) {
+    if (!calculation_) {
+      Calculation::Request request{.path = path_,
+                                   .due = recalculates_ ? Due::kAll : Due::kUncalculated,
+                                   .opens_links = opens_links_,
+                                   .on_fault = [this](const Fault& fault) { return Judge(fault); }};
+      ARROW_ASSIGN_OR_RAISE(request.settings, SettingsOf(date_system(), context_));
+      ARROW_ASSIGN_OR_RAISE(calculation_,
+                            Calculation::Make(*stored_, std::move(request), context_));
+    }
+    ARROW_RETURN_NOT_OK(
+        calculation_->calculator().Calculate({sheet, top, 0, bottom, kSheetColumns - 1}));
+    return &calculation_->book().sheets()[sheet];
+  }
+
+ private:
+  Status Judge(const Fault& fault) {
+    const Place place{.location = path_,
+                      .sheet = calculation_->book().sheets()[fault.sheet].name,
+                      .row = fault.address.row,
+                      .sheet_column = fault.address.column};
+    if (fault.effect == Fault::Effect::kFellBack || context_.options().Flag(kSkipBadFormulas)) {
+      report_.Add(fault, place);
+      return Status::OK();
+    }
+    const bool is_cut = fault.effect == Fault::Effect::kCut;
+    const std::string_view remedy =
+        fault.obstacle.kind == Obstacle::Kind::kLink && !opens_links_
+            ? "pass --links to open it"
+            : "mend it, or open and save the workbook in a spreadsheet program";
+    return DataError(
+               "the formula {}, because {}",
+               is_cut ? "cannot be read whole" : "has no stored result and cannot be calculated",
+               fault.obstacle.cause)
+        .At(place)
+        .Remedy(fmt::format("{}; or pass --skip-bad-formulas to read {}", remedy,
+                            is_cut ? "the part that fits" : "it as #NAME?"));
+  }
+
+  std::unique_ptr<Workbook> stored_;
+  std::string path_;
+  Context& context_;
+  bool opens_links_;
+  bool recalculates_;
+  FaultReport report_;
+  std::unique_ptr<Calculation> calculation_;
+};
+
+class CalculatingReader final : public BlockReader {
+ public:
+  CalculatingReader(CalculatingWorkbook& workbook, std::unique_ptr<BlockReader> stored,
+                    size_t sheet, bool calculates)
+      : workbook_(workbook),
+        stored_(std::move(stored)),
+        sheet_(static_cast<int32_t>(sheet)),
+        calculates_(calculates) {}
+  ~CalculatingReader() override { workbook_.SayFaults(); }
+
+  Result<std::optional<CellBlock>> Next() override {
+    while (ready_.empty() && !ended_) {
+      ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, stored_->Next());
+      ended_ = !block;
+      calculates_ = calculates_ ||
+                    (block && std::ranges::any_of(block->columns, [](const CellColumn& column) {
+                       return column.kinds.Has(CellKind::kUncalculated);
+                     }));
+      if (!calculates_) return block;
+      ARROW_RETURN_NOT_OK(Accept(ended_ ? CellBlock() : *std::move(block)));
+    }
+    if (ready_.empty()) {
+      workbook_.SayFaults();
+      return std::nullopt;
+    }
+    CellBlock block = std::move(ready_.front());
+    ready_.pop_front();
+    return block;
+  }
+
+ private:
+  /// A block without rows stands for the end of the sheet, where an array formula may go on.
+  Status Accept(CellBlock block) {
+    const int32_t bottom = block.rows.empty() ? kLastReadableRow : std::ranges::max(block.rows);
+    const int32_t top =
+        block.rows.empty() ? next_row_ : std::min(next_row_, std::ranges::min(block.rows));
+    ARROW_ASSIGN_OR_RAISE(const Sheet* sheet, workbook_.Calculate(sheet_, top, bottom));
+    ARROW_ASSIGN_OR_RAISE(
+        std::vector<CellBlock> blocks,
+        WithResults(std::move(block), *sheet, next_row_, bottom, workbook_.date_system()));
+    std::ranges::move(blocks, std::back_inserter(ready_));
+    next_row_ = std::max(next_row_, bottom + 1);
+    return Status::OK();
+  }
+
+  CalculatingWorkbook& workbook_;
+  std::unique_ptr<BlockReader> stored_;
+  int32_t sheet_;
+  bool calculates_;
+  bool ended_ = false;
+  int32_t next_row_ = 1;
+  std::deque<CellBlock> ready_;
+};
+
+Result<std::unique_ptr<BlockReader>> CalculatingWorkbook::ReadSheet(size_t index,
+                                                                    SheetExtras extras) {
+  ARROW_ASSIGN_OR_RAISE(auto reader, stored_->ReadSheet(index, extras));
+  return std::make_unique<CalculatingReader>(*this, std::move(reader), index, recalculates_);
+}
+
+}  // namespace
+
+std::unique_ptr<Workbook> WithCalculation(std::unique_ptr<Workbook> workbook, std::string path,
+                                          Context& context) {
+  return std::make_unique<CalculatingWorkbook>(std::move(workbook), std::move(path), context);
+}
+
+void KeepStoredResults(Workbook& workbook) {
+  if (auto* calculating = dynamic_cast<CalculatingWorkbook*>(&workbook))
+    calculating->KeepStoredResults();
+}
+
+}  // namespace rowferry::formula

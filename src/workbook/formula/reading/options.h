@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/options.h"
+
+namespace rowferry::formula {
+
+inline constexpr Option kRecalculate{.name = "recalculate",
+                                     .type = OptionType::kFlag,
+                                     .help =
+                                         "Calculate every formula anew. By default only those "
+                                         "without a stored result are calculated."};
+inline constexpr Option kSkipBadFormulas{
+    .name = "skip-bad-formulas",
+    .type = OptionType::kFlag,
+    .help =
+        "Read a formula that has no stored result and cannot be calculated as #NAME?, with a "
+        "warning, instead of failing."};
+inline constexpr Option kLinks{.name = "links",
+                               .type = OptionType::kFlag,
+                               .help =
+                                   "Recalculate with the present values of linked workbooks, which "
+                                   "are looked for by name in the workbook's own folder."};
+inline constexpr Option kLinkDir{
+    .name = "link-dir",
+    .value_name = "FOLDER",
+    .help = "As --links, but look for the linked workbooks in this folder."};
+inline constexpr Option kMissingLinks{.name = "missing-links",
+                                      .type = OptionType::kChoice,
+                                      .value_name = "fail|stored",
+                                      .default_value = "fail",
+                                      .help =
+                                          "Fail if a linked workbook is not there, or use the "
+                                          "values that are stored of it, with a warning."};
+
+}  // namespace rowferry::formula
