@@ -1,23 +1,56 @@
 #pragma once
 
+#include <arrow/type_fwd.h>
+
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/context.h"
 
 namespace rowferry {
 
 struct CopyReport {
+  /// A table of the source, as it was planned.
+  struct Table {
+    std::string format;
+    int64_t files = 0;
+    int64_t splits = 0;
+    std::optional<int64_t> rows;  ///< If that is known without reading them.
+    std::shared_ptr<arrow::Schema> schema;
+  };
+
+  struct Seconds {
+    double plan = 0;
+    double transfer = 0;
+    double commit = 0;
+    double verify = 0;
+  };
+
+  std::vector<Table> tables;
+  std::string destination_format;
+  bool is_one_stream = true;  ///< Otherwise each split has a writer.
+  bool is_atomic = true;
+
   /// Rows that met --where and --limit. After a success it is the sum of the next two.
   int64_t rows_read = 0;
   int64_t rows_written = 0;
   int64_t rows_rejected = 0;
+  int64_t rows_resumed = 0;  ///< Those of the written rows that earlier runs wrote.
+  bool is_dry_run = false;
+  bool is_verified = false;
+  Seconds seconds;
   /// After a failure, what became of the destination. It may be empty.
   std::string aftermath;
 };
 
-/// The main job. `report` is filled in after a failure too.
+/// The main job. ParseSettings makes the options. `report` is filled in after a failure too.
+Status Copy(std::span<const std::string> sources, const std::string& destination,
+            const Options& options, Observer observer, CopyReport& report);
+
+/// The same in a context that the caller has made. It writes no --report.
 Status Copy(std::span<const std::string> sources, const std::string& destination, Context& context,
             CopyReport& report);
 

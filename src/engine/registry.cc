@@ -1,6 +1,7 @@
 #include "engine/registry.h"
 
 #include "core/common_options.h"
+#include "core/resumable.h"
 #include "core/values/notation.h"
 #include "proof/options.h"
 #include "storage/file_sink.h"
@@ -20,7 +21,8 @@ const OptionList& AnySourceOptions() {
 }
 
 const OptionList& AnyDestinationOptions() {
-  static const OptionList options{&kTo, &kOverwrite, &kRejects, &kMaxRejects};
+  static const OptionList options{&kTo,     &kOverwrite, &kRejects,    &kMaxRejects,    &kDryRun,
+                                  &kVerify, &kReport,    &kCheckpoint, &kCheckpointRows};
   return options;
 }
 

@@ -34,7 +34,7 @@ void AppendPlace(const Place& place, std::string& out) {
 
 }  // namespace
 
-Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destination,
+Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destination, bool may_replace,
                                                    Context& context) {
   const Options& options = context.options();
   if (!options.Has(kRejects)) {
@@ -47,7 +47,7 @@ Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destinatio
   // empty a store.
   std::error_code missing;
   const uintmax_t size = std::filesystem::file_size(path, missing);
-  if (!missing && size > 0 && !options.Flag(kOverwrite)) {
+  if (!missing && size > 0 && !may_replace && !options.Flag(kOverwrite)) {
     return DataError("the file for rejected rows exists and is not empty")
         .At({.location = path})
         .Remedy("move it away, or give --rejects another name");
@@ -85,11 +85,16 @@ Status RejectLog::Record(const RejectedRow& row) {
   line += "}\n";
 
   const std::scoped_lock lock(mutex_);
-  if (const int64_t most = context_.options().Integer(kMaxRejects); count_ == most) {
+  if (const int64_t most = context_.options().Integer(kMaxRejects); count_ >= most) {
     Error error = row.error;
     error.cause += fmt::format(", and --max-rejects allows only {}", Counted(most, "rejected row"));
     return std::move(error).Remedy("correct the source, or raise --max-rejects");
   }
+  if (on_record_) on_record_(row.error.place, line);
+  return Restore(line);
+}
+
+Status RejectLog::Restore(std::string_view line) {
   ++count_;
   return file_->stream()->Write(line);
 }

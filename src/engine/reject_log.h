@@ -14,12 +14,20 @@ namespace rowferry {
 /// is what Context::Reject calls.
 class RejectLog {
  public:
-  /// Null without --rejects.
-  static Result<std::unique_ptr<RejectLog>> Open(const std::string& destination, Context& context);
+  /// Null without --rejects. With `may_replace`, a file that is there is this run's own.
+  static Result<std::unique_ptr<RejectLog>> Open(const std::string& destination, bool may_replace,
+                                                 Context& context);
 
   ~RejectLog();
   RejectLog(const RejectLog&) = delete;
   RejectLog& operator=(const RejectLog&) = delete;
+
+  using Listener = std::function<void(const Place&, const std::string& line)>;
+
+  /// It is told of each row that is recorded, from any thread.
+  void set_on_record(Listener listener) { on_record_ = std::move(listener); }
+  /// Adds a line that an earlier run of the same copy recorded.
+  Status Restore(std::string_view line);
 
   /// The rows that follow have these columns.
   void StartTable(const arrow::Schema& schema);
@@ -35,6 +43,7 @@ class RejectLog {
   std::unique_ptr<OutputFile> file_;
   std::vector<std::string> json_names_;
   std::string json_types_;
+  Listener on_record_;
   std::mutex mutex_;
   int64_t count_ = 0;
 };

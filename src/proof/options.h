@@ -1,9 +1,17 @@
 #pragma once
 
+#include "connectors/hbase/sync/policy.h"
 #include "core/options.h"
 
 namespace rowferry {
 
+using hbase::kDryRun;
+
+inline constexpr Option kVerify{.name = "verify",
+                                .type = OptionType::kFlag,
+                                .help =
+                                    "Read the destination back at the end, and fail unless it "
+                                    "holds the rows as they were sent."};
 inline constexpr Option kReport{
     .name = "report",
     .value_name = "FILE",
@@ -26,6 +34,6 @@ inline constexpr Option kDifferences{
     .value_name = "FILE",
     .help = "Write all differences as a table, in the format of its extension or of --to."};
 
-inline OptionList DiffOptions() { return {&kAOption, &kBOption, &kDifferences, &kReport}; }
+inline OptionList DiffOptions() { return {&kAOption, &kBOption, &kDifferences}; }
 
 }  // namespace rowferry

@@ -1,11 +1,13 @@
 #include "proof/report_file.h"
 
 #include <arrow/io/interfaces.h>
+#include <arrow/type.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/values/format.h"
+#include "core/values/types.h"
 #include "engine/open.h"
 #include "proof/options.h"
 #include "storage/input_file.h"
@@ -54,6 +56,18 @@ Json AsJson(const Error& error) {
   return json;
 }
 
+Json AsJson(const CopyReport::Table& table) {
+  Json columns = Json::array();
+  for (const auto& field : table.schema->fields()) {
+    columns.push_back({{"name", field->name()}, {"type", TypeName(*field->type())}});
+  }
+  return {{"format", table.format},
+          {"files", table.files},
+          {"splits", table.splits},
+          {"rows", table.rows ? Json(*table.rows) : Json()},
+          {"columns", std::move(columns)}};
+}
+
 }  // namespace
 
 Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
@@ -74,6 +88,27 @@ Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
     if (self.forward_) self.forward_(severity, text);
   };
   return file;
+}
+
+Status ReportFile::Write(std::span<const std::string> sources, const std::string& destination,
+                         const CopyReport& report, const Status& outcome) {
+  Json facts{{"sources", Json::array()},
+             {"destination", WithoutSecrets(destination)},
+             {"dry_run", report.is_dry_run},
+             {"verified", report.is_verified},
+             {"rows_read", report.rows_read},
+             {"rows_written", report.is_dry_run ? 0 : report.rows_written},
+             {"rows_rejected", report.rows_rejected},
+             {"rows_resumed", report.rows_resumed},
+             {"tables", Json::array()},
+             {"output", report.aftermath.empty() ? Json() : Json(report.aftermath)}};
+  for (const std::string& source : sources) facts["sources"].push_back(WithoutSecrets(source));
+  for (const CopyReport::Table& table : report.tables) facts["tables"].push_back(AsJson(table));
+  facts["seconds"] = {{"plan", Rounded(report.seconds.plan)},
+                      {"transfer", Rounded(report.seconds.transfer)},
+                      {"commit", Rounded(report.seconds.commit)},
+                      {"verify", Rounded(report.seconds.verify)}};
+  return Finish("copy", facts, outcome);
 }
 
 Status ReportFile::Write(const DiffRequest& request, const Result<DiffReport>& report) {

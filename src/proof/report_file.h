@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/copy.h"
 #include "proof/diff.h"
 
 namespace rowferry::proof {
@@ -20,7 +21,9 @@ class ReportFile {
                                                   std::span<const std::string> locations,
                                                   Observer& observer);
 
-  /// Returns the run's own failure, if there is one, and otherwise any failure to write.
+  /// Both return the run's own failure, if there is one, and otherwise any failure to write.
+  Status Write(std::span<const std::string> sources, const std::string& destination,
+               const CopyReport& report, const Status& outcome);
   Status Write(const DiffRequest& request, const Result<DiffReport>& report);
 
  private:

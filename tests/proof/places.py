@@ -29,6 +29,12 @@ def orders(count, first=0):
     )
 
 
+def ids(folder):
+    """Of a folder of Parquet files, as pyarrow reads them."""
+    files = (pq.ParquetFile(path) for path in folder.rglob("*.parquet"))
+    return sorted(value for file in files for value in file.read(["id"])["id"].to_pylist())
+
+
 class Places:
     def __init__(self, request, folder):
         self.request = request

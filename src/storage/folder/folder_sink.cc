@@ -1,6 +1,7 @@
 #include "storage/folder/folder_sink.h"
 
 #include <arrow/type.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <set>
 
 #include "core/common_options.h"
+#include "core/resumable.h"
 #include "core/text.h"
 #include "storage/compression.h"
 #include "storage/folder/folder_content.h"
@@ -44,7 +46,16 @@ Status CheckDeletable(const HeldFiles& files) {
       .Remedy("move it away, pass --append, or choose another folder");
 }
 
-class FolderSink final : public Sink {
+/// The name that the staging folder takes once the commit is done, while it is being removed.
+std::string Spent(const std::string& staging) { return staging + "-spent"; }
+
+Status Synchronize(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.is_open() && fsync(file.number()) == 0) return Status::OK();
+  return SystemError(errno, "write", path);
+}
+
+class FolderSink final : public Sink, public ResumableSink {
  public:
   FolderSink(std::string folder, FileFormat format, Context& context)
       : folder_(std::move(folder)),
@@ -67,6 +78,8 @@ class FolderSink final : public Sink {
           .Remedy("remove the file, or choose another name");
     }
     if (Flag(kAppend) || Flag(kReplacePartitions)) return Status::OK();
+    // What the folder holds may be this copy's own, from a run that ended in its commit.
+    if (Has(kCheckpoint)) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
     return CheckHeld(held);
   }
@@ -78,20 +91,46 @@ class FolderSink final : public Sink {
   }
 
   Result<std::string> Prepare(const TableInfo& table) override {
-    schema_ = table.schema;
-    ARROW_ASSIGN_OR_RAISE(const auto keys, FindPartitionColumns(*schema_, context_.options()));
-    for (const int key : keys) keys_.push_back(schema_->field(key)->name());
-    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
-    ARROW_RETURN_NOT_OK(CheckHeld(held));
-    adds_to_files_ = Flag(kAppend) && !held.empty();
-
+    ARROW_RETURN_NOT_OK(Examine(table));
     // On the destination's own disk, where a move is instant.
     const std::string staging = JoinPath(NearestExisting(folder_), TemporaryName());
     if (mkdir(staging.c_str(), ACCESSPERMS) != 0) return SystemError(errno, "write", folder_);
     staging_.folder = staging;
     staging_.table_name = table.name;
+    if (Has(kCheckpoint)) ARROW_RETURN_NOT_OK(KeepJournal());
     return staging_.Serialize();
   }
+
+  Result<std::string> Resume(const TableInfo& table, const std::string& state) override {
+    ARROW_ASSIGN_OR_RAISE(Staging staging, Staging::Deserialize(state));
+    ARROW_RETURN_NOT_OK(CheckOwn(staging.folder));
+    staging_ = std::move(staging);
+    ARROW_RETURN_NOT_OK(KeepJournal());
+    if (!journal_.Undo()) {
+      return IoError("the folder has changed since a run ended halfway through its commit")
+          .At({.location = folder_})
+          .Remedy(fmt::format("the files that it lacks are in {}", Quoted(staging_.folder)));
+    }
+    ARROW_RETURN_NOT_OK(Examine(table));
+    return state;
+  }
+
+  Status Persist(const Receipt& receipt) override {
+    ARROW_ASSIGN_OR_RAISE(const StagedFiles staged, StagedFilesOf({&receipt, 1}));
+    for (const StagedFile& file : staged) {
+      ARROW_RETURN_NOT_OK(Synchronize(JoinPath(staging_.folder, file.name)));
+    }
+    return Synchronize(staging_.folder);
+  }
+
+  bool HasCommitted(const std::string& state) override {
+    const Result<Staging> staging = Staging::Deserialize(state);
+    if (!staging.ok() || IsFolder(staging->folder) || !IsFolder(folder_)) return false;
+    if (CheckOwn(Spent(staging->folder)).ok()) RemoveTree(Spent(staging->folder));
+    return true;
+  }
+
+  void Suspend() override { journal_.Undo(); }
 
   Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
     ARROW_ASSIGN_OR_RAISE(Staging staging, Staging::Deserialize(task.state));
@@ -106,8 +145,14 @@ class FolderSink final : public Sink {
     }
     ARROW_ASSIGN_OR_RAISE(const bool created, IsFolder(folder_) ? false : CreateWhole(staged));
     if (!created) ARROW_RETURN_NOT_OK(Update(staged));
+    // In one step, so that a later run never finds half of what it would need to undo this.
+    const std::string spent = Spent(staging_.folder);
+    if (const int code = RenameWithoutReplacing(staging_.folder, spent); code != 0) {
+      return SystemError(code, "write", folder_);
+    }
     journal_ = {};
-    RemoveTree(std::exchange(staging_.folder, ""));
+    staging_.folder.clear();
+    RemoveTree(spent);
     return Status::OK();
   }
 
@@ -124,6 +169,25 @@ class FolderSink final : public Sink {
  private:
   [[nodiscard]] bool Has(const Option& option) const { return context_.options().Has(option); }
   [[nodiscard]] bool Flag(const Option& option) const { return context_.options().Flag(option); }
+
+  Status KeepJournal() { return journal_.KeepIn(JoinPath(staging_.folder, "journal")); }
+
+  /// The folder will be deleted, and its name comes from a file that anybody may have edited.
+  static Status CheckOwn(const std::string& staging) {
+    if (IsFolder(staging) && NameOf(staging).starts_with(".rowferry-")) return Status::OK();
+    return IoError("the folder with the files of the earlier run is gone")
+        .At({.location = staging})
+        .Remedy("run in the same working folder, or remove the checkpoint to start again");
+  }
+
+  Status Examine(const TableInfo& table) {
+    schema_ = table.schema;
+    ARROW_ASSIGN_OR_RAISE(const auto keys, FindPartitionColumns(*schema_, context_.options()));
+    for (const int key : keys) keys_.push_back(schema_->field(key)->name());
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    adds_to_files_ = Flag(kAppend) && !held.empty();
+    return CheckHeld(held);
+  }
 
   [[nodiscard]] Status CheckHeld(const HeldFiles& held) const {
     if (held.empty()) return Status::OK();

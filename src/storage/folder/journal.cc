@@ -1,13 +1,41 @@
 #include "storage/folder/journal.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 
-#include "storage/local_disk.h"
+#include "core/bytes.h"
 
 namespace rowferry {
+
+Status Journal::KeepIn(const std::string& path) {
+  log_path_ = path;
+  log_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE));
+  struct stat facts{};
+  if (!log_.is_open() || fstat(log_.number(), &facts) != 0) return SystemError(errno, "open", path);
+  std::string bytes(facts.st_size, '\0');
+  if (pread(log_.number(), bytes.data(), bytes.size(), 0) != facts.st_size) {
+    return SystemError(errno, "read", path);
+  }
+  for (ByteReader reader(bytes); !reader.done();) {
+    Step step{.from = std::string(reader.Sized()),
+              .to = std::string(reader.Sized()),
+              .log_offset = log_size_};
+    if (!reader.ok()) break;
+    // Only the last move may be noted without having been made, or after it was taken back.
+    if (reader.done() && access(step.from.c_str(), F_OK) == 0) break;
+    steps_.push_back(std::move(step));
+    log_size_ = std::ssize(bytes) - std::ssize(reader.rest());
+  }
+  return CutLog(log_size_) ? Status::OK() : SystemError(errno, "write", path).ToStatus();
+}
+
+bool Journal::CutLog(int64_t size) {
+  log_size_ = size;
+  return !log_.is_open() || ftruncate(log_.number(), size) == 0;
+}
 
 Status Journal::MakeFolder(const std::string& folder) {
   if (folder.empty() || IsFolder(folder)) return Status::OK();
@@ -23,10 +51,21 @@ Status Journal::MakeFolder(const std::string& folder) {
 }
 
 Result<bool> Journal::Move(const std::string& from, const std::string& to) {
+  const int64_t offset = log_size_;
+  if (log_.is_open()) {
+    std::string note;
+    AppendSized(from, note);
+    AppendSized(to, note);
+    if (write(log_.number(), note.data(), note.size()) != std::ssize(note)) {
+      return SystemError(errno, "write", log_path_);
+    }
+    log_size_ += std::ssize(note);
+  }
   const int code = RenameWithoutReplacing(from, to);
+  if (code != 0 && !CutLog(offset)) return SystemError(errno, "write", log_path_);
   if (code == EEXIST) return false;
   if (code != 0) return SystemError(code, fmt::format("move {} there", NameOf(from)), to);
-  steps_.push_back({.from = from, .to = to});
+  steps_.push_back({.from = from, .to = to, .log_offset = offset});
   return true;
 }
 
@@ -36,9 +75,14 @@ bool Journal::Undo() {
     const Step& step = steps_.back();
     if (step.from.empty()) {
       rmdir(step.to.c_str());
-    } else if (RenameWithoutReplacing(step.to, step.from) != 0) {
-      restored = false;
+      continue;
     }
+    // A partition that lost all its files may be gone.
+    const bool has_folder = Journal().MakeFolder(FolderOf(step.from)).ok();
+    const bool is_back = has_folder && RenameWithoutReplacing(step.to, step.from) == 0;
+    // The log must stay true, so that a later run can try again.
+    if (log_.is_open() && !(is_back && CutLog(step.log_offset))) return false;
+    restored = restored && is_back;
   }
   return restored;
 }

@@ -3,13 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "core/error.h"
+#include "storage/local_disk.h"
 
 namespace rowferry {
 
 /// Changes to folders that can be taken back.
 class Journal {
  public:
+  /// Notes each move in a file before it is made, so that not even a kill stands in the way of
+  /// Undo. It takes on the moves that the file already has.
+  Status KeepIn(const std::string& path);
+
   /// Creates `folder` and those above it, as far as they are missing.
   Status MakeFolder(const std::string& folder);
   /// False if `to` exists.
@@ -21,9 +25,15 @@ class Journal {
   struct Step {
     std::string from;  ///< Empty for a new folder.
     std::string to;
+    int64_t log_offset = 0;
   };
 
+  bool CutLog(int64_t size);
+
   std::vector<Step> steps_;
+  std::string log_path_;
+  Descriptor log_;
+  int64_t log_size_ = 0;
 };
 
 /// Deletes a folder of ours with all that it holds, as far as it can.

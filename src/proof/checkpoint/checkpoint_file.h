@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/sink.h"
+#include "proof/checkpoint/job.h"
+#include "storage/local_disk.h"
+
+namespace rowferry::proof {
+
+/// A part of a split that has reached the destination.
+struct Step {
+  struct Rejection {
+    std::string line;  ///< Of the file of --rejects.
+    Place place;
+  };
+
+  Receipt receipt;  ///< Its attempt counts the steps of its split.
+  int64_t rows_read = 0;
+  std::optional<std::string> last_key;  ///< Nothing if the step ends its split.
+  std::vector<Rejection> rejected;
+};
+
+/// The file of --checkpoint, in the format that docs/proof.md describes. It is locked while this
+/// object lives. What a call adds is on the disk when it returns.
+class CheckpointFile {
+ public:
+  enum class Phase : uint8_t { kNew, kCopying, kCommitting, kComplete };
+
+  struct Start {
+    JobIdentity job;
+    std::string plan;
+    std::string sink_state;
+  };
+
+  /// Creates a missing file, and reads one that is there.
+  static Result<std::unique_ptr<CheckpointFile>> Open(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] const Start& start() const { return start_; }
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
+  Status Begin(Start start);
+  Status Add(Step step);
+  Status Enter(Phase phase);
+  void Remove();
+
+ private:
+  CheckpointFile(std::string path, Descriptor file)
+      : path_(std::move(path)), file_(std::move(file)) {}
+
+  Status Load();
+  Status TakeLine(std::string_view line);
+  Status Append(const nlohmann::ordered_json& record);
+
+  std::string path_;
+  Descriptor file_;
+  int64_t size_ = 0;  ///< Of its whole lines.
+  Phase phase_ = Phase::kNew;
+  Start start_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace rowferry::proof

@@ -1,0 +1,223 @@
+#include "proof/verifier.h"
+
+#include <arrow/type.h>
+
+#include <deque>
+
+#include "core/text.h"
+#include "core/values/parse.h"
+#include "engine/scan.h"
+#include "proof/canonical.h"
+
+namespace rowferry::proof {
+namespace {
+
+constexpr int64_t kTaskBytes = 8 << 20;
+constexpr int64_t kDigestsBetweenChecks = 1 << 14;
+
+/// A sink adds to the place of a row that it rejects.
+Place WholeRow(Place place) {
+  place.sheet_column = -1;
+  place.column.clear();
+  if (place.row > 0) place.key.clear();
+  return place;
+}
+
+/// With the types that were sent, so that no reader has to guess them.
+ScanRequest RequestFor(const arrow::Schema& sent, const ReadBack& plan, const Connector& writer,
+                       const TimeZone& zone) {
+  if (plan.is_wide) return {.destination = std::string(writer.name)};
+  ScanRequest request;
+  for (int field = 0; field < sent.num_fields(); ++field) {
+    const ReadBack::Column& column = plan.columns[field];
+    auto type = PlainType(sent.field(field)->type());
+    const bool is_open = column.name.empty() || column.is_json || type->id() == arrow::Type::NA;
+    if (is_open || !TextParser::Make(type, zone).ok()) continue;
+    request.types.push_back({.column = column.name, .type = std::move(type), .is_pinned = true});
+  }
+  return request;
+}
+
+Status WhileReadingBack(const Status& status) {
+  if (status.ok()) return status;
+  Error error = Error::From(status);
+  if (error.kind == ErrorKind::kCancelled) return status;
+  return Error{.kind = error.kind == ErrorKind::kIo ? ErrorKind::kIo : ErrorKind::kData,
+               .cause = "--verify could not read the rows back: " + error.cause,
+               .place = std::move(error.place)};
+}
+
+}  // namespace
+
+void Verifier::Surplus::Add(int64_t more, Place place) {
+  if (more <= 0) return;
+  if (count == 0 || place < first) first = std::move(place);
+  count += more;
+}
+
+Result<std::unique_ptr<Verifier>> Verifier::Make(std::string location,
+                                                 const OpenedSink& destination, Context& context) {
+  ARROW_RETURN_NOT_OK(ReadBack::CheckPossible(location, destination, context.options()));
+  return std::unique_ptr<Verifier>(
+      new Verifier(std::move(location), *destination.connector, context));
+}
+
+Status Verifier::StartTable(std::shared_ptr<arrow::Schema> schema) {
+  Table table{.schema = std::move(schema)};
+  table.column_sums.resize(table.schema->num_fields());
+  ARROW_ASSIGN_OR_RAISE(table.plan,
+                        ReadBack::Make(location_, writer_, *table.schema, context_.options()));
+  ARROW_ASSIGN_OR_RAISE(table.digester,
+                        Digester::ForSent(table.schema, table.plan, tables_.size(), context_));
+  tables_.push_back(std::move(table));
+  return Status::OK();
+}
+
+Status Verifier::AddSent(const Batch& batch) {
+  Table& table = tables_.back();
+  ARROW_ASSIGN_OR_RAISE(const Digests digests, table.digester->Digest(batch));
+  const std::scoped_lock lock(mutex_);
+  for (size_t i = 0; i < digests.column_sums.size(); ++i) {
+    table.column_sums[i] += digests.column_sums[i];
+  }
+  return Add(batch, digests, sent_);
+}
+
+void Verifier::AddRejected(Place place) {
+  const std::scoped_lock lock(mutex_);
+  rejected_.insert(WholeRow(std::move(place)));
+}
+
+Status Verifier::Add(const Batch& batch, const Digests& digests, Side& side) {
+  const size_t table = places_.NumberOf(batch.origin.table);
+  std::string place;
+  for (const auto& [digest, row] : digests.items) {
+    place.clear();
+    RowPlaces::Append(table, batch.origin, row, place);
+    ARROW_RETURN_NOT_OK(side.digests.Add({{digest.data(), digest.size()}, place}));
+  }
+  side.count += std::ssize(digests.items);
+  return Status::OK();
+}
+
+Status Verifier::Check(std::span<const Receipt> receipts, const std::atomic<bool>* cancelled) {
+  std::vector<int64_t> rows(tables_.size());
+  for (const Receipt& receipt : receipts)
+    rows[rows.size() == 1 ? 0 : receipt.split] += receipt.rows;
+  std::vector<Options> options;
+  for (const Table& table : tables_) options.push_back(table.plan.options);
+  std::vector<std::vector<Options>> parts{options};
+  if (tables_.size() > 1) {
+    ARROW_RETURN_NOT_OK(WhileReadingBack(
+        SheetsOfTables(location_, writer_, options, rows, context_.options()).Value(&parts)));
+  }
+  Side found(context_);
+  for (size_t table = 0; table < tables_.size(); ++table) {
+    // A table without rows may have no file or index.
+    if (rows[table] == 0) continue;
+    for (Options& part : parts[table]) {
+      ARROW_RETURN_NOT_OK(WhileReadingBack(ReadTable(table, std::move(part), cancelled, found)));
+    }
+  }
+  ARROW_RETURN_NOT_OK(sent_.digests.Sort());
+  ARROW_RETURN_NOT_OK(found.digests.Sort());
+  return Compare(found);
+}
+
+Status Verifier::ReadTable(size_t index, Options options, const std::atomic<bool>* cancelled,
+                           Side& found) {
+  Table& table = tables_[index];
+  ARROW_ASSIGN_OR_RAISE(const auto context,
+                        Context::Make(std::move(options), {.cancelled = cancelled}));
+  ARROW_ASSIGN_OR_RAISE(
+      OpenedSource source,
+      OpenSource({&location_, 1},
+                 RequestFor(*table.schema, table.plan, writer_, context->time_zone()), *context));
+  ARROW_ASSIGN_OR_RAISE(const auto scan, Scan::Make(std::move(source), *context));
+  ARROW_ASSIGN_OR_RAISE(const auto digester, Digester::ForFound(*table.schema, scan->schema(),
+                                                                table.plan, index, *context));
+  MergedSplits batches(*scan, *context);
+  const size_t in_flight = context->TasksInFlight(kTaskBytes, context->memory().sink_share());
+  std::deque<Batch> waiting;
+  TaskQueue<Result<Digests>> tasks(context->pool());
+  for (bool more = true; more || !tasks.empty();) {
+    if (more && tasks.size() < in_flight) {
+      ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, batches.Next());
+      more = batch.has_value();
+      if (!more) continue;
+      // Otherwise it may be an older row, and if not, it is missed later.
+      if (!batch->rejected.empty() && !table.plan.may_hold_more) return batch->rejected[0].error;
+      tasks.Push(
+          [&, &rows = waiting.emplace_back(std::move(*batch))] { return digester->Digest(rows); });
+      continue;
+    }
+    ARROW_ASSIGN_OR_RAISE(const Digests digests, tasks.Pop());
+    for (size_t i = 0; i < digests.column_sums.size(); ++i) {
+      table.column_sums[i] -= digests.column_sums[i];
+    }
+    ARROW_RETURN_NOT_OK(Add(waiting.front(), digests, found));
+    waiting.pop_front();
+  }
+  return scan->Verify();
+}
+
+Status Verifier::Compare(Side& found) {
+  const auto place_of = [this](const auto& record) {
+    ByteReader packed(record.payload);
+    return places_.Take(packed);
+  };
+  const bool may_hold_more = tables_.front().plan.may_hold_more;
+  Surplus missing;
+  Surplus extra;
+  std::string digest;
+  std::string last_found;
+  for (int64_t step = 0;; ++step) {
+    if (step % kDigestsBetweenChecks == 0) ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    auto sent = sent_.digests.Peek();
+    auto there = found.digests.Peek();
+    if (!sent && !there) break;
+    digest = !there || (sent && sent->key < there->key) ? sent->key : there->key;
+
+    // Rows that are alike share a digest, so only their numbers can be compared.
+    int64_t spare = 0;
+    int64_t excused = 0;  // Several rows may share a place, of which not all were rejected.
+    for (; there && there->key == digest; there = found.digests.Peek(), ++spare) {
+      last_found = there->payload;
+      ARROW_RETURN_NOT_OK(found.digests.Pop());
+    }
+    for (; sent && sent->key == digest; sent = sent_.digests.Peek()) {
+      const bool was_rejected = !rejected_.empty() && rejected_.contains(WholeRow(place_of(*sent)));
+      if (!was_rejected && --spare < 0) missing.Add(1, place_of(*sent));
+      if (was_rejected) ++excused;
+      ARROW_RETURN_NOT_OK(sent_.digests.Pop());
+    }
+    if (!may_hold_more && spare > excused) {
+      extra.Add(spare - excused, place_of(wide::RecordSorter::Record{.payload = last_found}));
+    }
+  }
+  if (missing.count == 0 && extra.count == 0) return Status::OK();
+  return Failure(missing, extra, /*sums_tell=*/sent_.count == found.count && rejected_.empty());
+}
+
+Error Verifier::Failure(const Surplus& missing, const Surplus& extra, bool sums_tell) const {
+  const std::string_view unit = tables_.front().plan.is_wide ? "cell" : "row";
+  std::string cause;
+  if (missing.count > 0) {
+    cause = fmt::format("{} did not come back as sent", Counted(missing.count, unit));
+  } else {
+    cause = fmt::format("the destination holds {} more than were sent", Counted(extra.count, unit));
+  }
+  if (missing.count > 1 || (missing.count == 0 && extra.count > 1)) cause += ", this one first";
+  std::vector<std::string> columns;
+  for (const Table& table : tables_) {
+    for (int field = 0; sums_tell && field < table.schema->num_fields(); ++field) {
+      if (table.column_sums[field] != 0) columns.push_back(table.schema->field(field)->name());
+    }
+  }
+  if (!columns.empty()) cause += "; the values differ in " + QuotedList(columns);
+  return DataError("--verify found that {}", cause)
+      .At(missing.count > 0 ? missing.first : extra.first)
+      .Remedy("see any warnings above, and compare the two with rowferry diff");
+}
+
+}  // namespace rowferry::proof

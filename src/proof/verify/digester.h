@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "core/context.h"
+#include "proof/verify/read_back.h"
+
+namespace rowferry::proof {
+
+/// The digests of one batch.
+struct Digests {
+  struct Item {
+    std::array<char, 16> digest;
+    int64_t row;
+  };
+
+  std::vector<Item> items;  ///< One for each row or, of a wide table, for each cell.
+  /// For each column that was sent, a sum over its values. Empty for a wide table.
+  std::vector<uint64_t> column_sums;
+};
+
+/// Gives a row the same digest on its way to the destination and on its way back. Any thread may
+/// use it.
+class Digester {
+ public:
+  /// `table` keeps the rows of several tables apart. `context` must outlive it.
+  static Result<std::unique_ptr<Digester>> ForSent(const std::shared_ptr<arrow::Schema>& sent,
+                                                   const ReadBack& plan, size_t table,
+                                                   Context& context);
+  static Result<std::unique_ptr<Digester>> ForFound(const arrow::Schema& sent,
+                                                    const std::shared_ptr<arrow::Schema>& found,
+                                                    const ReadBack& plan, size_t table,
+                                                    Context& context);
+
+  virtual ~Digester() = default;
+  [[nodiscard]] virtual Result<Digests> Digest(const Batch& batch) const = 0;
+};
+
+}  // namespace rowferry::proof
