@@ -1,0 +1,53 @@
+"""A Parquet file with one int32 leaf, for schemas that no current writer makes."""
+
+import struct
+
+REQUIRED, REPEATED = 0, 2
+LIST, INT32 = 3, 1
+_PLAIN, _RLE = 0, 3
+
+
+class Long(int):
+    pass
+
+
+def _varint(value):
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + _varint(value >> 7)
+
+
+def _thrift(value):
+    """The type code and bytes of a value in Thrift's compact protocol. A dict is a struct."""
+    if isinstance(value, int):
+        return (6 if isinstance(value, Long) else 5), _varint(value * 2)
+    if isinstance(value, str):
+        return 8, _varint(len(value)) + value.encode()
+    if isinstance(value, list):
+        items = [_thrift(item) for item in value]
+        return 9, bytes([len(items) << 4 | items[0][0]]) + b"".join(body for _, body in items)
+    encoded, last = b"", 0
+    for field, member in sorted(value.items()):
+        code, body = _thrift(member)
+        encoded += bytes([(field - last) << 4 | code]) + body
+        last = field
+    return 12, encoded + b"\0"
+
+
+def _levels(levels):
+    runs = b"".join(bytes([2, level]) for level in levels)
+    return struct.pack("<I", len(runs)) + runs
+
+
+def nested_ints(groups, leaf, repetition, definition, values):
+    """`groups` are (name, repetition, annotation), from the outermost. The leaf is repeated."""
+    body = _levels(repetition) + _levels(definition) + struct.pack(f"<{len(values)}i", *values)
+    count = len(repetition)
+    header = {1: 0, 2: len(body), 3: len(body), 5: {1: count, 2: _PLAIN, 3: _RLE, 4: _RLE}}
+    page = _thrift(header)[1] + body
+    schema = [{4: "schema", 5: 1}]
+    schema += [{3: repeats, 4: name, 5: 1, 6: annotation} for name, repeats, annotation in groups]
+    schema += [{1: INT32, 3: REPEATED, 4: leaf}]
+    path, size, rows = [*(g[0] for g in groups), leaf], Long(len(page)), Long(repetition.count(0))
+    column = {1: INT32, 2: [_PLAIN], 3: path, 4: 0, 5: Long(count), 6: size, 7: size, 9: Long(4)}
+    group = {1: [{2: Long(4), 3: column}], 2: size, 3: rows}
+    footer = _thrift({1: 1, 2: schema, 3: rows, 4: [group]})[1]
+    return b"PAR1" + page + footer + struct.pack("<I", len(footer)) + b"PAR1"

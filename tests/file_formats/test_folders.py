@@ -1,0 +1,87 @@
+"""Writing folders: partitions, file sizes, and next month's run."""
+
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from python_calamine import CalamineWorkbook
+
+BY_MONTH = ["out", "--to", "parquet", "--partition-by", "month"]
+
+
+@pytest.fixture
+def copy(rowferry, tmp_path):
+    def run(columns, *arguments, status=0):
+        pq.write_table(pa.table(columns), tmp_path / "in.parquet")
+        return rowferry("copy", "in.parquet", *arguments, status=status)
+
+    return run
+
+
+def ids_by_folder(root):
+    found = {}
+    for file in sorted(path for path in root.rglob("*") if path.is_file()):
+        ids = pq.ParquetFile(file).read()["id"].to_pylist()
+        found.setdefault(str(file.parent.relative_to(root)), []).extend(ids)
+    return found
+
+
+@pytest.mark.parametrize("format", ["parquet", "arrow", "csv", "jsonl", "xlsx", "xls"])
+def test_every_format_can_be_partitioned(rowferry, copy, tmp_path, format):
+    copy({"id": [1, 2, 3], "month": [7, 8, 7]}, "out", "--to", format, "--partition-by", "month")
+    files = sorted((file.parent.name, file.suffix) for file in tmp_path.glob("out/*/*"))
+    assert files == [("month=7", f".{format}"), ("month=8", f".{format}")]
+    assert rowferry.read("out").to_pydict() == {"id": [1, 3, 2], "month": [7, 7, 8]}
+
+
+def test_a_value_cannot_leave_the_folder(rowferry, copy, tmp_path):
+    values = ["../../up", "/etc", "..", "a\\b", "a=b%2F", "line\nend", ""]
+    copy({"id": range(len(values)), "month": values}, *BY_MONTH)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.parquet", "out"]
+    found = {unquote(name): ids for name, ids in ids_by_folder(tmp_path / "out").items()}
+    assert found == {f"month={value}": [n] for n, value in enumerate(values)}
+    assert sorted(rowferry.read("out")["month"].to_pylist()) == sorted(values)
+
+
+def test_thousands_of_partitions_in_little_memory(copy, tmp_path):
+    copy({"id": range(6000), "month": list(range(2000)) * 3}, *BY_MONTH, "--memory", "32MiB")
+    wanted = {f"month={n}": [n, n + 2000, n + 4000] for n in range(2000)}
+    assert ids_by_folder(tmp_path / "out") == wanted
+
+
+def test_rows_per_file(copy, tmp_path):
+    copy({"id": range(5)}, "out", "--to", "xlsx", "--max-rows-per-file", "2")
+    books = [CalamineWorkbook.from_path(file) for file in sorted(tmp_path.glob("out/*"))]
+    assert [book.get_sheet_by_index(0).to_python() for book in books] == [
+        [["id"], [0], [1]],
+        [["id"], [2], [3]],
+        [["id"], [4]],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mode", "wanted"),
+    [
+        ("--append", {"month=7": [1], "month=8": [2, 3], "month=9": [4]}),
+        ("--replace-partitions", {"month=7": [1], "month=8": [3], "month=9": [4]}),
+        ("--overwrite", {"month=8": [3], "month=9": [4]}),
+    ],
+)
+def test_a_second_run(copy, tmp_path, mode, wanted):
+    copy({"id": [1, 2], "month": [7, 8]}, *BY_MONTH)
+    first = ids_by_folder(tmp_path / "out")
+    assert mode in copy({"id": [3], "month": [8]}, *BY_MONTH, status=1).stderr
+    copy({"id": ["3", "x"], "month": [8, 9]}, *BY_MONTH, mode, "--type", "id=int64", status=1)
+    assert ids_by_folder(tmp_path / "out") == first
+
+    copy({"id": [3, 4], "month": [8, 9]}, *BY_MONTH, mode)
+    assert ids_by_folder(tmp_path / "out") == wanted
+
+
+def test_overwrite_spares_files_that_are_not_ours(copy, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/thesis.docx").write_text("years of work")
+    error = copy({"id": [1], "month": [7]}, *BY_MONTH, "--overwrite", status=1).stderr
+    assert "thesis.docx" in error
+    assert (tmp_path / "out/thesis.docx").read_text() == "years of work"

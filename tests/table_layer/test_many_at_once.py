@@ -1,0 +1,77 @@
+"""Sheets and workbooks from many hands become one table."""
+
+import pytest
+import xlsxwriter
+
+
+def test_the_first_visible_sheet_with_data_is_read_and_others_are_named(rowferry, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Empty")
+        for value, name in enumerate(["Hidden", "Orders", "Rates"]):
+            book.add_worksheet(name).write_column("A1", ["x", value])
+        book.get_worksheet_by_name("Hidden").hide()
+    table, said = rowferry.read_with_messages("a.xlsx")
+    assert table.to_pydict() == {"x": [1]} and '"Rates"' in said
+    for sheet in ("rates", "4"):
+        assert rowferry.read("a.xlsx", "--sheet", sheet).to_pydict() == {"x": [2]}
+    assert '"Rates"' in rowferry("head", "a.xlsx", "--sheet", "Rats", status=2).stderr
+
+
+def test_s3_no_header_appears_as_data(rowferry, save):
+    for n in range(3):
+        save([["x"], [2 * n]], f"in/{n}.xlsx", Sheet2=[["x"], [2 * n + 1]], Notes=[])
+    assert rowferry.read("in", "--all-sheets").to_pydict() == {"x": list(range(6))}
+    assert rowferry.read("in/*.xlsx", "--sheet-pattern", ".*2").to_pydict() == {"x": [1, 3, 5]}
+
+
+def test_unlike_workbooks_are_joined_by_name(rowferry, save, tmp_path):
+    save([["id", "Amount"], [1, 5]], "in/a.xlsx")
+    save([["March"], [], ["amount ", "note", "ID"], [2.5, "late", 2]], "in/b.xlsx")
+    save([["id", "Betrag"], [3, 7]], "in/c.xlsx")
+    (tmp_path / "in/d.xls").write_text("id\tamount\n4\t8\n")
+    (tmp_path / "in/~$a.xlsx").write_text("a lock file")
+    table, said = rowferry.read_with_messages("in", "--rename", "Betrag=Amount", "--origin-columns")
+    assert table.drop_columns("_sheet").to_pydict() == {
+        "id": [1, 2, 3, 4],
+        "Amount": [5, 2.5, 7, 8],
+        "note": [None, "late", None, None],
+        "_file": ["in/a.xlsx", "in/b.xlsx", "in/c.xlsx", "in/d.xls"],
+        "_row": [2, 4, 2, 2],
+    }
+    assert table["_sheet"].to_pylist()[:3] == ["Sheet1"] * 3
+    assert 'lacks "note"' in said
+
+
+def test_bad_files_are_all_named_and_can_be_skipped(rowferry, save, tmp_path):
+    for name in "ab":
+        save([["id"], [1]], f"in/{name}.xlsx")
+    save([["recipe"], ["soup"]], "in/other.xlsx")
+    (tmp_path / "in/cut.xlsx").write_bytes((tmp_path / "in/a.xlsx").read_bytes()[:900])
+    error = rowferry("copy", "in", "out.parquet", status=1).stderr
+    table, said = rowferry.read_with_messages("in", "--skip-bad-files")
+    assert table.to_pydict() == {"id": [1, 1]}
+    for message in (error, said):
+        assert "other.xlsx" in message and "cut.xlsx" in message
+
+
+def test_a_pinned_schema_keeps_next_months_types(rowferry, save, tmp_path):
+    pinned = rowferry("inspect", save([["id", "x"], [1, 2.5]]), "--json").stdout
+    (tmp_path / "schema.json").write_bytes(pinned)
+    arguments = [save([["X", "id"], [3, 2], ["n/a", 3]], "b.xlsx"), "--schema", "schema.json"]
+    assert "A3" in rowferry("head", *arguments, status=1).stderr
+    table = rowferry.read(*arguments, "--null-value", "n/a")
+    assert table.to_pydict() == {"id": [2, 3], "x": [3, None]}
+    assert table.column_names == ["id", "x"] and str(table["x"].type) == "double"
+
+    deviant = save([["id", "y"], [1, 2]], "c.xlsx")
+    assert 'lacks "x"' in rowferry("head", deviant, "--schema", "schema.json", status=1).stderr
+
+
+@pytest.mark.parametrize(("match", "wanted"), [("all", [0]), ("any", [0, 1, 2])])
+def test_files_are_chosen_by_their_properties(rowferry, tmp_path, match, wanted):
+    for n, (title, company) in enumerate([("Q1", "A"), ("Q2", "B"), ("Plan", "A"), ("Q10", "")]):
+        with xlsxwriter.Workbook(tmp_path / f"{n}.xlsx") as book:
+            book.add_worksheet().write_column("A1", ["x", n])
+            book.set_properties({"title": title, "company": company})
+    filters = ["--property", r"title=Q\d", "--property", "company=A", "--property-match", match]
+    assert rowferry.read("*.xlsx", *filters)["x"].to_pylist() == wanted

@@ -1,0 +1,107 @@
+import datetime as dt
+import json
+from decimal import Decimal
+
+import pytest
+import xlsxwriter
+
+TABLE = [["id", "city", "amount"], [1, "Lyon", 2.5], [2, "Oslo", 4]]
+COLUMNS = {"id": [1, 2], "city": ["Lyon", "Oslo"], "amount": [2.5, 4]}
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        [["Orders"]],
+        [["Orders"], []],
+        [[], [None, "Orders"], ["Exported", dt.date(2024, 1, 31)], [], []],
+    ],
+)
+def test_the_header_is_found_below_a_title(rowferry, save, title):
+    table, said = rowferry.read_with_messages(save(title + TABLE))
+    assert table.to_pydict() == COLUMNS
+    assert f"row {len(title) + 1} is taken as the header" in said and '"Orders"' in said
+
+
+def test_a_table_away_from_the_corner_with_gaps(rowferry, save):
+    rows = [[], *([None, None, *row] for row in [*TABLE[:2], [], TABLE[2]])]
+    assert rowferry.read(save(rows)).to_pydict() == COLUMNS
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--header-row", "2"], ["--skip-rows", "1"], ["--range", "A2:C4"], ["--range", "a2"]],
+)
+def test_the_header_can_be_named(rowferry, save, options):
+    assert rowferry.read(save([["a", "b", "c"], *TABLE]), *options).to_pydict() == COLUMNS
+
+
+def test_a_range_of_columns_without_a_header(rowferry, save):
+    table = rowferry.read(save(TABLE), "--range", "B2:C", "--no-header")
+    assert table.to_pydict() == {"B": COLUMNS["city"], "C": COLUMNS["amount"]}
+
+
+def test_a_total_is_pointed_out_and_can_be_skipped(rowferry, save):
+    path = save([*TABLE, [], ["Total", None, 6.5]])
+    assert "--skip-footer 1" in rowferry.read_with_messages(path)[1]
+    assert rowferry.read(path, "--skip-footer", "1").to_pydict() == COLUMNS
+
+
+def test_names_are_cleaned_by_a_pattern(rowferry, save):
+    path = save([[" id ", "city (EN)", "amount (€)"], *TABLE[1:]])
+    assert rowferry.read(path, "--header-pattern", r"\s*\(.*\)").to_pydict() == COLUMNS
+
+
+def test_r14_a_tall_header_and_merged_cells(rowferry, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:A2", "Region")
+        sheet.merge_range("B1:C1", "Sales")
+        sheet.merge_range("A3:A5", "North")
+        sheet.write_column("B2", ["Q1", 1, 2, 3])
+        sheet.write_column("C2", ["Q2", 4, 5, 6])
+    sales = {"Sales_Q1": [1, 2, 3], "Sales_Q2": [4, 5, 6]}
+    tall = ["a.xlsx", "--header-height", "2"]
+    assert rowferry.read(*tall).to_pydict() == {"Region": ["North", None, None], **sales}
+    assert rowferry.read(*tall, "--fill-merged").to_pydict() == {"Region": ["North"] * 3, **sales}
+
+
+def test_tables_names_and_properties(rowferry, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Notes").write("A1", "see the next sheet")
+        sheet = book.add_worksheet("Q 3")
+        columns = [{"header": name} for name in TABLE[0]]
+        columns[0]["total_string"] = "Total"
+        layout = {"name": "Orders", "data": TABLE[1:], "columns": columns, "total_row": True}
+        sheet.add_table("B2:D5", layout)
+        book.define_name("Cities", "='Q 3'!$C$2:$C$4")
+        book.add_worksheet("Old").hide()
+        book.set_properties({"title": "Third quarter"})
+        book.set_custom_property("Cost centre", 4711)
+
+    assert rowferry.read("a.xlsx", "--table", "orders").to_pydict() == COLUMNS
+    assert rowferry.read("a.xlsx", "--table", "Cities").to_pydict() == {"city": COLUMNS["city"]}
+    assert '"Orders"' in rowferry("head", "a.xlsx", "--table", "Ordres", status=2).stderr
+    facts = json.loads(rowferry("inspect", "a.xlsx", "--json").text)
+    assert [sheet["name"] for sheet in facts["sheets"] if sheet["hidden"]] == ["Old"]
+    assert facts["tables"] == [{"name": "Orders", "sheet": "Q 3", "range": "B2:D4"}]
+    assert facts["named_ranges"] == [{"name": "Cities", "sheet": "Q 3", "range": "C2:C4"}]
+    assert facts["properties"]["title"] == "Third quarter"
+    assert facts["properties"]["custom.Cost centre"] == "4711"
+
+
+def test_text_is_converted_by_locale_beside_real_values(rowferry, save):
+    rows = [["x", "d"], ["1.234,56", "31.12.2024"], ["7,50-", "1.2.2024"], [2.5, dt.date(2024, 3, 4)]]
+    types = ["--type", "x=decimal(9,2)", "--type", "d=date"]
+    assert rowferry.read(save(rows), *types, "--locale", "de-DE").to_pydict() == {
+        "x": [Decimal("1234.56"), Decimal("-7.5"), Decimal("2.5")],
+        "d": [dt.date(2024, 12, 31), dt.date(2024, 2, 1), dt.date(2024, 3, 4)],
+    }
+
+
+def test_an_ambiguous_date_is_never_guessed(rowferry, save):
+    arguments = [save([["d"], ["03/04/2024"]]), "--type", "d=date"]
+    error = rowferry("head", *arguments, status=1).stderr
+    assert "A2" in error and "--date-order" in error
+    table = rowferry.read(*arguments, "--date-format", "dd/MM/yyyy")
+    assert table["d"].to_pylist() == [dt.date(2024, 4, 3)]
