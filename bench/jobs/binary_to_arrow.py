@@ -20,11 +20,16 @@ def run(session: Session) -> None:
     for extension, write in {"xls": _write_xls, "xlsb": _write_xlsb}.items():
         for name in NAMES:
             book = session.tables.kept(f"{name}.{extension}", partial(write, session, name))
-            expected = session.tables.table(name)
-            peers = [_calamine(session, book, expected)] if session.wants("fastexcel") else []
-            title = f"{extension} to Arrow, {name}"
-            race = session.race(title, _rowferry(session, book, expected), peers)
-            session.target(f"{title}, times calamine", race.speedup(), at_least=2)
+            race_calamine(session, name, book)
+
+
+def race_calamine(session: Session, name: str, book: Path) -> None:
+    """`book` holds the table called `name`."""
+    expected = session.tables.table(name)
+    peers = [_calamine(session, book, expected)] if session.wants("fastexcel") else []
+    title = f"{book.suffix[1:]} to Arrow, {name}"
+    race = session.race(title, _rowferry(session, book, expected), peers)
+    session.target(f"{title}, times calamine", race.speedup(), at_least=2)
 
 
 def _write_xls(session: Session, name: str, path: Path) -> None:

@@ -2,6 +2,11 @@ find_package(hwy REQUIRED GLOBAL)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 rowferry_module(LIBRARIES hwy::hwy PkgConfig::zip)
 
+pkg_check_modules(xml REQUIRED IMPORTED_TARGET GLOBAL libxml-2.0>=2.14)
+target_link_libraries(rowferry_engine PUBLIC $<LINK_ONLY:PkgConfig::xml>)
+set_source_files_properties(html/tokenizer.cc TARGET_DIRECTORY rowferry_engine
+                            PROPERTIES INCLUDE_DIRECTORIES "${xml_INCLUDE_DIRS}")
+
 pkg_check_modules(xmlsec REQUIRED IMPORTED_TARGET GLOBAL xmlsec1-openssl)
 target_link_libraries(rowferry_engine PUBLIC $<LINK_ONLY:PkgConfig::xmlsec>)
 set_source_files_properties(

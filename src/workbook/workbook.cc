@@ -8,7 +8,11 @@
 #include "workbook/compound/compound_file.h"
 #include "workbook/delimited/delimited.h"
 #include "workbook/formula_facts.h"
+#include "workbook/html/html_workbook.h"
+#include "workbook/markup/recognition.h"
+#include "workbook/ods/ods_workbook.h"
 #include "workbook/opening.h"
+#include "workbook/spreadsheetml/spreadsheetml.h"
 #include "workbook/xls/xls_workbook.h"
 #include "workbook/xlsb/xlsb_workbook.h"
 #include "workbook/xlsx/xlsx_workbook.h"
@@ -30,6 +34,7 @@ Result<std::unique_ptr<Workbook>> OpenZipped(protection::File content, const Inp
   const std::string main_part = PartOfKind(*zip, roots, "officeDocument", "xl/workbook.xml");
   if (main_part.ends_with(".bin")) return OpenXlsb(std::move(zip), main_part, file.path(), context);
   if (!main_part.empty()) return OpenXlsx(std::move(zip), main_part, context);
+  if (IsOpenDocument(*zip)) return OpenOds(std::move(zip), context);
   return DataError("this zip archive is not a workbook that rowferry reads");
 }
 
@@ -58,17 +63,29 @@ Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Gate& gate, Con
     ARROW_ASSIGN_OR_RAISE(auto content, file.OpenRandomAccess());
     return OpenZipped(std::move(content), file, gate, context);
   }
+  switch (RecogniseMarkup(head)) {
+    case MarkupFormat::kFlatOds:
+      return OpenFlatOds(file, context);
+    case MarkupFormat::kSpreadsheetMl:
+      return OpenSpreadsheetMl(file, context);
+    case MarkupFormat::kMhtml:
+      return OpenMhtml(file, context);
+    case MarkupFormat::kHtml:
+    case MarkupFormat::kPerhapsHtml:
+      return OpenHtml(file, context);
+    case MarkupFormat::kNone:
+      break;
+  }
   if (LooksLikeDelimitedSheet(head)) return OpenDelimited(file, context);
   return DataError("this is not a workbook that rowferry reads")
-      .Remedy(
-          "if it is HTML or XML, save it as xlsx; if it is text of one column, pass --from csv");
+      .Remedy("if it is text of one column, pass --from csv");
 }
 
 }  // namespace
 
 bool LooksLikeWorkbook(std::string_view head) {
   return head.starts_with(kZipSignature) || head.starts_with(kCompoundFileSignature) ||
-         LooksLikeBareXls(head);
+         LooksLikeBareXls(head) || RecogniseMarkup(head) > MarkupFormat::kPerhapsHtml;
 }
 
 bool LooksLikeDelimitedSheet(std::string_view head) {

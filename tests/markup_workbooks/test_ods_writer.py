@@ -75,11 +75,21 @@ def test_the_package_starts_as_the_standard_says(rowferry, tmp_path, book):
         assert attributes(book, "version", part) == ["1.3"]
 
 
-def test_a_control_character_is_refused_with_its_cell(rowferry, tmp_path, book):
+def test_a_control_character_is_refused_with_its_place(rowferry, tmp_path, book):
     """W5"""
-    outcome = rowferry("copy", save(tmp_path, {"a": [1], "b": ["a\x14b"]}), book, status=1)
-    assert "B2" in outcome.stderr
+    source = save(tmp_path, {"a": [1, 2], "b": ["fine", "a\x14b"]})
+    outcome = rowferry("copy", source, book, status=1)
+    assert 'row 2 (column "b")' in outcome.stderr
     assert "control character" in outcome.stderr
+    assert not book.exists()
+    rowferry("copy", source, book, "--rejects", "rejects.jsonl")
+    assert readers.with_calamine(book)["Sheet1"] == [["a", "b"], [1, "fine"]]
+
+
+@pytest.mark.parametrize("option", ["--out-password=secret", "--out-sign-key=key.pem"])
+def test_encryption_and_signing_are_refused(rowferry, tmp_path, book, option):
+    outcome = rowferry("copy", save(tmp_path, {"a": [1]}), book, option, status=2)
+    assert "neither encrypts nor signs" in outcome.stderr
     assert not book.exists()
 
 

@@ -5,6 +5,7 @@
 #include "core/common_options.h"
 #include "core/values/notation.h"
 #include "text/delimited/options.h"
+#include "workbook/markup/recognition.h"
 #include "workbook/protection/options.h"
 #include "workbook/table/sheet_choice.h"
 #include "workbook/table/table_options.h"
@@ -15,11 +16,14 @@ namespace rowferry {
 const Connector& WorkbookConnector() {
   static const Connector connector{
       .name = "workbook",
-      .extensions = {"xlsx", "xlsm", "xltx", "xltm", "xls", "xlt", "xlsb"},
+      .extensions = {"xlsx", "xlsm", "xltx", "xltm", "xls", "xlt", "xlsb", "ods", "ots", "fods",
+                     "htm", "html", "mht", "mhtml"},
       .recognise =
           [](std::string_view head) {
             if (LooksLikeWorkbook(head)) return Recognition::kCertain;
-            return LooksLikeDelimitedSheet(head) ? Recognition::kPossible : Recognition::kNo;
+            const bool is_possible = RecogniseMarkup(head) == MarkupFormat::kPerhapsHtml ||
+                                     LooksLikeDelimitedSheet(head);
+            return is_possible ? Recognition::kPossible : Recognition::kNo;
           },
       .source_options = protection::WithReadingOptions(
           {&kSheet,         &kAllSheets,    &kSheetPattern,   &kTable,          &kRange,

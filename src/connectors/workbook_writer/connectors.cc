@@ -3,6 +3,7 @@
 #include "storage/file_sink.h"
 #include "workbook/protection/options.h"
 #include "workbook/writing/cells/cell_encoder.h"
+#include "workbook/writing/ods/ods_writer.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/table/table_encoder.h"
 #include "workbook/writing/xls/xls_writer.h"
@@ -56,6 +57,24 @@ Result<std::unique_ptr<Sink>> MakeXlsSink(const std::string& location, Context& 
   return MakeWorkbookSink(location, kXlsLimits, MakeXlsWriter, measures, context);
 }
 
+Result<std::unique_ptr<Sink>> MakeOdsSink(const std::string& location, Context& context) {
+  for (const OptionList& options :
+       {protection::PasswordWritingOptions(), protection::PackageWritingOptions()}) {
+    for (const Option* option : options) {
+      if (!context.options().Has(*option)) continue;
+      return UsageError("--{}: rowferry neither encrypts nor signs ods files", option->name)
+          .Remedy("write xlsx");
+    }
+  }
+  const MakeWriter make_writer = [](std::shared_ptr<arrow::io::OutputStream> out,
+                                    Properties properties, const protection::Measures&,
+                                    int64_t memory,
+                                    Context& run) -> Result<std::unique_ptr<BookWriter>> {
+    return MakeOdsWriter(std::move(out), std::move(properties), memory, run);
+  };
+  return MakeWorkbookSink(location, kOdsLimits, make_writer, {}, context);
+}
+
 }  // namespace
 }  // namespace writing
 
@@ -77,6 +96,15 @@ const Connector& XlsWriterConnector() {
       .extensions = {"xls"},
       .sink_options = writing::WorkbookOptions({protection::PasswordWritingOptions()}),
       .make_sink = writing::MakeXlsSink};
+  return connector;
+}
+
+const Connector& OdsWriterConnector() {
+  static const Connector connector{
+      .name = "ods",
+      .extensions = {"ods"},
+      .sink_options = writing::WorkbookOptions({{&writing::kOutCompressionLevel}}),
+      .make_sink = writing::MakeOdsSink};
   return connector;
 }
 

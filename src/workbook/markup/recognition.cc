@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.h"
+#include "text/delimited/likeness.h"
 #include "text/encoding.h"
 
 namespace rowferry {
@@ -11,10 +12,12 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-constexpr auto kOpeningHtmlTags = std::to_array<std::string_view>(
-    {"a",    "b",    "body", "br",     "center", "div",   "font",  "form",
-     "h1",   "h2",   "h3",   "h4",     "head",   "hr",    "html",  "img",
-     "link", "meta", "p",    "script", "span",   "style", "table", "title"});
+constexpr auto kPageTags = std::to_array<std::string_view>(
+    {"html", "head", "body", "meta", "link", "style", "script"});
+// A field of delimited text may start with one of these too.
+constexpr auto kTextTags = std::to_array<std::string_view>(
+    {"a", "b", "br", "center", "div", "font", "form", "h1", "h2", "h3", "h4", "hr", "img", "p",
+     "span", "table", "title"});
 
 /// The local name of the first element, past instructions, comments and a document type.
 std::string_view RootOf(std::string_view text) {
@@ -40,6 +43,13 @@ bool IsMime(std::string_view text) {
          (text.contains("multipart/related") || text.contains("text/html"));
 }
 
+/// Whether its tags lie in the fields of rows, the first of which has none.
+bool IsDelimitedAroundTags(std::string_view text, std::string_view head) {
+  const std::string_view before = text.substr(0, text.find('<'));
+  return before.contains('\n') && before.find_first_of("\t,;|") != kNowhere &&
+         csv::LikenessOf(head) >= csv::Likeness::kColumns;
+}
+
 }  // namespace
 
 MarkupFormat RecogniseMarkup(std::string_view head) {
@@ -47,7 +57,10 @@ MarkupFormat RecogniseMarkup(std::string_view head) {
   const std::string_view text = Trim(lower);
   if (IsMime(text)) return MarkupFormat::kMhtml;
   const bool has_table = text.contains("<table") && text.contains("<tr");
-  if (!text.starts_with('<')) return has_table ? MarkupFormat::kPerhapsHtml : MarkupFormat::kNone;
+  if (!text.starts_with('<')) {
+    const bool may_be_html = has_table && !IsDelimitedAroundTags(text, head);
+    return may_be_html ? MarkupFormat::kPerhapsHtml : MarkupFormat::kNone;
+  }
   const std::string_view root = RootOf(text);
   if (root == "workbook" && text.contains("urn:schemas-microsoft-com:office:spreadsheet")) {
     return MarkupFormat::kSpreadsheetMl;
@@ -55,8 +68,11 @@ MarkupFormat RecogniseMarkup(std::string_view head) {
   if (root == "document" && text.contains("urn:oasis:names:tc:opendocument:")) {
     return MarkupFormat::kFlatOds;
   }
-  if (has_table || root == "html" || text.contains("<!doctype html")) return MarkupFormat::kHtml;
-  const bool may_be_html = root.empty() || std::ranges::contains(kOpeningHtmlTags, root);
+  if (has_table || std::ranges::contains(kPageTags, root) || text.contains("<!doctype html")) {
+    return MarkupFormat::kHtml;
+  }
+  const bool may_be_html = (root.empty() || std::ranges::contains(kTextTags, root)) &&
+                           csv::LikenessOf(head) != csv::Likeness::kRegularColumns;
   return may_be_html ? MarkupFormat::kPerhapsHtml : MarkupFormat::kNone;
 }
 

@@ -8,7 +8,7 @@ namespace rowferry {
 
 enum class MarkupFormat : uint8_t {
   kNone,
-  kPerhapsHtml,  ///< It has tags, but so may a field of delimited text.
+  kPerhapsHtml,  ///< It has tags, but so may a line of text. Those below are certain.
   kFlatOds,
   kSpreadsheetMl,
   kMhtml,

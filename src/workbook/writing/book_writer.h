@@ -20,6 +20,7 @@ struct BookLimits {
   int32_t rows = 0;
   int32_t columns = 0;
   bool formulas = false;
+  Status (*check_text)(std::string_view) = nullptr;  ///< Null if it holds every character.
 };
 
 /// Consecutive rows of equal length.

@@ -13,6 +13,7 @@ namespace rowferry::writing {
 struct ConversionRules {
   const TimeZone* zone = nullptr;  ///< In which instants are shown.
   bool cut_text = false;
+  Status (*check_text)(std::string_view) = nullptr;  ///< As in BookLimits.
 };
 
 /// Where converted values go: every `stride`th cell.

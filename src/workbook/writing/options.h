@@ -47,14 +47,14 @@ inline constexpr Option kOutProperty{
     .value_name = "NAME=VALUE",
     .help = "Set a property of the document, such as title, author or custom.Department."};
 
-// For xlsx only.
+// For xlsx only, and the first for ods too.
 
 inline constexpr Option kOutCompressionLevel{
     .name = "out-compression-level",
     .type = OptionType::kInteger,
     .value_name = "N",
     .default_value = "1",
-    .help = "Compress an xlsx file from 0 (not at all) to 9 (smallest, and many times slower).",
+    .help = "Compress the file from 0 (not at all) to 9 (smallest, and many times slower).",
     .max = 9};
 inline constexpr Option kOutCellAddresses{
     .name = "out-cell-addresses",

@@ -62,7 +62,7 @@ Status Spool::CopyTo(arrow::io::OutputStream& out, int64_t offset, int64_t count
 
 Status Spool::MoveTo(arrow::io::OutputStream& out) {
   ARROW_RETURN_NOT_OK(CopyTo(out, 0, size_));
-  *this = Spool(*context_, memory_bytes_);
+  Clear();
   return Status::OK();
 }
 

@@ -22,6 +22,7 @@ class Spool {
   Status CopyTo(arrow::io::OutputStream& out, int64_t offset, int64_t count) const;
   /// Writes all the bytes, and is empty afterwards.
   Status MoveTo(arrow::io::OutputStream& out);
+  void Clear() { *this = Spool(*context_, memory_bytes_); }
   [[nodiscard]] int64_t size() const { return size_; }
 
  private:

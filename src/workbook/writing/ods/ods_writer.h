@@ -6,13 +6,17 @@
 
 #include "core/context.h"
 #include "workbook/writing/book_writer.h"
+#include "workbook/writing/ods/ods_text.h"
 #include "workbook/writing/properties.h"
 
 namespace rowferry::writing {
 
 /// The format has no limits, but LibreOffice and Excel drop what lies beyond these.
-inline constexpr BookLimits kOdsLimits{
-    .format = "ods", .rows = kSheetRows, .columns = kSheetColumns, .formulas = true};
+inline constexpr BookLimits kOdsLimits{.format = "ods",
+                                       .rows = kSheetRows,
+                                       .columns = kSheetColumns,
+                                       .formulas = true,
+                                       .check_text = CheckOdsText};
 
 /// Rows are serialised and deflated in parallel. Those of all sheets wait in a spool, since the
 /// styles precede them in the one part that they share.

@@ -49,6 +49,7 @@ class BlockBuilder {
 
   void AddRow(std::span<Cell> cells, const Batch& batch, int64_t row) {
     const auto has_caveat = [](const Cell& cell) { return cell.caveat != Caveat::kNone; };
+    if (rules_.check_text != nullptr && !AdmitTexts(cells, batch, row)) return;
     if (std::ranges::any_of(cells, has_caveat) && !Admit(cells, batch, row)) return;
     for (size_t column = 0; column < cells.size(); ++column) {
       Cell& cell = cells[column];
@@ -60,6 +61,18 @@ class BlockBuilder {
     if (cells.data() != End()) std::ranges::copy(cells, End());
     ++block_.rows;
     if (run_text_bytes_ >= kMaxRunTextBytes) EndRun();
+  }
+
+  /// Rejects a row with a character that the format lacks.
+  bool AdmitTexts(std::span<const Cell> cells, const Batch& batch, int64_t row) {
+    for (size_t column = 0; column < cells.size(); ++column) {
+      if (!cells[column].has_text() || cells[column].refused()) continue;
+      const Status status = rules_.check_text(cells[column].text());
+      if (status.ok()) continue;
+      block_.rejected.push_back(batch.Reject(row, static_cast<int>(column), Error::From(status)));
+      return false;
+    }
+    return true;
   }
 
   /// Either rejects a row that has caveats or notes them.

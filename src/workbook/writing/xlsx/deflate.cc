@@ -60,6 +60,10 @@ Result<int64_t> DeflateWithZlib(std::string_view text, int level, bool is_last,
 
 }  // namespace
 
+Checksum Checksum::Of(std::string_view text) {
+  return {.size = std::ssize(text), .crc = crc32_gzip_refl(0, InputOf(text), text.size())};
+}
+
 void Checksum::Extend(const Checksum& next) {
   crc = static_cast<uint32_t>(crc32_combine(crc, next.crc, next.size));
   size += next.size;
@@ -73,9 +77,7 @@ Result<DeflatedPiece> Deflate(std::string_view text, int level, bool is_last) {
   ARROW_ASSIGN_OR_RAISE(const int64_t length, level >= 1 && level <= kLastIsalLevel
                                                   ? DeflateWithIsal(text, level, is_last, *out)
                                                   : DeflateWithZlib(text, level, is_last, *out));
-  return DeflatedPiece{
-      .bytes = arrow::SliceBuffer(out, 0, length),
-      .original = {.size = size, .crc = crc32_gzip_refl(0, InputOf(text), text.size())}};
+  return DeflatedPiece{.bytes = arrow::SliceBuffer(out, 0, length), .original = Checksum::Of(text)};
 }
 
 }  // namespace rowferry::writing

@@ -12,6 +12,8 @@ namespace rowferry::writing {
 
 /// The size and CRC-32 of bytes before compression.
 struct Checksum {
+  static Checksum Of(std::string_view text);
+
   int64_t size = 0;
   uint32_t crc = 0;
 

@@ -15,7 +15,6 @@ constexpr uint32_t kZip64DirectoryEnd = 0x06064B50;
 constexpr uint32_t kZip64Locator = 0x07064B50;
 constexpr uint16_t kVersion = 20;
 constexpr uint16_t kZip64Version = 45;
-constexpr uint16_t kDeflateMethod = 8;
 constexpr uint16_t kFirstDayOf1980 = 0x21;
 // These values in a field mean that the true one is in a zip64 record.
 constexpr uint64_t kMax32 = 0xFFFFFFFF;
@@ -43,25 +42,50 @@ Status ZipWriter::Store(std::string_view name, std::string_view content) {
 Status ZipWriter::Add(std::string_view name, std::string_view head, DeflatedBody& body,
                       std::string_view tail) {
   if (signer_) ARROW_RETURN_NOT_OK(signer_->AddPart(name, head, body.bytes, tail));
-  ARROW_ASSIGN_OR_RAISE(const DeflatedPiece first, Deflate(head, level_));
+  const DeflatedSection section{std::string(head), body.bytes.size(),
+                                std::exchange(body.original, {})};
+  ARROW_RETURN_NOT_OK(AddSections(name, {&section, 1}, body.bytes, tail));
+  body.bytes.Clear();
+  return Status::OK();
+}
+
+Status ZipWriter::AddUncompressed(std::string_view name, std::string_view content) {
+  ARROW_RETURN_NOT_OK(StartEntry(name, Checksum::Of(content), std::ssize(content), Method::kNone));
+  return out_->Write(content);
+}
+
+Status ZipWriter::AddSections(std::string_view name, std::span<const DeflatedSection> sections,
+                              const Spool& bodies, std::string_view tail) {
+  std::vector<std::string> heads;
+  Checksum original;
+  int64_t deflated_size = 0;
+  for (const DeflatedSection& section : sections) {
+    ARROW_ASSIGN_OR_RAISE(const DeflatedPiece head, Deflate(section.head, level_));
+    original.Extend(head.original);
+    original.Extend(section.original);
+    deflated_size += head.bytes->size() + section.deflated_size;
+    heads.push_back(head.bytes->ToString());
+  }
   ARROW_ASSIGN_OR_RAISE(const DeflatedPiece last, Deflate(tail, level_, /*is_last=*/true));
-  Checksum original = first.original;
-  original.Extend(std::exchange(body.original, {}));
   original.Extend(last.original);
-  ARROW_RETURN_NOT_OK(
-      StartEntry(name, original, first.bytes->size() + body.bytes.size() + last.bytes->size()));
-  ARROW_RETURN_NOT_OK(out_->Write(first.bytes));
-  ARROW_RETURN_NOT_OK(body.bytes.MoveTo(*out_));
+  ARROW_RETURN_NOT_OK(StartEntry(name, original, deflated_size + last.bytes->size()));
+  int64_t offset = 0;
+  for (size_t i = 0; i < sections.size(); ++i) {
+    ARROW_RETURN_NOT_OK(out_->Write(heads[i]));
+    ARROW_RETURN_NOT_OK(bodies.CopyTo(*out_, offset, sections[i].deflated_size));
+    offset += sections[i].deflated_size;
+  }
   return out_->Write(last.bytes);
 }
 
 Status ZipWriter::StartEntry(std::string_view name, const Checksum& original,
-                             int64_t deflated_size) {
+                             int64_t deflated_size, Method method) {
   const bool is_large = std::cmp_greater_equal(std::max(original.size, deflated_size), kMax32);
   const bool is_far = offset_ >= kMax32;
   const uint16_t version = is_large || is_far ? kZip64Version : kVersion;
   Bytes shared;
-  shared.U16(version).U16(0).U16(kDeflateMethod).U16(0).U16(kFirstDayOf1980).U32(original.crc);
+  shared.U16(version).U16(0).U16(std::to_underlying(method)).U16(0).U16(kFirstDayOf1980);
+  shared.U32(original.crc);
   shared.U32(is_large ? kMax32 : deflated_size).U32(is_large ? kMax32 : original.size);
   shared.U16(name.size());
 

@@ -18,6 +18,13 @@ struct DeflatedBody {
   Checksum original;
 };
 
+/// A stretch of an entry: `head`, and then the next `deflated_size` bytes of a spool.
+struct DeflatedSection {
+  std::string head;
+  int64_t deflated_size = 0;
+  Checksum original;  ///< Of those bytes.
+};
+
 /// Writes a zip archive front to back, with true sizes in every header and no clock. Only an entry
 /// or archive that needs zip64 has it: Excel for the web refuses it on small files.
 class ZipWriter {
@@ -31,11 +38,18 @@ class ZipWriter {
   /// Adds `head`, `body` and `tail` as one entry, and leaves `body` empty.
   Status Add(std::string_view name, std::string_view head, DeflatedBody& body,
              std::string_view tail);
+  // These two sign nothing.
+  Status AddUncompressed(std::string_view name, std::string_view content);
+  Status AddSections(std::string_view name, std::span<const DeflatedSection> sections,
+                     const Spool& bodies, std::string_view tail);
   Status Finish();
 
  private:
+  enum class Method : uint8_t { kNone = 0, kDeflate = 8 };
+
   Status Store(std::string_view name, std::string_view content);
-  Status StartEntry(std::string_view name, const Checksum& original, int64_t deflated_size);
+  Status StartEntry(std::string_view name, const Checksum& original, int64_t deflated_size,
+                    Method method = Method::kDeflate);
 
   std::shared_ptr<arrow::io::OutputStream> out_;
   int level_;
