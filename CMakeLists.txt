@@ -13,6 +13,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(ROWFERRY_TESTS "Build the native tests" ON)
+option(ROWFERRY_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)

@@ -12,7 +12,7 @@ target_link_libraries(
 target_precompile_headers(
   rowferry_engine PRIVATE <algorithm> <array> <atomic> <deque> <functional> <map> <memory> <mutex>
   <optional> <set> <span> <string> <unordered_map> <vector> <arrow/result.h> <fmt/format.h>)
-target_compile_options(rowferry_engine PRIVATE -fpch-preprocess) # For ccache.
+target_compile_options(rowferry_engine PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>) # For ccache.
 
 # Adds each folder directly under `parent` that has a CMakeLists.txt.
 function(rowferry_add_subdirectories parent)

@@ -45,6 +45,11 @@ def conda_environment(name: str, packages: Sequence[str]) -> Path:
     return cached_folder(name, sorted(packages), fill)
 
 
+def clang_environment() -> Path:
+    """The prefix of clang, with clang-tidy and the sanitizers' run-time libraries."""
+    return conda_environment("clang", ["clang-tools=22", "clang-22=22", "compiler-rt=22"])
+
+
 def pip_environment(name: str, packages: Sequence[str]) -> Path:
     """The prefix of a virtual environment with PyPI packages such as "polars==2.2.*"."""
 

@@ -35,8 +35,9 @@ const Command& CellsCommand() {
       .operands = "WORKBOOK",
       .summary = "Print every cell of a workbook as JSON Lines",
       .details =
-          "Each line has a cell's sheet, address, type and value. No header is looked for and no "
-          "column is given a type, so it also suits sheets that are not tables.",
+          "Each line has a cell's sheet, address, type, value and display text, and any formula "
+          "and comment. No header is looked for and no column is given a type, so it also suits "
+          "sheets that are not tables.",
       .examples = {"orders.xlsx", "orders.xlsx --sheet Orders"},
       .takes = BearsOnCells,
       .run = RunCells};

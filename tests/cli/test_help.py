@@ -69,3 +69,8 @@ def test_help_fits_eighty_columns(rowferry):
 def test_a_topic_is_found_by_extension_in_any_case(rowferry):
     assert "sheet" in flags(rowferry("help", "XLSM").text)
     assert 'did you mean "parquet"?' in rowferry("help", "parqet", status=2).stderr
+
+
+def test_the_option_reference_is_current(rowferry):
+    page = (ROOT / "docs/options.md").read_text()
+    assert rowferry("help", "--markdown").text == page, "rowferry help --markdown > docs/options.md"

@@ -20,6 +20,7 @@ usage: ./dev COMMAND [ARGUMENTS]
   test [--all] [--sanitize] [...]  Build and test. Other arguments go to pytest.
   lint [--fix] [PATH...]           Check format, lint rules and types.
   bench [JOB...] [--runs N]        Measure rowferry beside its peers.
+  fuzz [TARGET...] [--minutes N]   Fuzz the parsers under the sanitizers.
   package                          Make the wheel in dist/.
   server NAME                      Run a test server until Ctrl-C.
 """
@@ -93,6 +94,7 @@ COMMANDS = {
     "test": test_command,
     "lint": _main_of("tools.dev.lint"),
     "bench": _main_of("bench.main"),
+    "fuzz": _main_of("tools.dev.fuzz"),
     "package": _main_of("tools.dev.package"),
     "server": server_command,
 }

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.environments import ENVIRONMENT, ROOT
+from tools.environments import ENVIRONMENT, ROOT, clang_environment
 
 # What an activated conda environment or a shell profile may set for another compiler.
 _FOREIGN_FLAGS = {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"}
@@ -31,12 +31,12 @@ def run_tool(*command: str | Path, variables: dict[str, str] | None = None) -> N
     subprocess.run(command, cwd=ROOT, env=tool_variables() | (variables or {}), check=True)
 
 
-def tool_output(*command: str | Path) -> str:
+def tool_output(*command: str | Path, variables: dict[str, str] | None = None) -> str:
     """Like run_tool, but returns what the tool prints and shows it only after a failure."""
     done = subprocess.run(
         command,
         cwd=ROOT,
-        env=tool_variables(),
+        env=tool_variables() | (variables or {}),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -52,10 +52,11 @@ def configure(preset: str = "release") -> Path:
     """Returns the preset's build folder. Once it exists, Ninja keeps it up to date."""
     folder = ROOT / "build" / preset
     manifest = folder / "build.ninja"
-    if not manifest.exists():
-        tool_output("cmake", "--preset", preset, "--fresh")
-    elif manifest.stat().st_mtime < (ROOT / "CMakePresets.json").stat().st_mtime:
-        tool_output("cmake", "--preset", preset)
+    if manifest.exists() and manifest.stat().st_mtime >= (ROOT / "CMakePresets.json").stat().st_mtime:
+        return folder
+    # libFuzzer is clang's, and one build serves both the fuzzers and the sanitized tests.
+    clang = {"ROWFERRY_CLANG": str(clang_environment())} if preset == "sanitize" else {}
+    tool_output("cmake", "--preset", preset, "--fresh", variables=clang)
     return folder
 
 

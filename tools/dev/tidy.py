@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.dev.build import configure, tool_output
-from tools.environments import ENVIRONMENT, ROOT, conda_environment
+from tools.environments import ENVIRONMENT, ROOT, clang_environment
 
 # Parsing these is most of the time for a file, so they are precompiled once for each run.
 _COMMON_HEADERS = """
@@ -82,15 +82,10 @@ def check(files: Sequence[Path]) -> bool:
     return not findings
 
 
-def _clang() -> Path:
-    # clang-tidy needs the compiler's own headers, and the compiler precompiles.
-    return conda_environment("clang", ["clang-tools=22", "clang-22=22"])
-
-
 @functools.cache
 def _setup() -> str:
     """All that decides the outcome, besides the project's code."""
-    packages = (p.name for each in (ENVIRONMENT, _clang()) for p in each.glob("conda-meta/*.json"))
+    packages = (p.name for each in (ENVIRONMENT, clang_environment()) for p in each.glob("conda-meta/*.json"))
     settings = (ROOT / ".clang-tidy").read_text()
     return "\n".join([settings, _COMMON_HEADERS, *_LANGUAGE_FLAGS, *sorted(packages)])
 
@@ -128,14 +123,14 @@ def _precompile(folder: Path) -> Path:
     header, precompiled = folder / "common.h", folder / "common.pch"
     header.write_text("".join(f"#include <{name}>\n" for name in _COMMON_HEADERS.split()))
     flags = ["-xc++-header", "-fpch-instantiate-templates", *_LANGUAGE_FLAGS]
-    tool_output(_clang() / "bin/clang-22", *flags, header, "-o", precompiled)
+    tool_output(clang_environment() / "bin/clang-22", *flags, header, "-o", precompiled)
     return precompiled
 
 
 def _run(unit: _Unit, precompiled: Path) -> list[str]:
     flags = [*_LANGUAGE_FLAGS, *unit.flags, "-include-pch", str(precompiled)]
     done = subprocess.run(
-        [_clang() / "bin/clang-tidy", "--quiet", unit.source, "--", *flags],
+        [clang_environment() / "bin/clang-tidy", "--quiet", unit.source, "--", *flags],
         capture_output=True,
         text=True,
         check=False,

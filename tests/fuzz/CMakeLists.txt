@@ -1,0 +1,16 @@
+# Each NAME_fuzz.cc becomes a program of that name.
+add_library(fuzz_support STATIC reading.cc)
+target_link_libraries(fuzz_support PUBLIC rowferry_engine)
+if(ROWFERRY_FUZZ)
+  target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_support PRIVATE replay.cc)
+  target_compile_options(fuzz_support PUBLIC -O0)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cc)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE fuzz_support)
+endforeach()
