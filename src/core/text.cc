@@ -19,8 +19,12 @@ size_t PrintableLength(std::string_view text) {
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
   const size_t length = std::countl_one(lead);
   if (length > text.size() || !simdutf::validate_utf8(text.data(), length)) return 0;
-  const bool is_c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-  return is_c1_control ? 0 : length;
+  const std::string_view letter = text.substr(0, length);
+  const bool is_c1_control = letter < "\xC2\xA0";
+  // U+202A to U+202E and U+2066 to U+2069 reorder the rest of a line.
+  const bool turns_text = (letter > "\u2029" && letter < "\u202F") ||
+                          (letter > "\u2065" && letter < "\u206A");
+  return is_c1_control || turns_text ? 0 : length;
 }
 
 /// Edits that turn one text into the other; swapping two neighbours counts as one.

@@ -1,5 +1,6 @@
 #include "reading.h"
 
+#include <arrow/buffer.h>
 #include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
 #include <sys/mman.h>

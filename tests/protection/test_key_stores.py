@@ -171,7 +171,7 @@ class TestDamage:
         content = (stores / "all.jceks").read_bytes().replace(b"\2\3\3\x0d\x40", b"\2\3\x7f\xff\xff")
         assert "iterations outside 1 to 5,000,000" in refusal(content, password="")
 
-    @pytest.mark.parametrize("options", [[], ["-nomac"]])
+    @pytest.mark.parametrize("options", [[], ["-nomac", "-certpbe", "AES-256-CBC"]])
     def test_absurd_iterations_in_pkcs12(self, refusal, authorities, options):
         authorities.issue("Bo")
         content = authorities.export("Bo", STORE_PASSWORD, "-iter", "32768", *options).read_bytes()

@@ -62,7 +62,8 @@ def test_serials_skip_the_leap_day_that_1900_did_not_have(rowferry, source, tmp_
 
 def test_zero_keeps_its_sign(rowferry, source, book):
     rowferry("copy", source({"x": [0.0, -0.0]}), book)
-    assert [repr(x) for (x,) in readers.with_calamine(book)["Sheet1"][1:]] == ["0.0", "-0.0"]
+    zeros = readers.with_calamine(book)["Sheet1"][1:]
+    assert [repr(float(x)) for (x,) in zeros] == ["0.0", "-0.0"]
 
 
 def test_microseconds_are_stored(rowferry, source, tmp_path):
