@@ -79,7 +79,10 @@ std::string_view Padding(char placeholder) {
 std::string General(double size, const LocaleWords& locale) {
   constexpr int kWidth = 11;
   Decimal number(size);
-  const bool is_tiny = number.point < -3 && std::ssize(number.Fraction()) > kWidth - 2;
+  Decimal without_noise = number;
+  without_noise.Round(kWidth + 1);
+  const bool is_tiny = number.point < -3 && (without_noise.digits.empty() ||
+                                             std::ssize(without_noise.Fraction()) > kWidth - 2);
   Decimal fixed = number;
   fixed.Round(std::max(kWidth - 1 - std::max(number.point, 1), 0));
   std::string exponent;
@@ -96,11 +99,12 @@ std::string General(double size, const LocaleWords& locale) {
 }
 
 /// The closest of the number's convergents whose denominator is at most `limit`, as Excel takes it.
+/// A rounding error may split the last term, which is how 0.07 comes to be 4/57 and not 3/43.
 std::pair<double, double> Approximate(double number, double limit) {
   std::pair<double, double> older{1, 0};
   std::pair<double, double> best{std::floor(number), 1};
   for (double rest = number - best.first; rest > 1e-9;) {
-    const double term = std::floor((1 / rest) + 1e-9);
+    const double term = std::floor(1 / rest);
     const std::pair next{(term * best.first) + older.first, (term * best.second) + older.second};
     if (next.second > limit) break;
     older = std::exchange(best, next);
