@@ -185,8 +185,11 @@ void ColumnEvidence::Merge(const ColumnEvidence& later) {
   traits_ |= later.traits_;
 }
 
-void ColumnEvidence::SetLocation(const std::string& location) {
-  for (Example& example : examples_) example.place.location = location;
+void ColumnEvidence::SetLocation(const std::string& location, bool in_lines) {
+  for (Example& example : examples_) {
+    example.place.location = location;
+    example.place.row_is_line = in_lines;
+  }
 }
 
 }  // namespace rowferry

@@ -57,8 +57,8 @@ class ColumnEvidence {
 
   /// Adds the evidence of later rows.
   void Merge(const ColumnEvidence& later);
-  /// Names the file of the values so far.
-  void SetLocation(const std::string& location);
+  /// Names the file of the values so far, and says whether their numbers count lines or rows.
+  void SetLocation(const std::string& location, bool in_lines = true);
 
   /// A point or a comma if some value can only have that one and none the other, or else '\0'.
   [[nodiscard]] char DecimalMark() const;

@@ -1,6 +1,6 @@
 import base64
 import quopri
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -32,6 +32,7 @@ def page(tmp_path):
         "Report<br>{}",
         "<!DOCTYPE html><HTML><head><script>'<table><td>no'</script></head><body><p>Title{}",
         "<style>" + "p {{color: red}} " * 1000 + "</style>{}",
+        "<style>" + "p {{margin: 0; color: red;}}\n" * 1000 + "</style>{}",
         "<table><tr><td>{}</td></tr></table>",
     ],
     ids=lambda around: around[:12],
@@ -92,10 +93,39 @@ def test_what_excel_and_libreoffice_declare(rowferry, page):
         '<td x:bool="TRUE">WAHR</td>': ("bool", True),
         '<td x:err="#N/A">#NV</td>': ("error", "#N/A"),
         '<td sdval="45322" sdnum="1033;0;MM/DD/YY">x</td>': ("datetime", "2024-01-31T00:00:00"),
+        '<td sdval="0" sdnum="1033;">#DIV/0!</td>': ("error", "#DIV/0!"),
+        '<td sdval="0" sdnum="1031;">#NV</td>': ("error", "#NV"),
     }
     found = cells_of(rowferry, page(f"{style}</style>{table(cases)}"), "--quiet")
     assert [(one["type"], one["value"]) for one in found.values()] == list(cases.values())
     assert (found["D1"]["text"], found["D1"]["formula"]) == ("13%", "1/8")
+
+
+@pytest.mark.parametrize(
+    ("code", "form"),
+    [("YYYY-MM-DD", "%Y-%m-%d"), ("TT.MM.JJ", "%d.%m.%y"), ("D MMM YYYY", "%d %b %Y")],
+)
+@pytest.mark.parametrize("epoch", [date(1899, 12, 30), date(1904, 1, 1)], ids=str)
+def test_libreoffice_dates_count_from_the_year_that_they_show(rowferry, page, code, form, epoch):
+    days = [date(2022, 1, 1) + timedelta(n) for n in range(1500)]
+    cells = (f'<td sdval={(day - epoch).days} sdnum="1033;0;{code}">{day:{form}}' for day in days)
+    assert rowferry.read(page(table(["d"], *zip(cells))))["d"].to_pylist() == days
+
+
+def test_rows_need_no_table(rowferry, page):
+    found, messages = rowferry.read_with_messages(page("<tr><td>a<td>b</tr><tr><td>1<td>x</tr>"))
+    assert found.to_pydict() == {"a": [1], "b": ["x"]}
+    assert "warning" not in messages
+
+
+def test_a_second_table_is_reported_but_a_title_is_not(rowferry, page):
+    orders = table(["a", "b", "c"], ["x", "y", "z"])
+    assert "several tables" in rowferry.read_with_messages(page(orders * 2))[1]
+    assert "warning" not in rowferry.read_with_messages(page(table(["Title"]) + orders))[1]
+
+
+def test_a_stray_value_is_named_by_its_row_of_the_sheet(rowferry, page):
+    assert "row 3" in rowferry.read_with_messages(page(table(["n"], [1], ["n/a"])))[1]
 
 
 def test_text_is_what_a_browser_shows(rowferry, page):
@@ -224,6 +254,7 @@ def test_no_other_file_is_opened(rowferry, page, tmp_path):
     [
         ("<html><p>Your session has expired</p></html>", "no table"),
         ('<!DOCTYPE html [<!ENTITY e "text">]>' + table(["&e;"]), "entities"),
+        ("<meta charset=martian>" + table(["a"]), 'unknown encoding "martian"'),
         ("<table><tr><td>" * 1000, "deep"),
         (table(["<td colspan=1000>x</td>"] * 18), "XFD"),
     ],

@@ -70,6 +70,7 @@ def test_each_type_of_value(rowferry, book):
         (cell(" 1.5E2 ", "Number"), 150),
         (cell("1,5", "Number"), "1,5"),
         (cell("00123"), "00123"),
+        ("<Cell>bare</Cell>", "bare"),
         (cell("<B>a</B> <Font>b<I>&#10;c</I></Font> "), "a b\nc "),
         (cell(1, "Boolean"), True),
         (cell("2024-01-31T00:00:00.000", "DateTime"), date(2024, 1, 31)),
@@ -153,6 +154,11 @@ def test_an_undeclared_encoding_needs_the_option(rowferry, book):
     book.write_bytes(write(book, sheet(row(cell("Zoë")))).read_text().encode("cp1252"))
     assert "--encoding" in rowferry("copy", book, "out.csv", status=1).stderr
     assert rowferry.read(book, "--no-header", "--encoding", "cp1252")["A"].to_pylist() == ["Zoë"]
+
+
+def test_a_second_workbook_in_the_file_is_not_lost(rowferry, book):
+    book.write_bytes(write(book, sheet(row(cell(1)))).read_bytes() * 2)
+    assert "several workbooks" in rowferry("cells", book, status=1).stderr
 
 
 def test_entities_are_refused(rowferry, book):

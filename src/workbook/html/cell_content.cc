@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "core/text.h"
+#include "core/values/calendar.h"
 #include "core/values/scalar_text.h"
 
 namespace rowferry {
@@ -14,6 +16,30 @@ constexpr auto kBlocks =
     std::to_array<std::string_view>({"p", "div", "li", "h1", "h2", "h3", "h4", "h5", "h6", "pre"});
 
 bool IsSpace(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f'; }
+
+/// Whether `serial` is the date shown if it counts from 1904, and is not if it counts from 1900.
+bool CountsFrom1904(double serial, std::string_view shown) {
+  std::vector<int64_t> numbers;
+  for (const char *at = shown.data(), *end = at + shown.size(); at < end;) {
+    at = IsDigit(*at) ? std::from_chars(at, end, numbers.emplace_back()).ptr : at + 1;
+  }
+  struct Match {
+    bool year = false;
+    bool day = false;
+  };
+  const auto match = [&](DateSystem system) {
+    const Cell cell = TemporalCell(serial, FormatKind::kDate, system);
+    if (!kDateKinds.Has(cell.kind)) return Match();
+    const CalendarDate date = DateOf(static_cast<int64_t>(cell.number()) - kDaysBefore1970);
+    const auto has = [&](int64_t number) { return std::ranges::contains(numbers, number); };
+    const bool is_year_whole = std::ranges::any_of(numbers, [](int64_t n) { return n >= 1900; });
+    return Match{has(is_year_whole ? date.year : date.year % 100), has(date.day)};
+  };
+  const Match usual = match(DateSystem::k1900);
+  const Match later = match(DateSystem::k1904);
+  if (!later.year) return false;
+  return !usual.year || (numbers.size() >= 3 && later.day && !usual.day);
+}
 
 }  // namespace
 
@@ -82,6 +108,8 @@ DeclaredCell::DeclaredCell(const HtmlTag& tag, HtmlFormat format, bool strings)
   if (std::string_view code = tag["sdnum"]; std::ranges::count(code, ';') >= 2) {
     code.remove_prefix(code.find(';', code.find(';') + 1) + 1);
     format_ = HtmlFormat::Of(code).kind;
+    // The letter of the year is that of the user's language.
+    may_count_from_1904_ = code.contains("YY") || code.contains(".JJ") || code.contains("/AA");
     if (code == "BOOLEAN" && type_ == Type::kNumber) type_ = Type::kBool;
     if (code == "@" && type_ == Type::kUnknown) type_ = Type::kText;
   }
@@ -94,12 +122,14 @@ Cell DeclaredCell::Value(std::string_view shown, DateSystem dates, ParsedRows& o
   if (text.empty()) return {formula_.empty() ? CellKind::kEmpty : CellKind::kEmptyText};
   if (type_ == Type::kText) return out.AddText(text);
   if (type_ == Type::kError) return out.AddText(text, CellKind::kError);
+  if (stored_ == "0" && IsShownError(shown)) return out.AddText(shown, CellKind::kError);
   if (bool truth = false; type_ == Type::kBool && ReadBool(text, truth) == nullptr) {
     return {CellKind::kBool, truth ? 1U : 0U};
   }
   if (const auto number = type_ == Type::kNumber ? StoredNumber(text) : std::nullopt) {
-    return format_ == FormatKind::kNumber ? *number
-                                          : TemporalCell(number->number(), format_, dates);
+    if (format_ == FormatKind::kNumber) return *number;
+    if (may_count_from_1904_ && CountsFrom1904(number->number(), shown)) dates = DateSystem::k1904;
+    return TemporalCell(number->number(), format_, dates);
   }
   return out.AddText(text, kUntypedText);
 }

@@ -50,6 +50,7 @@ class DeclaredCell {
 
   Type type_ = Type::kUnknown;
   FormatKind format_ = FormatKind::kNumber;
+  bool may_count_from_1904_ = false;  ///< LibreOffice does not say, so the year shown has to.
   std::string stored_;
   std::string formula_;
 };

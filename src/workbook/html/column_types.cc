@@ -52,7 +52,7 @@ class ColumnSurvey {
                           DeclaredAsText(names_, context_.options()));
     for (size_t i = 0; i < names_.size(); ++i) {
       if (is_text[i] || has_declared_text_[i]) survey_.columns[i] = {};
-      survey_.columns[i].SetLocation(path);
+      survey_.columns[i].SetLocation(path, /*in_lines=*/false);
     }
     if (!names_.empty()) DecideColumns(survey_, names_, types_.columns_, context_);
     return std::move(types_);

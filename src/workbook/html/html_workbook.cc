@@ -4,7 +4,6 @@
 #include <arrow/io/interfaces.h>
 
 #include "core/text.h"
-#include "text/encoding.h"
 #include "workbook/html/column_types.h"
 #include "workbook/html/mime.h"
 #include "workbook/html/page_reader.h"
@@ -30,6 +29,17 @@ std::string EncodingOfPage(std::string_view head) {
   if (ToLower(head).contains("charset")) return DeclaredEncoding(head, "charset");
   return head.starts_with("<?xml") ? DeclaredEncoding(head.substr(0, head.find('>')), "encoding")
                                    : "";
+}
+
+/// Whether two tables of several rows and columns lie below each other.
+bool HasStackedTables(std::span<const NamedRange> tables) {
+  int32_t first_end = kLastReadableRow;
+  return std::ranges::any_of(tables, [&first_end](const NamedRange& table) {
+    const auto& [first, last] = table.range;
+    if (first.row == last.row || first.column == last.column) return false;
+    first_end = std::min(first_end, last.row);
+    return first.row > first_end;
+  });
 }
 
 struct Page {
@@ -116,12 +126,10 @@ class HtmlWorkbook final : public MarkupWorkbook {
   Result<std::unique_ptr<PageReader>> Read(const MimePart& part, bool wants_details) {
     ARROW_ASSIGN_OR_RAISE(const auto start, OpenMimePart(file_, part)->Read(kHeadBytes));
     const std::string_view head(*start);
-    std::string encoding = context().options().Text(kEncoding);
-    if (encoding.empty()) {
-      const bool part_says = part.type.contains("charset") && !part.type.contains("us-ascii");
-      encoding = part_says ? DeclaredEncoding(part.type, "charset") : EncodingOfPage(head);
-    }
-    ARROW_ASSIGN_OR_RAISE(auto html, AsUtf8(OpenMimePart(file_, part), head, encoding));
+    const bool part_says = part.type.contains("charset") && !part.type.contains("us-ascii");
+    const std::string encoding =
+        part_says ? DeclaredEncoding(part.type, "charset") : EncodingOfPage(head);
+    ARROW_ASSIGN_OR_RAISE(auto html, DecodeMarkup(OpenMimePart(file_, part), head, encoding, context().options()));
     return PageReader::Open(std::move(html), formats_, dates_, wants_details, context());
   }
 
@@ -170,6 +178,11 @@ class HtmlWorkbook final : public MarkupWorkbook {
     const Place place{.location = path_};
     if (!page.facts.first_loose_text.empty()) {
       context().Tally(Severity::kNote, "pages whose text outside tables is left out", place);
+    }
+    const Options& options = context().options();
+    if (!options.Has(kTable) && !options.Has(kRange) && HasStackedTables(page.grid.tables)) {
+      context().Tally(Severity::kWarning,
+                      "pages with several tables, which are read as one (see --table)", place);
     }
     if (page.grid.is_cut_short) {
       context().Tally(Severity::kWarning, "pages that end inside a table, and so may be cut short",

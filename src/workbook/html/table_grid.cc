@@ -45,7 +45,11 @@ Result<bool> TableGrid::Start(const HtmlTag& tag) {
     ARROW_RETURN_NOT_OK(StartTable(tag));
     return true;
   }
-  if (tables_.empty()) return false;
+  if (tables_.empty()) {
+    if (tag.name != "tr") return false;
+    ARROW_RETURN_NOT_OK(StartTable({}));
+    tables_.back().is_implied = true;
+  }
   if (tag.name == "td" || tag.name == "th") {
     ARROW_RETURN_NOT_OK(StartCell(tag));
   } else if (tag.name == "tr") {
@@ -73,7 +77,7 @@ Result<bool> TableGrid::End(std::string_view name) {
 }
 
 Status TableGrid::Finish() {
-  facts_.is_cut_short = !tables_.empty();
+  facts_.is_cut_short = !tables_.empty() && (!tables_.back().is_implied || tables_.back().in_row);
   while (!tables_.empty()) ARROW_RETURN_NOT_OK(EndTable());
   ready_.push_back(std::exchange(rows_, {}));
   return Status::OK();

@@ -41,6 +41,7 @@ class TableGrid {
   struct Table {
     std::string name;
     bool has_only_strings = false;
+    bool is_implied = false;  ///< By rows that stand in none.
     int64_t first_row = 0;
     int64_t first_column = 0;
     int64_t end_column = 0;

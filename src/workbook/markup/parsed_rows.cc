@@ -228,6 +228,13 @@ Result<std::vector<CellRange>> MarkupWorkbook::MergedRanges(size_t sheet) {
   return ranges;
 }
 
+bool IsShownError(std::string_view shown) {
+  // Such as #N/A and #DIV/0!, which have other names in other languages: #NV, #WERT!.
+  const auto is_letter = [](unsigned char c) { return (c >= 'A' && c <= 'Z') || c >= 0x80; };
+  return (shown.size() > 2 && shown.front() == '#' && is_letter(shown[1])) ||
+         shown.starts_with("Err:");
+}
+
 std::optional<Cell> StoredNumber(std::string_view text) {
   text = TrimValue(text);
   if (text.starts_with('+')) text.remove_prefix(1);

@@ -94,6 +94,9 @@ class MarkupWorkbook : public Workbook {
   Context& context_;
 };
 
+/// Whether a cell that shows this has an error. OpenOffice and LibreOffice may store it as 0.
+bool IsShownError(std::string_view shown);
+
 /// Digits as XML Schema spells a number. Whole ones stay exact. Nothing if it is not a finite one.
 std::optional<Cell> StoredNumber(std::string_view text);
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.h"
+#include "core/values/notation.h"
 #include "text/delimited/likeness.h"
 #include "text/encoding.h"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 
 constexpr auto kPageTags = std::to_array<std::string_view>(
-    {"html", "head", "body", "meta", "link", "style", "script"});
+    {"html", "head", "body", "meta", "link", "style", "script", "thead", "tbody", "tr"});
 // A field of delimited text may start with one of these too.
 constexpr auto kTextTags = std::to_array<std::string_view>(
     {"a", "b", "br", "center", "div", "font", "form", "h1", "h2", "h3", "h4", "hr", "img", "p",
@@ -89,6 +90,16 @@ std::string DeclaredEncoding(std::string_view head, std::string_view key) {
   // As Windows and browsers read them.
   if (name == "iso-8859-1" || name == "latin1" || name == "us-ascii") return "windows-1252";
   return name == "gb2312" ? "gbk" : name;
+}
+
+Result<std::shared_ptr<arrow::io::InputStream>> DecodeMarkup(
+    std::shared_ptr<arrow::io::InputStream> stream, std::string_view head,
+    const std::string& declared, const Options& options) {
+  if (options.Has(kEncoding)) return AsUtf8(std::move(stream), head, options.Text(kEncoding));
+  auto decoded = AsUtf8(std::move(stream), head, declared);
+  if (decoded.ok()) return decoded;
+  return DataError("the file declares the unknown encoding {}", Quoted(declared))
+      .Remedy("name the right one with --encoding");
 }
 
 }  // namespace rowferry

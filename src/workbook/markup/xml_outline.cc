@@ -166,6 +166,10 @@ class Outliner {
     if (!parsed) {
       return Unreadable(parsed.description()).Remedy("the file may be cut short: export it again");
     }
+    const pugi::xml_node root = outline.skeleton.document_element();
+    if (!root.next_sibling(root.name()).empty()) {
+      return Unreadable("it is several workbooks in a row").Remedy("put each in a file of its own");
+    }
     return outline;
   }
 

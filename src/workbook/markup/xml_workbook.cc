@@ -4,8 +4,6 @@
 #include <arrow/io/interfaces.h>
 #include <simdutf.h>
 
-#include "core/values/notation.h"
-#include "text/encoding.h"
 #include "text/text_table.h"
 #include "workbook/markup/defined_names.h"
 #include "workbook/markup/recognition.h"
@@ -188,12 +186,10 @@ Result<DocumentOpener> FlatDocument(InputFile& file, Context& context) {
   ARROW_RETURN_NOT_OK(SpoolIfPipe(file));
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
   const std::string_view declaration = std::string_view(head).substr(0, head.find("?>"));
-  const std::string encoding = context.options().Has(kEncoding)
-                                   ? context.options().Text(kEncoding)
-                                   : DeclaredEncoding(declaration, "encoding");
-  return DocumentOpener([&file, head, encoding]() -> Result<std::unique_ptr<ByteStream>> {
+  const std::string encoding = DeclaredEncoding(declaration, "encoding");
+  return DocumentOpener([&file, &context, head, encoding]() -> Result<std::unique_ptr<ByteStream>> {
     ARROW_ASSIGN_OR_RAISE(auto raw, file.OpenStream());
-    ARROW_ASSIGN_OR_RAISE(auto decoded, AsUtf8(std::move(raw), head, encoding));
+    ARROW_ASSIGN_OR_RAISE(auto decoded, DecodeMarkup(std::move(raw), head, encoding, context.options()));
     return std::make_unique<FileBytes>(std::move(decoded));
   });
 }

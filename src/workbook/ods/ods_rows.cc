@@ -1,7 +1,5 @@
 #include "workbook/ods/ods_rows.h"
 
-#include <array>
-
 #include "core/text.h"
 #include "workbook/zip/package.h"
 
@@ -10,8 +8,6 @@ namespace {
 
 constexpr int kDeepestText = 64;
 constexpr int64_t kMostText = 128 << 20;
-constexpr auto kErrorTexts = std::to_array<std::string_view>(
-    {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A"});
 
 /// Joins the paragraphs of a cell or a comment. Spaces count as they stand, as in LibreOffice.
 class TextReader {
@@ -129,12 +125,6 @@ std::optional<Cell> BoolCell(std::string_view text) {
   return {};
 }
 
-/// OpenOffice stores a formula's error as the number 0, and only shows what it is.
-bool ShowsError(pugi::xml_node cell) {
-  const std::string_view shown = Child(cell, "p").text().get();
-  return shown.starts_with("Err:") || std::ranges::contains(kErrorTexts, shown);
-}
-
 class RowParser {
  public:
   RowParser(const NamedStyles& styles, const ColumnStyles& columns, ParseRequest request,
@@ -204,7 +194,9 @@ class RowParser {
 
   Result<Cell> ValueOf(pugi::xml_node node, const CellAttributes& cell, FormatKind format) {
     const std::string_view type = cell.type;
-    if (type == "error" || (!cell.formula.empty() && type != "string" && ShowsError(node))) {
+    const bool may_hide_error =
+        !cell.formula.empty() && type != "string" && (cell.number.empty() || cell.number == "0");
+    if (type == "error" || (may_hide_error && IsShownError(Child(node, "p").text().get()))) {
       return TextOf(node, cell, CellKind::kError);
     }
     std::optional<Cell> value;

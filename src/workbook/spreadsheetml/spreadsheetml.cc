@@ -40,6 +40,8 @@ struct CellParts {
       if (name == "Data") data = child;
       if (name == "Comment") comment = child;
     }
+    // Text that lacks its Data element would otherwise be lost.
+    if (data.empty() && comment.empty() && !Trim(cell.text().get()).empty()) data = cell;
   }
 
   std::string_view style;
