@@ -9,6 +9,7 @@
 #include "core/values/format.h"
 #include "core/values/notation.h"
 #include "workbook/cell_walk.h"
+#include "workbook/formula/reading/options.h"
 #include "workbook/protection/options.h"
 
 namespace rowferry {
@@ -68,8 +69,8 @@ Status CheckOptions(const Options& options) {
 }  // namespace
 
 const OptionList& CellLineOptions() {
-  static const OptionList options =
-      protection::WithReadingOptions({&kSheet, &kLocale, &kEncoding, &kMaxPartSize});
+  static const OptionList options = protection::WithReadingOptions(
+      formula::WithReadingOptions({&kSheet, &kLocale, &kEncoding, &kMaxPartSize}));
   return options;
 }
 

@@ -11,7 +11,7 @@ struct OpenedWorkbook {
 };
 
 /// What Workbook::Open does, for a caller that has its own password for the file, or wants to know
-/// how it is protected.
+/// how it is protected. No formula is calculated.
 Result<OpenedWorkbook> OpenWorkbook(InputFile& file, protection::Access access, Context& context);
 
 }  // namespace rowferry

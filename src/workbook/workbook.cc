@@ -7,6 +7,7 @@
 #include "text/delimited/likeness.h"
 #include "workbook/compound/compound_file.h"
 #include "workbook/delimited/delimited.h"
+#include "workbook/formula/reading/calculating_workbook.h"
 #include "workbook/formula_facts.h"
 #include "workbook/html/html_workbook.h"
 #include "workbook/markup/recognition.h"
@@ -104,7 +105,7 @@ Result<OpenedWorkbook> OpenWorkbook(InputFile& file, protection::Access access, 
 Result<std::unique_ptr<Workbook>> Workbook::Open(InputFile& file, Context& context) {
   ARROW_ASSIGN_OR_RAISE(auto access, protection::Access::From(context.options()));
   ARROW_ASSIGN_OR_RAISE(OpenedWorkbook opened, OpenWorkbook(file, std::move(access), context));
-  return std::move(opened.workbook);
+  return formula::WithCalculation(std::move(opened.workbook), file.path(), context);
 }
 
 Result<FormulaFacts> Workbook::FactsForFormulas() { return FormulaFacts(); }

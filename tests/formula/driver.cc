@@ -11,6 +11,7 @@
 #include "core/values/format.h"
 #include "workbook/formula/function.h"
 #include "workbook/formula/reading/calculation.h"
+#include "workbook/opening.h"
 
 namespace rowferry::formula {
 namespace {
@@ -49,7 +50,8 @@ Status Recalculate(const std::string& path, const char* password) {
   ARROW_RETURN_NOT_OK(options.Set(kThreads, "1"));
   ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make(options, {}));
   ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(path, *context));
-  ARROW_ASSIGN_OR_RAISE(const auto workbook, Workbook::Open(*file, *context));
+  ARROW_ASSIGN_OR_RAISE(const OpenedWorkbook opened, OpenWorkbook(*file, {}, *context));
+  const std::unique_ptr<Workbook>& workbook = opened.workbook;
 
   std::map<std::pair<int32_t, CellAddress>, Obstacle> obstacles;
   Calculation::Request request{.path = path, .due = Due::kAll, .on_fault = [&](const Fault& fault) {

@@ -169,7 +169,7 @@ def test_errors_and_missing_results_are_never_zero(rowferry, book):
     assert [(one["type"], one["value"]) for one in found] == [
         ("error", "#DIV/0!"),
         ("error", "#DIV/0!"),
-        ("empty", None),
+        ("error", "#DIV/0!"),
         ("text", ""),
     ]
 

@@ -166,7 +166,7 @@ def test_single_cells(rowferry, tmp_path, book):
     assert {at: (one["type"], one["value"], one.get("comment")) for at, one in found.items()} == {
         "A1": ("number", 1.5, "two\n lines"),
         "B1": ("empty", None, "alone"),
-        "D1": ("empty", None, None),
+        "D1": ("number", 3, None),
         "C7": ("error", "#N/A", None),
         "Next!B2": ("text", "=1+1", None),
     }

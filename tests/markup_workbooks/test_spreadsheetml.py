@@ -120,7 +120,7 @@ def test_arrays_errors_missing_results_and_comments(rowferry, book):
     array = cell(1, None, 'ss:ArrayRange="RC:R[1]C" ss:Formula="=R1C5:R2C5"')
     rows = row(array, cell("#N/A", "Error"), '<Cell ss:Formula="=1"/>'), row(cell(2, after=note))
     found = cells_of(rowferry, write(book, sheet(*rows)))
-    assert [one["type"] for one in found.values()] == ["number", "error", "empty", "number"]
+    assert [one["type"] for one in found.values()] == ["number", "error", "number", "number"]
     assert (found["A2"]["formula"], found["A2"]["comment"]) == ("$E$1:$E$2", "Ann:\ncheck")
 
 

@@ -5,6 +5,7 @@
 #include "core/common_options.h"
 #include "core/values/notation.h"
 #include "text/delimited/options.h"
+#include "workbook/formula/reading/options.h"
 #include "workbook/markup/recognition.h"
 #include "workbook/protection/options.h"
 #include "workbook/table/sheet_choice.h"
@@ -25,12 +26,12 @@ const Connector& WorkbookConnector() {
                                      LooksLikeDelimitedSheet(head);
             return is_possible ? Recognition::kPossible : Recognition::kNo;
           },
-      .source_options = protection::WithReadingOptions(
+      .source_options = protection::WithReadingOptions(formula::WithReadingOptions(
           {&kSheet,         &kAllSheets,    &kSheetPattern,   &kTable,          &kRange,
            &kHeader,        &kHeaderRow,    &kHeaderHeight,   &kHeaderPattern,  &kHeaderReplacement,
            &kSkipRows,      &kSkipFooter,   &kSkipHiddenRows, &kKeepEmptyRows,  &kFillMerged,
            &kNullValue,     &kErrorCells,   &kDisplayText,    &kCells,          &kProperty,
-           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &kMaxPartSize}),
+           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &kMaxPartSize})),
       .make_source =
           [](SourceArguments arguments, Context& context) {
             return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(

@@ -69,6 +69,39 @@ size_t IndexOf(Tokens tokens, Kind kind) {
   return std::ranges::find(tokens, kind, &FormatToken::kind) - tokens.begin();
 }
 
+bool HasPlace(Tokens tokens, char placeholder) {
+  return std::ranges::any_of(tokens, [placeholder](const FormatToken& token) {
+    return IsDigit(token) && token.letter == placeholder;
+  });
+}
+
+/// The parts of a format such as `# ??/16`, in their order.
+struct FractionParts {
+  /// The denominator is empty if none follows the slash.
+  FractionParts(Tokens tokens, size_t slash) {
+    const auto is_figure = [](const FormatToken& token) {
+      return IsDigit(token) || (token.letter >= '1' && token.letter <= '9');
+    };
+    const auto from = std::find_if(tokens.begin() + slash, tokens.end(), is_figure);
+    denominator = {from, std::find_if_not(from, tokens.end(), is_figure)};
+    rest = {denominator.end(), tokens.end()};
+    const auto last = std::find_if(tokens.rend() - slash, tokens.rend(), IsDigit);
+    const auto before = std::find_if_not(last, tokens.rend(), IsDigit);
+    bar = {last.base(), from};
+    numerator = {before.base(), last.base()};
+    const auto last_of_whole = std::find_if(before, tokens.rend(), IsDigit);
+    whole = {tokens.begin(), (last_of_whole == tokens.rend() ? before : last_of_whole).base()};
+    gap = {whole.end(), numerator.begin()};
+  }
+
+  Tokens whole;
+  Tokens gap;
+  Tokens numerator;
+  Tokens bar;  ///< The slash, with any text around it.
+  Tokens denominator;
+  Tokens rest;
+};
+
 /// What a place without a digit shows.
 std::string_view Padding(char placeholder) {
   if (placeholder == '#') return "";
@@ -124,19 +157,19 @@ class NumberLayout {
   bool Append() {
     const Tokens tokens = tokens_;
     const size_t slash = IndexOf(tokens, Kind::kSlash);
-    if (slash < tokens.size() && slash > 0 && IsDigit(tokens[slash - 1]) &&
+    if (slash < tokens.size() && CountDigits(tokens.first(slash)) > 0 &&
         IndexOf(tokens, Kind::kPoint) > slash && size_ < 1e15 && AppendFraction(slash)) {
       return shows_value_;
     }
     Decimal number(size_);
-    number.Shift(scale_);
     const size_t exponent = IndexOf(tokens, Kind::kExponent);
+    if (exponent == tokens.size()) number.Shift(scale_);
     if (exponent < tokens.size()) {
       AppendScientific(number, tokens.first(exponent), tokens.subspan(exponent));
     } else if (CountDigits(tokens) > 0) {
       AppendFixed(number, tokens);
     } else {
-      for (const FormatToken& token : tokens) AppendOther(token);
+      AppendOthers(tokens);
       return size_ != 0;
     }
     return shows_value_;
@@ -165,6 +198,10 @@ class NumberLayout {
   void AppendOther(const FormatToken& token) {
     const bool is_value = token.kind == Kind::kGeneral || token.kind == Kind::kText;
     out_ += is_value ? General(size_, locale_) : token.text;
+  }
+
+  void AppendOthers(Tokens tokens) {
+    for (const FormatToken& token : tokens) AppendOther(token);
   }
 
   /// Digits fill the places from the right, and the first place takes all that are left over.
@@ -226,29 +263,27 @@ class NumberLayout {
     number.Round(CountDigits(mantissa.subspan(point)) - power_of(number));
     const int power = power_of(number);
     number.Shift(-power);
-    AppendFixed(number, mantissa);
-    out_ += exponent.front().text;
+    std::vector<FormatToken> shown(mantissa.begin(), mantissa.end());
+    // Zero fills every place before the point.
+    for (size_t i = 0; i < point && number.digits.empty(); ++i) shown[i].letter = '0';
+    AppendFixed(number, shown);
+    // The sign stands right before the digits.
+    const size_t digits = IndexOf(exponent, Kind::kDigit);
+    AppendOthers(exponent.first(digits));
     if (power < 0 || exponent.front().letter == '+') out_ += power < 0 ? '-' : '+';
-    AppendWhole(std::to_string(std::abs(power)), exponent.subspan(1), /*groups=*/false);
+    AppendWhole(std::to_string(std::abs(power)), exponent.subspan(digits), /*groups=*/false);
   }
 
   /// False if no denominator follows the slash.
   bool AppendFraction(size_t slash) {
-    const Tokens tokens = tokens_;
-    size_t start = slash;
-    while (start > 0 && IsDigit(tokens[start - 1])) --start;
+    const FractionParts parts(tokens_, slash);
     std::string stated;
-    size_t end = slash + 1;
-    for (; end < tokens.size() &&
-           (IsDigit(tokens[end]) || (tokens[end].letter >= '1' && tokens[end].letter <= '9'));
-         ++end) {
-      stated += tokens[end].letter;
-    }
+    for (const FormatToken& token : parts.denominator) stated += token.letter;
     if (stated.empty()) return false;
     double fixed = 0;
     std::from_chars(stated.data(), stated.data() + std::min<size_t>(stated.size(), 9), fixed);
 
-    const bool is_mixed = CountDigits(tokens.first(start)) > 0;
+    const bool is_mixed = CountDigits(parts.whole) > 0;
     const double size = size_ * std::pow(10, std::clamp(scale_, -30, 30));
     double whole = is_mixed ? std::floor(size) : 0;
     const double limit = std::pow(10, std::min<size_t>(stated.size(), 7)) - 1;
@@ -258,16 +293,25 @@ class NumberLayout {
       ++whole;
       numerator = 0;
     }
-    const bool is_whole = is_mixed && numerator == 0;
-    AppendWhole(whole == 0 && is_whole ? "0" : Decimal(whole).Whole(), tokens.first(start),
-                groups_);
-    if (is_whole) {
-      out_.append(end - start, ' ');
+    const bool hides_fraction = is_mixed && numerator == 0 && !HasPlace(parts.numerator, '0');
+    const bool shows_whole = whole > 0 || hides_fraction || HasPlace(parts.whole, '0') ||
+                             (numerator == 0 && HasPlace(parts.whole, '?'));
+    AppendWhole(whole == 0 && shows_whole ? "0" : Decimal(whole).Whole(), parts.whole, groups_);
+    // A question mark keeps the room of what is hidden beside it.
+    const bool keeps_room = HasPlace(parts.whole, '?') || HasPlace(parts.numerator, '?');
+    if (hides_fraction) {
+      if (keeps_room || stated.contains('?'))
+        out_.append(parts.rest.begin() - parts.gap.begin(), ' ');
     } else {
-      AppendWhole(fmt::format("{:.0f}", numerator), tokens.subspan(start, slash - start), false);
-      out_ += fmt::format("/{:<{}.0f}", denominator, stated.contains('?') ? stated.size() : 1);
+      if (shows_whole) AppendOthers(parts.gap);
+      if (!shows_whole && keeps_room) out_.append(parts.gap.size(), ' ');
+      AppendWhole(fmt::format("{:.0f}", numerator), parts.numerator, /*groups=*/false);
+      AppendOthers(parts.bar);
+      const std::string digits =
+          fmt::format("{:0{}.0f}", denominator, std::ranges::count(stated, '0'));
+      out_ += fmt::format("{:<{}}", digits, stated.contains('?') ? stated.size() : 1);
     }
-    for (const FormatToken& token : tokens.subspan(end)) AppendOther(token);
+    AppendOthers(parts.rest);
     return true;
   }
 

@@ -6,6 +6,9 @@
 namespace rowferry::formula {
 namespace {
 
+// Or else IFERROR would make a wrong result of it.
+constexpr const char* kDependsOnFailure = "it depends on a formula that cannot be calculated";
+
 bool TakesRange(char letter) {
   return letter == 'r' || letter == 'a' || letter == 'x' || letter == 'R';
 }
@@ -88,6 +91,11 @@ bool Evaluator::Require(const Area& area) {
   const int32_t end = std::min(area.right + 1, static_cast<int32_t>(sheet->columns.size()));
   for (int32_t position = area.left; position < end; ++position) {
     Column& column = sheet->columns[position];
+    if (const auto failed = column.failed_rows.lower_bound(area.top);
+        failed != column.failed_rows.end() && *failed <= area.bottom) {
+      GiveUp(kDependsOnFailure);
+      return false;
+    }
     if (column.unsettled == 0) continue;
     const size_t index = column.NextUnsettled(column.From(area.top));
     if (index < column.rows.size() && column.rows[index] <= area.bottom) {
@@ -116,6 +124,7 @@ Value Evaluator::First(const Value& value) {
   const Column& column = sheet->column(cell.left);
   const std::optional<size_t> index = column.Find(cell.top);
   if (!index) return kBlank;
+  if (column.failed_rows.contains(cell.top)) return GiveUp(kDependsOnFailure);
   if (column.IsSettled(*index)) return column.values[*index];
   needs_.push_back(cell);
   return kNotAvailable;

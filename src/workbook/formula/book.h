@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,7 @@ struct Column {
   std::vector<Value> values;  ///< Of a formula that is due: its stored result, or a blank.
   std::vector<Work> work;     ///< For every cell, or empty if none has a formula.
   size_t unsettled = 0;
+  std::set<int32_t> failed_rows;
 };
 
 struct Sheet {

@@ -9,6 +9,7 @@ namespace rowferry::formula {
 namespace {
 
 constexpr size_t kNamedCellsOfCycle = 4;
+constexpr int64_t kFailedRowBytes = 48;
 
 }  // namespace
 
@@ -150,7 +151,11 @@ Status Calculator::GiveUp(const Frame& frame, const Obstacle& obstacle) {
   const Area site = SiteOf(frame);
   ForEachMember(frame, [&](Value& cell, int32_t row, int32_t offset) {
     const bool is_stored = !cell.is_empty();
-    if (!is_stored) cell = kNameError;
+    if (!is_stored) {
+      cell = kNameError;
+      ColumnOf(site.Column(offset)).failed_rows.insert(site.top + row);
+      book_.meter().Add(kFailedRowBytes);
+    }
     if (status.ok()) {
       status = on_fault_({site.sheet,
                           {site.top + row, site.left + offset},

@@ -99,7 +99,8 @@ Result<File> Gate::Unlock(const Lock& lock) {
   }
   return DataError("the workbook is encrypted ({}), and no password was given for it",
                    lock.scheme())
-      .Remedy(RemedyForNoPassword(path_, context_.options()));
+      .Remedy(access_.remedy.empty() ? RemedyForNoPassword(path_, context_.options())
+                                     : access_.remedy);
 }
 
 Result<std::unique_ptr<ZipArchive>> Gate::CheckSignatures(std::unique_ptr<ZipArchive> zip) {

@@ -23,6 +23,8 @@ struct Access {
   bool needs_signature = false;
   /// Examine any signatures for Findings, even if none is needed.
   bool lists_signatures = false;
+  /// How to give a password, if not by the options for reading.
+  std::string remedy;
 };
 
 struct SignatureFinding {

@@ -23,8 +23,7 @@ class Criterion {
       text.remove_prefix(OperatorText(op).size());
       break;
     }
-    const std::optional<ErrorCode> error =
-        text.starts_with('#') ? ErrorAtStart(text) : std::nullopt;
+    const std::optional<ErrorCode> error = ErrorAtStart(text);
     if (const std::optional<double> number = conventions_.ReadNumber(text)) {
       value_ = Number(*number);
     } else if (const Value truth = Evaluator::ToBool(TextView(text)); truth.is_bool()) {

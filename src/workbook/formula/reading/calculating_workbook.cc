@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "core/text.h"
+#include "workbook/formula/fault_report.h"
 #include "workbook/formula/reading/block_patch.h"
 #include "workbook/formula/reading/calculation.h"
 #include "workbook/formula/reading/options.h"
@@ -11,52 +11,22 @@
 namespace rowferry::formula {
 namespace {
 
-/// Gathers faults, and says those of one cause in one line. A workbook may be opened twice in a
-/// run, so they are not tallied: the same line is said only once.
-class FaultReport {
- public:
-  void Add(const Fault& fault, const Place& place) {
-    std::string cause = fault.obstacle.cause;
-    if (groups_.size() >= kMostCauses && !groups_.contains({fault.effect, cause}))
-      cause = "of further causes";
-    Group& group = groups_[{fault.effect, std::move(cause)}];
-    if (group.count++ == 0) group.first = place;
-  }
-
-  void Say(Context& context) {
-    for (const auto& [key, group] : std::exchange(groups_, {})) {
-      const auto& [effect, cause] = key;
-      std::string_view outcome = "the formula is not calculated and keeps its stored result";
-      if (effect == Fault::Effect::kFailed)
-        outcome = "the formula is not calculated and is read as #NAME?";
-      if (effect == Fault::Effect::kCut) outcome = "only a part of the formula's result is read";
-      const std::string more =
-          group.count > 1 ? fmt::format(" (and so for {})", Counted(group.count - 1, "more cell"))
-                          : "";
-      context.Say(Severity::kWarning, fmt::format("{}: {}, because {}{}", group.first.ToString(),
-                                                  outcome, cause, more));
-    }
-  }
-
- private:
-  static constexpr size_t kMostCauses = 20;
-
-  struct Group {
-    int64_t count = 0;
-    Place first;
-  };
-
-  std::map<std::pair<Fault::Effect, std::string>, Group> groups_;
-};
+std::string_view OutcomeOf(Fault::Effect effect) {
+  if (effect == Fault::Effect::kFailed)
+    return "the formula is not calculated and is read as #NAME?";
+  if (effect == Fault::Effect::kCut) return "only a part of the formula's result is read";
+  return "the formula is not calculated and keeps its stored result";
+}
 
 class CalculatingWorkbook final : public Workbook {
  public:
-  CalculatingWorkbook(std::unique_ptr<Workbook> stored, std::string path, Context& context)
+  CalculatingWorkbook(std::unique_ptr<Workbook> stored, std::string path, LinkPolicy links,
+                      bool recalculates, Context& context)
       : stored_(std::move(stored)),
         path_(std::move(path)),
         context_(context),
-        opens_links_(FollowsLinks(context.options())),
-        recalculates_(opens_links_ || context.options().Flag(kRecalculate)) {}
+        links_(std::move(links)),
+        recalculates_(recalculates) {}
 
   [[nodiscard]] std::string_view format() const override { return stored_->format(); }
   [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return stored_->sheets(); }
@@ -74,7 +44,6 @@ class CalculatingWorkbook final : public Workbook {
   Result<std::vector<DocumentProperty>> Properties() override { return stored_->Properties(); }
   Result<FormulaFacts> FactsForFormulas() override { return stored_->FactsForFormulas(); }
 
-  void KeepStoredResults() { recalculates_ = opens_links_ = false; }
   void SayFaults() { report_.Say(context_); }
 
   /// The sheet, in which the formulas of some rows have their results.
@@ -82,7 +51,7 @@ class CalculatingWorkbook final : public Workbook {
     if (!calculation_) {
       Calculation::Request request{.path = path_,
                                    .due = recalculates_ ? Due::kAll : Due::kUncalculated,
-                                   .opens_links = opens_links_,
+                                   .links = links_,
                                    .on_fault = [this](const Fault& fault) { return Judge(fault); }};
       ARROW_ASSIGN_OR_RAISE(request.settings, SettingsOf(date_system(), context_));
       ARROW_ASSIGN_OR_RAISE(calculation_,
@@ -100,12 +69,12 @@ class CalculatingWorkbook final : public Workbook {
                       .row = fault.address.row,
                       .sheet_column = fault.address.column};
     if (fault.effect == Fault::Effect::kFellBack || context_.options().Flag(kSkipBadFormulas)) {
-      report_.Add(fault, place);
+      report_.Add(OutcomeOf(fault.effect), fault.obstacle.cause, place);
       return Status::OK();
     }
     const bool is_cut = fault.effect == Fault::Effect::kCut;
     const std::string_view remedy =
-        fault.obstacle.kind == Obstacle::Kind::kLink && !opens_links_
+        fault.obstacle.kind == Obstacle::Kind::kLink && !links_.opens
             ? "pass --links to open it"
             : "mend it, or open and save the workbook in a spreadsheet program";
     return DataError(
@@ -120,7 +89,7 @@ class CalculatingWorkbook final : public Workbook {
   std::unique_ptr<Workbook> stored_;
   std::string path_;
   Context& context_;
-  bool opens_links_;
+  LinkPolicy links_;
   bool recalculates_;
   FaultReport report_;
   std::unique_ptr<Calculation> calculation_;
@@ -188,14 +157,18 @@ Result<std::unique_ptr<BlockReader>> CalculatingWorkbook::ReadSheet(size_t index
 
 }  // namespace
 
-std::unique_ptr<Workbook> WithCalculation(std::unique_ptr<Workbook> workbook, std::string path,
-                                          Context& context) {
-  return std::make_unique<CalculatingWorkbook>(std::move(workbook), std::move(path), context);
+Result<std::unique_ptr<Workbook>> WithCalculation(std::unique_ptr<Workbook> workbook,
+                                                  std::string path, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const LinkPolicy links, LinkPolicy::ForReading(context.options()));
+  const bool recalculates = links.opens || context.options().Flag(kRecalculate);
+  return std::make_unique<CalculatingWorkbook>(std::move(workbook), std::move(path), links,
+                                               recalculates, context);
 }
 
-void KeepStoredResults(Workbook& workbook) {
-  if (auto* calculating = dynamic_cast<CalculatingWorkbook*>(&workbook))
-    calculating->KeepStoredResults();
+std::unique_ptr<Workbook> WithMissingResults(std::unique_ptr<Workbook> workbook, std::string path,
+                                             Context& context) {
+  return std::make_unique<CalculatingWorkbook>(std::move(workbook), std::move(path), LinkPolicy(),
+                                               /*recalculates=*/false, context);
 }
 
 }  // namespace rowferry::formula

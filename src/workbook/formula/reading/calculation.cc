@@ -26,7 +26,7 @@ Calculation::Calculation(int32_t sheet_columns, std::vector<WorkbookLink> links,
                          Context& context)
     : meter_(context.memory(), context.memory().source_share()),
       book_(meter_, sheet_columns),
-      links_(book_, std::move(links), request.path, request.opens_links, context),
+      links_(book_, std::move(links), request.path, std::move(request.links), context),
       calculator_(book_, std::move(request.settings), std::move(request.on_fault)) {}
 
 Result<std::unique_ptr<Calculation>> Calculation::Make(Workbook& workbook, Request request,

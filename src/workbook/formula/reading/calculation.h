@@ -15,7 +15,7 @@ class Calculation {
   struct Request {
     std::string path;
     Due due = Due::kUncalculated;
-    bool opens_links = false;
+    LinkPolicy links;
     Settings settings;
     std::function<Status(const Fault&)> on_fault;
   };

@@ -4,6 +4,7 @@
 #include "workbook/formula/reading/calculating_workbook.h"
 #include "workbook/formula/reading/options.h"
 #include "workbook/formula/reading/sheet_loader.h"
+#include "workbook/opening.h"
 
 namespace rowferry::formula {
 namespace {
@@ -26,14 +27,22 @@ Result<std::shared_ptr<InputFile>> FindFile(const std::string& folder, const std
 
 }  // namespace
 
-bool FollowsLinks(const Options& options) { return options.Flag(kLinks) || options.Has(kLinkDir); }
+Result<LinkPolicy> LinkPolicy::ForReading(const Options& options) {
+  const bool opens = options.Flag(kLinks) || options.Has(kLinkDir);
+  if (!opens && options.Has(kMissingLinks)) {
+    return UsageError("--missing-links needs --links or --link-dir");
+  }
+  return LinkPolicy{.opens = opens,
+                    .folder = options.Text(kLinkDir),
+                    .may_be_missing = options.Text(kMissingLinks) == "stored"};
+}
 
-Links::Links(Book& book, std::vector<WorkbookLink> links, std::string path, bool may_open,
+Links::Links(Book& book, std::vector<WorkbookLink> links, std::string path, LinkPolicy policy,
              Context& context)
     : book_(book),
       links_(std::move(links)),
       path_(std::move(path)),
-      may_open_(may_open),
+      policy_(std::move(policy)),
       context_(context) {
   book.scopes().front().file_name = FileNameOf(path_);
   book.on_new_link = [this](int32_t scope) {
@@ -43,11 +52,11 @@ Links::Links(Book& book, std::vector<WorkbookLink> links, std::string path, bool
 }
 
 Result<std::string> Links::Folder() const {
-  std::string folder = context_.options().Text(kLinkDir);
+  std::string folder = policy_.folder;
   if (!folder.empty()) return folder.ends_with('/') ? folder : folder + '/';
   if (path_ == "-")
-    return UsageError("a workbook from a pipe has no folder to find its links in")
-        .Remedy("pass --link-dir");
+    return UsageError("a workbook in a pipe has no folder to find its links in")
+        .Remedy(policy_.is_for_writing ? "pass --out-link-dir" : "pass --link-dir");
   folder = path_.substr(0, path_.rfind('/') + 1);
   return folder.empty() ? "./" : folder;
 }
@@ -56,7 +65,7 @@ Status Links::Load(int32_t scope) {
   const std::string name = book_.scopes()[scope].file_name;
   const std::string place = Place{path_}.ToString();
   if (name.empty()) return Status::OK();
-  if (may_open_) {
+  if (policy_.opens) {
     ARROW_ASSIGN_OR_RAISE(const std::string folder, Folder());
     Result<std::shared_ptr<InputFile>> file = FindFile(folder, name, context_);
     if (file.ok()) return AddFile(*std::move(file), scope);
@@ -64,16 +73,17 @@ Status Links::Load(int32_t scope) {
     if (error.kind == ErrorKind::kCancelled) return error;
     const std::string cause = fmt::format("the linked workbook {} cannot be opened in {}: {}",
                                           Quoted(name), Quoted(folder), error.cause);
-    if (context_.options().Text(kMissingLinks) == "fail") {
+    if (!policy_.may_be_missing) {
       return IoError("{}", cause)
           .At({path_})
-          .Remedy(
-              "name its folder with --link-dir, or pass --missing-links stored to use the values "
-              "that are stored of it");
+          .Remedy(policy_.is_for_writing ? "name its folder with --out-link-dir"
+                                         : "name its folder with --link-dir, or pass "
+                                           "--missing-links stored to use the values "
+                                           "that are stored of it");
     }
     context_.Say(Severity::kWarning,
                  fmt::format("{}: {}; its stored values are used", place, cause));
-  } else {
+  } else if (!policy_.is_for_writing) {
     context_.Say(Severity::kNote, fmt::format("{}: the linked workbook {} is not opened, and its "
                                               "stored values are used (see --links)",
                                               place, Quoted(name)));
@@ -84,8 +94,14 @@ Status Links::Load(int32_t scope) {
 
 Status Links::AddFile(std::shared_ptr<InputFile> file, int32_t scope) {
   const Place place{file->path()};
-  ARROW_ASSIGN_OR_RAISE(auto workbook, Workbook::Open(*file, context_));
-  KeepStoredResults(*workbook);
+  ARROW_ASSIGN_OR_RAISE(auto access, protection::Access::From(context_.options()));
+  const std::string start = book_.scopes()[scope].file_name + '=';
+  for (const std::string& entry : policy_.passwords) {
+    if (entry.starts_with(start)) access.password = entry.substr(start.size());
+  }
+  if (policy_.is_for_writing) access.remedy = "pass --out-link-password FILE=SECRET";
+  ARROW_ASSIGN_OR_RAISE(OpenedWorkbook stored, OpenWorkbook(*file, std::move(access), context_));
+  auto workbook = WithMissingResults(std::move(stored.workbook), file->path(), context_);
   ARROW_ASSIGN_OR_RAISE(const FormulaFacts facts, At(place, workbook->FactsForFormulas()));
   Workbook& linked = *opened_.emplace_back(std::move(file), std::move(workbook)).workbook;
   return At(place, AddWorkbook(linked, facts, Due::kNone, place.location, book_, scope, context_));

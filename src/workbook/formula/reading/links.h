@@ -9,15 +9,23 @@
 
 namespace rowferry::formula {
 
-/// Whether the options ask for linked workbooks to be opened.
-bool FollowsLinks(const Options& options);
+/// Whether linked workbooks are opened, and how.
+struct LinkPolicy {
+  static Result<LinkPolicy> ForReading(const Options& options);
+
+  bool opens = false;
+  std::string folder;  ///< Empty for that of the linking workbook.
+  bool may_be_missing = false;
+  std::vector<std::string> passwords;  ///< FILE=SECRET, before those of the options for reading.
+  bool is_for_writing = false;         ///< Messages then name the destination's options.
+};
 
 /// Gives a book the cells of the workbooks that it links to, when they are first needed: the stored
-/// ones, or under --links those of the files. It must outlive the book's use.
+/// ones, or those of the files. It must outlive the book's use.
 class Links {
  public:
-  /// `path` is that of the linking workbook. Unless `may_open`, no file is opened.
-  Links(Book& book, std::vector<WorkbookLink> links, std::string path, bool may_open,
+  /// `path` is that of the linking workbook.
+  Links(Book& book, std::vector<WorkbookLink> links, std::string path, LinkPolicy policy,
         Context& context);
 
  private:
@@ -27,14 +35,14 @@ class Links {
   };
 
   Status Load(int32_t scope);
-  Result<std::string> Folder() const;
+  [[nodiscard]] Result<std::string> Folder() const;
   Status AddFile(std::shared_ptr<InputFile> file, int32_t scope);
   void AddStored(int32_t scope);
 
   Book& book_;
   std::vector<WorkbookLink> links_;
   std::string path_;
-  bool may_open_;
+  LinkPolicy policy_;
   Context& context_;
   std::vector<Opened> opened_;
 };

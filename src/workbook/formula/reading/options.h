@@ -32,4 +32,11 @@ inline constexpr Option kMissingLinks{.name = "missing-links",
                                           "Fail if a linked workbook is not there, or use the "
                                           "values that are stored of it, with a warning."};
 
+/// `others`, and then these.
+inline OptionList WithReadingOptions(OptionList others) {
+  others.insert(others.end(),
+                {&kRecalculate, &kSkipBadFormulas, &kLinks, &kLinkDir, &kMissingLinks});
+  return others;
+}
+
 }  // namespace rowferry::formula

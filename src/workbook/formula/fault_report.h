@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/context.h"
+
+namespace rowferry::formula {
+
+/// Gathers the formulas whose results are in doubt, and warns of those of one cause in one line. A
+/// workbook may be opened twice in a run, so they are not tallied: the same line is said only once.
+class FaultReport {
+ public:
+  /// `outcome` is a literal that says what becomes of the formula.
+  void Add(std::string_view outcome, std::string cause, const Place& place);
+  /// It is empty afterwards.
+  void Say(Context& context);
+
+  [[nodiscard]] bool empty() const { return groups_.empty(); }
+
+ private:
+  struct Group {
+    int64_t count = 0;
+    Place first;
+  };
+
+  std::map<std::pair<std::string_view, std::string>, Group> groups_;
+};
+
+}  // namespace rowferry::formula
