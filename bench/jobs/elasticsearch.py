@@ -74,8 +74,9 @@ class Arena:
         self._table = session.tables.table("orders")
         url = f"{node.url}/{INDEX}"
         self._parquet = session.scratch / "out.parquet"
-        self._load = [session.rowferry, "copy", self._source, url, "--key", "id", "--quiet"]
-        self._export = [session.rowferry, "copy", url, self._parquet, "--overwrite", "--quiet"]
+        copy = [str(session.rowferry), "copy", "--quiet"]
+        self._load = [*copy, str(self._source), url, "--key", "id"]
+        self._export = [*copy, url, str(self._parquet), "--overwrite"]
         self._limit = [sys.executable, "-m", "bench.peers.search_limits", str(node.port), INDEX]
 
         # The first to meet a cold server would pay for its compiler.
@@ -105,7 +106,7 @@ class Arena:
             f"OpenSearch load of {self._table.num_rows:,} orders",
             loader("rowferry", self._load),
             peers,
-            [loader("limit: ready-made bulks", [*self._limit, actions], self_timed=True)],
+            [loader("limit: ready-made bulks", [*self._limit, str(actions)], self_timed=True)],
         )
 
     def race_exports(self) -> Race:

@@ -120,7 +120,9 @@ def test_values_and_statistics_at_every_degree_of_repetition(rowferry, save, tmp
     for distinct in (1, 3, 300, 10**9):
         picks = [choose.randrange(distinct) - 1 for _ in range(rows)]
         for name, make in [("i", int), ("f", lambda n: n + 0.5), ("s", lambda n: f"é{n}")]:
-            columns[f"{name}{distinct}"] = [None if choose.random() < 0.1 else make(n) for n in picks]
+            columns[f"{name}{distinct}"] = [
+                None if choose.random() < 0.1 else make(n) for n in picks
+            ]
     if through == "xlsx":
         source = save_rows(tmp_path / "in.xlsx", [columns, *zip(*columns.values(), strict=True)])
     else:

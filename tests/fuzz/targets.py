@@ -29,7 +29,9 @@ def _parts_if_it_has(part):
         try:
             archive = zipfile.ZipFile(io.BytesIO(content))
             if part in archive.namelist() and sum(i.file_size for i in archive.filelist) < 1 << 16:
-                return PART_END.join(n.encode() + b"\n" + archive.read(n) for n in archive.namelist())
+                return PART_END.join(
+                    n.encode() + b"\n" + archive.read(n) for n in archive.namelist()
+                )
         except Exception:  # Many tests damage an archive on purpose, each in its own way.
             pass
         return None
@@ -69,9 +71,9 @@ _NOTATIONS = (
     "a >= 1 and not (\"b c\" like 'x%' or d in (1, 'two')) and e is not null\n",
 )
 _FORMULAS = (
-    "SUM(A1:A60)*2^-B1%\nXLOOKUP(7,A:A,T!B:B,\"none\",0,-1)\nC1&TEXT(A3,\"0.0\")",
+    'SUM(A1:A60)*2^-B1%\nXLOOKUP(7,A:A,T!B:B,"none",0,-1)\nC1&TEXT(A3,"0.0")',
     'LET(x,{1,2;3,4},MMULT(x,x))\nSUMIFS(tab[a],tab[b],"a*")\nIF(last,S:T!A2,#N/A)',
-    "INDEX(OFFSET($A$1,1,1,5,2),2,1)\nINDIRECT(\"A\"&ROW())\nDATE(2024,14,-3)+NETWORKDAYS(B7,45100)",
+    'INDEX(OFFSET($A$1,1,1,5,2),2,1)\nINDIRECT("A"&ROW())\nDATE(2024,14,-3)+NETWORKDAYS(B7,45100)',
 )
 _KEY_VALUE = b"\0\0\0\x17\0\0\0\x0f\0\0\0\0\0\x01k\x01fq" + bytes(8) + b"\x04"
 
@@ -86,15 +88,22 @@ TARGETS = {
     "csv": Target("file_fuzz", _named(".csv", ".tsv"), "csv"),
     "jsonl": Target("file_fuzz", _named(".jsonl"), "jsonl"),
     "hbdump": Target("file_fuzz", _named(".json"), "hbdump"),
-    "hbase-reply": Target("hbase_reply_fuzz", seeds=(_KEY_VALUE, b"\n\2\x10\1\x1a\x1b" + _KEY_VALUE)),
+    "hbase-reply": Target(
+        "hbase_reply_fuzz", seeds=(_KEY_VALUE, b"\n\2\x10\1\x1a\x1b" + _KEY_VALUE)
+    ),
     "notations": Target("notation_fuzz", seeds=tuple(text.encode() for text in _NOTATIONS)),
     "formula": Target("formula_fuzz", seeds=tuple(text.encode() for text in _FORMULAS)),
     "key-store": Target("key_store_fuzz", _named(".jks", ".jceks", ".p12", ".pem")),
-    "java-object": Target("java_object_fuzz", _matching(b"\xac\xed\0\5.*"), seeds=(b"\xac\xed\0\5s",)),
+    "java-object": Target(
+        "java_object_fuzz", _matching(b"\xac\xed\0\5.*"), seeds=(b"\xac\xed\0\5s",)
+    ),
     "encryption": Target(
         "encryption_header_fuzz",
-        _matching(b"\4\0\4\0\x40\0\0\0.*</encryption>|[\3\4]\0\2\0\x24\0\0\0.{0,300}|"
-                  + re.escape(BIFF_START) + b".{12}\x2f\0.*"),
+        _matching(
+            b"\4\0\4\0\x40\0\0\0.*</encryption>|[\3\4]\0\2\0\x24\0\0\0.{0,300}|"
+            + re.escape(BIFF_START)
+            + b".{12}\x2f\0.*"
+        ),
     ),
     "signature": Target("xml_signature_fuzz", _signature_part),
 }

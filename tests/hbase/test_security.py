@@ -185,9 +185,8 @@ class TestTls:
                 f"pkcs12 -in own.p12 -out own.pem -passin pass:{PASSWORD} -passout pass:{PASSWORD}"
             )
             subprocess.run(["openssl", *to_pem.split()], cwd=folder, check=True)
-            keytool(
-                *f"-exportcert -rfc -keystore own.p12 -storepass {PASSWORD} -file trusted.pem".split()
-            )
+            export = f"-exportcert -rfc -keystore own.p12 -storepass {PASSWORD} -file trusted.pem"
+            keytool(*export.split())
             for name, kind in (("trusted.jks", "JKS"), ("trusted.p12", "PKCS12")):
                 keytool(
                     *f"-importcert -file trusted.pem -keystore {name} -storetype {kind}".split(),

@@ -11,7 +11,12 @@ HERE = Path(__file__).parent
 
 def run(*command, folder=None, stdin=""):
     done = subprocess.run(
-        list(map(str, command)), cwd=folder, input=stdin, capture_output=True, text=True, check=False
+        list(map(str, command)),
+        cwd=folder,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -74,7 +74,9 @@ class TestDamage:
 
     def test_an_absurd_iteration_count(self, altered):
         def change(old):
-            return replaced(old, b'spinCount="100000" saltSize="16"', b'spinCount="4000000000"'.ljust(32))
+            return replaced(
+                old, b'spinCount="100000" saltSize="16"', b'spinCount="4000000000"'.ljust(32)
+            )
 
         assert "4,000,000,000 iterations" in altered("a.xlsx", change)
 
@@ -158,7 +160,9 @@ class TestWriting:
         ],
     )
     def test_weak_choices_get_a_warning(self, rowferry, table_file, arguments, weak):
-        said = rowferry("copy", table_file, *arguments.split(), "--out-password=p", "--quiet").stderr
+        said = rowferry(
+            "copy", table_file, *arguments.split(), "--out-password=p", "--quiet"
+        ).stderr
         assert weak in said if weak else said == ""
 
     def test_each_file_of_a_folder_has_its_own_salts(self, rowferry, table_file, tmp_path):

@@ -121,7 +121,9 @@ class TestSigningKeys:
             ("--out-sign-alias=a", "needs --out-sign-key"),
         ],
     )
-    def test_a_bad_setting_leaves_no_file(self, rowferry, table_file, authorities, arguments, cause):
+    def test_a_bad_setting_leaves_no_file(
+        self, rowferry, table_file, authorities, arguments, cause
+    ):
         authorities.issue("Edwards", key=("-newkey", "ed25519"))
         done = rowferry("copy", table_file, "o.xlsx", *arguments.split(), status=None)
         assert done.status in (1, 2)
@@ -168,7 +170,9 @@ class TestDamage:
 
     def test_absurd_iterations_in_jceks(self, refusal, stores):
         # The DER of 200,000, which keytool uses, and of the most that fits in its place.
-        content = (stores / "all.jceks").read_bytes().replace(b"\2\3\3\x0d\x40", b"\2\3\x7f\xff\xff")
+        content = (
+            (stores / "all.jceks").read_bytes().replace(b"\2\3\3\x0d\x40", b"\2\3\x7f\xff\xff")
+        )
         assert "iterations outside 1 to 5,000,000" in refusal(content, password="")
 
     @pytest.mark.parametrize("options", [[], ["-nomac", "-certpbe", "AES-256-CBC"]])

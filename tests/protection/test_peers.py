@@ -161,7 +161,9 @@ def test_all_other_suites_with_poi(rowferry, table_file, tmp_path):
     decryptions = {suite: decrypting(encrypt(rowferry, table_file, suite)) for suite in OTHERS}
     encryptions = [encrypting(plain, suite) for suite in OTHERS + ONLY_READ]
     answers = peers.poi([*decryptions.values(), *encryptions])
-    assert {suite: answers[job] for suite, job in decryptions.items() if answers[job] != suite} == {}
+    assert {
+        suite: answers[job] for suite, job in decryptions.items() if answers[job] != suite
+    } == {}
     assert {job[-1]: answers[job] for job in encryptions if answers[job] != "done"} == {}
     for job in decryptions.values():
         assert samples.rows_of(job[2]) == ROWS, job

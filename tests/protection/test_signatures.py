@@ -83,7 +83,9 @@ class TestSigning:
         assert re.fullmatch(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\dZ", plain.pop("time"))
         expected = {"signer": "CN=Ada", "issuer": "CN=Office", "holds": True, "vouched_for": False}
         assert plain == expected
-        trusting = rowferry("inspect", signed, "--json", "--trust-store", signers.folder / "Root.pem")
+        trusting = rowferry(
+            "inspect", signed, "--json", "--trust-store", signers.folder / "Root.pem"
+        )
         assert json.loads(trusting.text)["signatures"][0]["vouched_for"]
 
     def test_without_a_trust_store_nobody_vouches(self, rowferry, signed, signers):

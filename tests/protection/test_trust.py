@@ -15,7 +15,9 @@ def verify(rowferry, table_file):
 
     def run(identity, status, store="Root.pem", **keywords):
         rowferry("copy", table_file, "book.xlsx", "--overwrite", "--out-sign-key", identity)
-        return rowferry("head", "book.xlsx", "--trust-store", store, status=status, **keywords).stderr
+        return rowferry(
+            "head", "book.xlsx", "--trust-store", store, status=status, **keywords
+        ).stderr
 
     return run
 

@@ -91,7 +91,12 @@ def test_tables_names_and_properties(rowferry, tmp_path):
 
 
 def test_text_is_converted_by_locale_beside_real_values(rowferry, save):
-    rows = [["x", "d"], ["1.234,56", "31.12.2024"], ["7,50-", "1.2.2024"], [2.5, dt.date(2024, 3, 4)]]
+    rows = [
+        ["x", "d"],
+        ["1.234,56", "31.12.2024"],
+        ["7,50-", "1.2.2024"],
+        [2.5, dt.date(2024, 3, 4)],
+    ]
     types = ["--type", "x=decimal(9,2)", "--type", "d=date"]
     assert rowferry.read(save(rows), *types, "--locale", "de-DE").to_pydict() == {
         "x": [Decimal("1234.56"), Decimal("-7.5"), Decimal("2.5")],

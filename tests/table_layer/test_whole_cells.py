@@ -46,7 +46,10 @@ def shown(rowferry, tmp_path, cases, *options):
     cells = (f' s="{n}"><v>{case[1]!r}</v>' for n, case in enumerate(cases, start=1))
     pack(tmp_path / "a.xlsx", parts(column_of(*cells), formats=[case[0] for case in cases]))
     lines = rowferry("cells", "a.xlsx", *options).text.splitlines()[1:]
-    return [(*case[:2], json.loads(line)["text"].strip()) for case, line in zip(cases, lines, strict=True)]
+    return [
+        (*case[:2], json.loads(line)["text"].strip())
+        for case, line in zip(cases, lines, strict=True)
+    ]
 
 
 def test_number_formats(rowferry, tmp_path):

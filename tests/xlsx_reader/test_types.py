@@ -57,7 +57,8 @@ def test_t5_text_has_the_stored_digits(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("string", str), ("decimal(20,0)", Decimal), ("float64", float), ("int64", int)]
+    ("name", "kind"),
+    [("string", str), ("decimal(20,0)", Decimal), ("float64", float), ("int64", int)],
 )
 def test_t6_all_fifteen_digits(read, name, kind):
     made = parts(column_of(*numbers(403578123456789)))
@@ -90,7 +91,12 @@ def test_t10_rounding_carries_into_minutes(read):
         ("General", [1, 2], pa.int64(), [1, 2]),
         ("General", [1, 2.5, "1E-3"], pa.float64(), [1, 2.5, 0.001]),
         ("General", ["1E+20"], pa.float64(), [1e20]),
-        ("d/m/yy", [1, 59, 61], pa.date32(), [dt.date(1900, *d) for d in [(1, 1), (2, 28), (3, 1)]]),
+        (
+            "d/m/yy",
+            [1, 59, 61],
+            pa.date32(),
+            [dt.date(1900, *d) for d in [(1, 1), (2, 28), (3, 1)]],
+        ),
         ("d/m/yy", [45292.5], pa.timestamp("us"), [dt.datetime(2024, 1, 1, 12)]),
         ("h:mm", [0.75], pa.time64("us"), [dt.time(18)]),
         ("[h]:mm", [1.5], pa.duration("us"), [dt.timedelta(hours=36)]),
@@ -110,7 +116,9 @@ def test_a_decimal_takes_the_digits_that_excel_shows(read):
     assert read(made, "--type", "x=decimal(9,2)") == {"x": [Decimal("74.65"), Decimal("0.30")]}
 
 
-@pytest.mark.parametrize(("value", "type"), [(1.5, "int64"), (1.234, "decimal(9,2)"), (300, "int8")])
+@pytest.mark.parametrize(
+    ("value", "type"), [(1.5, "int64"), (1.234, "decimal(9,2)"), (300, "int8")]
+)
 def test_a_declared_type_never_rounds(rowferry, book, value, type):
     path = book(parts(column_of(*numbers(value))))
     assert "A2" in rowferry("copy", path, "out.csv", "--type", f"x={type}", status=1).stderr

@@ -52,7 +52,10 @@ def configure(preset: str = "release") -> Path:
     """Returns the preset's build folder. Once it exists, Ninja keeps it up to date."""
     folder = ROOT / "build" / preset
     manifest = folder / "build.ninja"
-    if manifest.exists() and manifest.stat().st_mtime >= (ROOT / "CMakePresets.json").stat().st_mtime:
+    if (
+        manifest.exists()
+        and manifest.stat().st_mtime >= (ROOT / "CMakePresets.json").stat().st_mtime
+    ):
         return folder
     # libFuzzer is clang's, and one build serves both the fuzzers and the sanitized tests.
     clang = {"ROWFERRY_CLANG": str(clang_environment())} if preset == "sanitize" else {}

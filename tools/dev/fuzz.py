@@ -75,6 +75,8 @@ def _fuzz(name: str, programs: Path, minutes: float) -> bool:
         )
         _, status, usage = os.wait4(process.pid, 0)
     runs = re.search(r"executed_units: (\d+)", log.read_text(errors="replace"))
-    effort = f"{runs[1] if runs else 'no'} runs, {(usage.ru_utime + usage.ru_stime) / 60:.1f} CPU min"
+    effort = (
+        f"{runs[1] if runs else 'no'} runs, {(usage.ru_utime + usage.ru_stime) / 60:.1f} CPU min"
+    )
     print(f"{name}: {'clean' if status == 0 else f'FAILED, see {log}'} ({effort})", flush=True)
     return status == 0

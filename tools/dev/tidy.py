@@ -85,7 +85,11 @@ def check(files: Sequence[Path]) -> bool:
 @functools.cache
 def _setup() -> str:
     """All that decides the outcome, besides the project's code."""
-    packages = (p.name for each in (ENVIRONMENT, clang_environment()) for p in each.glob("conda-meta/*.json"))
+    packages = (
+        p.name
+        for each in (ENVIRONMENT, clang_environment())
+        for p in each.glob("conda-meta/*.json")
+    )
     settings = (ROOT / ".clang-tidy").read_text()
     return "\n".join([settings, _COMMON_HEADERS, *_LANGUAGE_FLAGS, *sorted(packages)])
 

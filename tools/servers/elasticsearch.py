@@ -39,7 +39,7 @@ def start(
             "ES_TMPDIR": str(folder / "tmp"),
         }
         for name, password, role in users:
-            add = [installed / "bin/elasticsearch-users", "useradd", name, "-p", password]
+            add = [str(installed / "bin/elasticsearch-users"), "useradd", name, "-p", password]
             subprocess.run([*add, "-r", role], env={**os.environ, **env}, check=True)
         hand_over(folder)
         home = within_reach(installed, folder / "home")

@@ -105,7 +105,10 @@ class Lexer {
     Token token{.kind = quote == '\'' ? Token::Kind::kText : Token::Kind::kQuotedName,
                 .position = at_};
     for (++at_; at_ < source_.size(); ++at_) {
-      if (source_[at_] == quote && !source_.substr(++at_).starts_with(quote)) return token;
+      if (source_[at_] == quote) {
+        ++at_;
+        if (!source_.substr(at_).starts_with(quote)) return token;
+      }
       token.text += source_[at_];
     }
     return SyntaxError(source_, token.position, "has a quote that is never closed")

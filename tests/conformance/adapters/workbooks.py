@@ -1,12 +1,14 @@
-from datetime import date, datetime, time
+from datetime import datetime
 
 import pyarrow as pa
 from python_calamine import CalamineWorkbook
 
-from tests.conformance.adapter import REFUSED, As, Becomes, FileAdapter
+from tests.conformance.adapter import REFUSED, As, FileAdapter
 from tests.conformance.text_types import TYPES_THROUGH_TEXT
 
-AS_WALL_CLOCK = As(pa.timestamp("us"), lambda instant: datetime(*instant.utctimetuple()[:6], instant.microsecond))
+AS_WALL_CLOCK = As(
+    pa.timestamp("us"), lambda instant: datetime(*instant.utctimetuple()[:6], instant.microsecond)
+)
 
 
 class Xlsx(FileAdapter):
