@@ -22,8 +22,8 @@ size_t PrintableLength(std::string_view text) {
   const std::string_view letter = text.substr(0, length);
   const bool is_c1_control = letter < "\xC2\xA0";
   // U+202A to U+202E and U+2066 to U+2069 reorder the rest of a line.
-  const bool turns_text = (letter > "\u2029" && letter < "\u202F") ||
-                          (letter > "\u2065" && letter < "\u206A");
+  const bool turns_text =
+      (letter > "\u2029" && letter < "\u202F") || (letter > "\u2065" && letter < "\u206A");
   return is_c1_control || turns_text ? 0 : length;
 }
 

@@ -97,6 +97,9 @@ Cell DayCell(double days, FormatKind format) {
 }
 
 Cell ClockCell(double days) {
+  // 23:59:59.999999 must not round into the next day, but a sum that is 24:00 with noise may.
+  constexpr double kLastMillisecond = 1 - (1000.0 / kMicrosPerDay);
+  if (days > kLastMillisecond && days < 1 - 1e-12) days = kLastMillisecond;
   const bool is_time = days >= 0 && MicrosOfDays(days) < kMicrosPerDay;
   return Cell::Of(is_time ? CellKind::kTime : CellKind::kDuration, days);
 }

@@ -10,7 +10,7 @@ def pytest_configure(config):
             config.pluginmanager.import_plugin(adapter.fixture_module)
 
 
-@pytest.fixture(scope="session", params=ADAPTERS, ids=lambda adapter: adapter.connectors[0])
+@pytest.fixture(scope="session", params=ADAPTERS, ids=lambda adapter: adapter.__name__.lower())
 def adapter(request):
     return request.param(request)
 

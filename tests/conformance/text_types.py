@@ -30,7 +30,7 @@ TYPES_THROUGH_TEXT = {
     "timestamp(ms)": As(pa.timestamp("us")),
     "timestamp(ns)": As(pa.timestamp("us")),
     "timestamp(us,Asia/Tokyo)": As(pa.timestamp("us", "UTC")),
-    "month_day_nano_interval": As(pa.string(), lambda value: f"P{value.months}M{value.days}D"),
+    "month_day_nano_interval": As(pa.string(), lambda value: f"P{value.months}M{value.days}DT0S"),
     "list<int64>": AS_JSON,
     "struct<x:int64,y:string>": AS_JSON,
     "map<string,int64>": As(pa.string(), lambda pairs: compact_json(dict(pairs))),

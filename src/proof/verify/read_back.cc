@@ -99,6 +99,7 @@ Status PlanWorkbook(const Options& given, ReadBack& plan) {
 
 Status PlanDelimited(const std::string& location, const Options& given, ReadBack& plan) {
   ARROW_RETURN_NOT_OK(NameByHeader({}, given, plan));
+  ARROW_RETURN_NOT_OK(plan.options.Set(kKeepEmptyRows, "true"));
   if (given.Has(csv::kOutDelimiter)) return Status::OK();
   const std::string format = given.Has(kTo) ? ToLower(given.Text(kTo)) : FormatExtension(location);
   return plan.options.Set(csv::kDelimiter, format == "tsv" ? "tab" : ",");

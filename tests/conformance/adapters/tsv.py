@@ -2,6 +2,5 @@ from tests.conformance.adapters.csv import Csv
 
 
 class Tsv(Csv):
-    connectors = ("tsv",)
     extension = "tsv"
     separator = "\t"

@@ -1,14 +1,13 @@
-from datetime import datetime
+from datetime import datetime, time
 
 import pyarrow as pa
 from python_calamine import CalamineWorkbook
 
-from tests.conformance.adapter import REFUSED, As, FileAdapter
+from tests.conformance.adapter import REFUSED, As, Becomes, FileAdapter
 from tests.conformance.text_types import TYPES_THROUGH_TEXT
 
-AS_WALL_CLOCK = As(
-    pa.timestamp("us"), lambda instant: datetime(*instant.utctimetuple()[:6], instant.microsecond)
-)
+AS_WALL_CLOCK = As(pa.timestamp("us"), lambda at: datetime(*at.utctimetuple()[:6], at.microsecond))
+TOO_FINE = "finer than a millisecond"
 
 
 class Xlsx(FileAdapter):
@@ -19,7 +18,13 @@ class Xlsx(FileAdapter):
         "timestamptz": AS_WALL_CLOCK,
         "timestamp(us,Asia/Tokyo)": AS_WALL_CLOCK,
     }
-    edges = {"long text": REFUSED}
+    edges = {
+        "long text": REFUSED,
+        "negative zero": Becomes(0.0),  # It is stored, but read as the 0 that Excel shows.
+        "last microsecond of a day": Becomes(time(23, 59, 59, 999_000), TOO_FINE),
+        "microsecond before 1970": Becomes(datetime(1970, 1, 1), TOO_FINE),
+        "nanosecond": Becomes(1_700_000_000_123_000_000, TOO_FINE),
+    }
 
     def count_rows(self, location):
         return CalamineWorkbook.from_path(location).get_sheet_by_index(0).height - 1
