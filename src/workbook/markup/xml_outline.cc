@@ -12,7 +12,7 @@ namespace rowferry {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr size_t kReadBytes = size_t{256} << 10;
+constexpr size_t kReadBytes = size_t{512} << 10;
 // The first piece of a sheet is small, so that a look at its first rows is cheap.
 constexpr int64_t kFirstPieceBytes = 128 << 10;
 constexpr int64_t kPieceBytes = 2 << 20;
@@ -196,23 +196,32 @@ class Outliner {
 
 Result<XmlOutline> XmlOutline::Of(ByteStream& document, const RowNames& names, Context& context) {
   Outliner outliner(names);
-  std::string room;
+  std::array<std::string, 2> blocks;
+  std::string rest;  // What the outliner is not done with.
   size_t carried = 0;
+  // Inflating takes longer than outlining, so one block is outlined while the next is read.
+  TaskQueue<Result<size_t>> outlining(context.pool());
   for (bool ended = false; !ended;) {
     ARROW_RETURN_NOT_OK(context.CheckCancelled());
+    std::string& block = blocks[0];
+    const size_t wanted =
+        std::min<uint64_t>(std::max(carried, kReadBytes), document.most_bytes_left() + 1);
+    block.resize(wanted);
+    ARROW_ASSIGN_OR_RAISE(const size_t read, document.Read(block));
+    ended = read < wanted;
+    if (!outlining.empty()) ARROW_RETURN_NOT_OK(outlining.Pop().Value(&carried));
     if (carried >= kLargestRow) {
       return DataError("one row or tag of the workbook takes more than {} MiB of XML",
                        kLargestRow >> 20);
     }
-    const size_t wanted =
-        std::min<uint64_t>(std::max(carried, kReadBytes), document.most_bytes_left() + 1);
-    room.resize(std::max(room.size(), carried + wanted));
-    ARROW_ASSIGN_OR_RAISE(const size_t read, document.Read({&room[carried], wanted}));
-    ended = read < wanted;
-    ARROW_ASSIGN_OR_RAISE(const size_t done, outliner.Take({room.data(), carried + read}));
-    carried = carried + read - done;
-    std::memmove(room.data(), room.data() + done, carried);
+    block.swap(blocks[1]);
+    outlining.Push([&, read]() -> Result<size_t> {
+      rest.append(blocks[1], 0, read);
+      ARROW_ASSIGN_OR_RAISE(const size_t done, outliner.Take(rest));
+      return rest.erase(0, done).size();
+    });
   }
+  ARROW_ASSIGN_OR_RAISE(carried, outlining.Pop());
   if (carried > 0) {
     return Unreadable("it ends inside an element")
         .Remedy("the file may be cut short: export it again");
