@@ -110,3 +110,19 @@ def test_an_ambiguous_date_is_never_guessed(rowferry, save):
     assert "A2" in error and "--date-order" in error
     table = rowferry.read(*arguments, "--date-format", "dd/MM/yyyy")
     assert table["d"].to_pylist() == [dt.date(2024, 4, 3)]
+
+
+def test_numbers_and_dates_stored_as_text_are_pointed_out(rowferry, save):
+    columns = {
+        "amount": ["1.234,5", "-7"],
+        "day": ["31.12.2024", "03/04/2024"],
+        "zip": ["10115", "01067"],
+        "street": ["1", "1a"],
+    }
+    book = save([list(columns), *zip(*columns.values(), strict=True)])
+    table, said = rowferry.read_with_messages(book)
+    assert table.to_pydict() == columns
+    assert "column A has numbers stored as text" in said
+    assert "column B has dates stored as text" in said
+    assert said.count("stored as text") == 2
+    assert "stored as text" not in rowferry.read_with_messages(book, "--type=*=string")[1]

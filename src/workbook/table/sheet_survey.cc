@@ -56,6 +56,11 @@ class Surveyor {
     if (!options_.reads_display_text) {
       ARROW_RETURN_NOT_OK(RemarkOnPaddedNumbers(workbook_, area_.sheet, area_.range, request_.place,
                                                 request_.remarks));
+      const auto data =
+          std::ranges::find_if(top, [](const auto& each) { return !each.rows.empty(); });
+      if (data != top.end() && request_.scan.types.empty()) {
+        RemarkOnValuesAsText(*data, *strings_, request_.place, request_.remarks);
+      }
     }
     for (CellBlock& block : top) Add(std::move(block));
     top.clear();
