@@ -48,7 +48,9 @@ def msoffcrypto(jobs):
 def poi(jobs):
     """Does all the jobs of ProtectWithPoi.java in one run, and returns the answer to each."""
     classpath = maven.pom_classpath(HERE / "poi/pom.xml")
-    command = [maven.java(), *maven.QUICK_START, "-Dfile.encoding=UTF-8", "-cp", classpath]
+    # POI refuses to sign with SHA-512 without the second.
+    settings = ["-Dfile.encoding=UTF-8", "-Dorg.apache.xml.security.ignoreLineBreaks=true"]
+    command = [maven.java(), *maven.QUICK_START, *settings, "-cp", classpath]
     output = run(*command, HERE / "poi/ProtectWithPoi.java", stdin=_as_lines(jobs))
     answers = [line[2:] for line in output.splitlines() if line.startswith("= ")]
     return dict(zip(jobs, answers, strict=True))

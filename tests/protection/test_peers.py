@@ -29,7 +29,8 @@ OTHERS = [
     ),
 ]
 ONLY_READ = [f"agile-aes128-{name}-cbc" for name in ("md4", "ripemd160", "whirlpool", "sha224")]
-XLS_MODES = {"cryptoAPI": "RC4 CryptoAPI", "binaryRC4": "RC4, 40 bits", "xor": "XOR"}
+# POI cannot read its own XOR files. The conformance corpus has Excel's.
+XLS_MODES = {"cryptoAPI": "RC4 CryptoAPI", "binaryRC4": "RC4, 40 bits"}
 XLS_PASSWORD = "Gehe1m"
 SIGNINGS = [("Ada", "sha256"), ("Ada", "sha384"), ("Ada", "sha512"), ("Eve", "sha256")]
 
@@ -171,9 +172,10 @@ def test_all_other_suites_with_poi(rowferry, table_file, tmp_path):
         assert rowferry.read(job[2], "--password", PASSWORD) == TABLE, job
 
 
-# It knows AES in CBC, and does not pad a hash that is shorter than the key or ends inside a block.
+# It knows AES in CBC, does not pad a hash that is shorter than the key or ends inside a block, and
+# takes the padding of an Agile AES-192 key for part of it. POI covers those.
 MSOFFCRYPTO_SUITES = [
-    *(f"agile-aes{bits}-sha{size}-cbc" for bits in (128, 192, 256) for size in (256, 384, 512)),
+    *(f"agile-aes{bits}-sha{size}-cbc" for bits in (128, 256) for size in (256, 384, 512)),
     *(f"standard-aes{bits}-sha1-ecb" for bits in (128, 192, 256)),
 ]
 

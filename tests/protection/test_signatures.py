@@ -117,7 +117,7 @@ class TestTampering:
         assert rowferry.read("book.xlsx", "--verify-signature") == TABLE
 
     @pytest.mark.parametrize(
-        "name", [SHEET, SECOND_SHEET, "xl/workbook.xml", "xl/styles.xml", "docProps/core.xml"]
+        "name", [SHEET, SECOND_SHEET, "xl/workbook.xml", "xl/styles.xml", "docProps/app.xml"]
     )
     def test_a_changed_part(self, parts, refusal, name):
         parts[name] += b" "

@@ -128,7 +128,7 @@ Result<std::unique_ptr<ZipArchive>> Gate::CheckSignatures(std::unique_ptr<ZipArc
     if (signatures[i].uses_sha1) Say(Severity::kWarning, subject + " uses SHA-1, which is weak");
   }
   if (zip->Has("docProps/core.xml") && !coverage.parts.contains("docprops/core.xml")) {
-    Say(Severity::kNote, "its document properties are not signed, and count as absent");
+    Say(Severity::kNote, "its core document properties are not signed, and count as absent");
   }
   return RestrictToSigned(std::move(zip), std::move(coverage));
 }

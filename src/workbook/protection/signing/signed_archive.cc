@@ -41,7 +41,10 @@ class SignedArchive final : public ZipArchive {
   SignedArchive(std::shared_ptr<ZipArchive> zip, Coverage coverage)
       : zip_(std::move(zip)), coverage_(std::move(coverage)) {}
 
-  [[nodiscard]] bool Has(std::string_view name) const override { return zip_->Has(name); }
+  [[nodiscard]] bool Has(std::string_view name) const override {
+    const std::string key = ToLower(name);
+    return zip_->Has(name) && (!key.starts_with("docprops/") || coverage_.parts.contains(key));
+  }
 
   Result<std::unique_ptr<ByteStream>> OpenPart(std::string_view name) override {
     const std::string key = ToLower(name);

@@ -154,6 +154,8 @@ Result<std::optional<std::string>> PackageSigner::AddPart(std::string_view name,
                                     R"(ContentType="{0}-xmlsignature+xml"/>)",
                                     kSignatureTypes));
   }
+  // Office leaves this part unsigned, and POI cannot validate a signature that covers it.
+  if (name == "docProps/core.xml") return std::nullopt;
   ARROW_ASSIGN_OR_RAISE(crypto::Hash hash, crypto::Hash::Make(key_.hash->office_name));
   Signed& part = parts_[std::string(name)];
   if (name.ends_with(".rels")) {
