@@ -44,7 +44,9 @@ def write_ods(table: pa.Table, path: Path) -> None:
 
 
 def _row(values: tuple[object, ...]) -> str:
-    return f'<table:table-row table:style-name="ro1">{"".join(map(_cell, values))}</table:table-row>'
+    return (
+        f'<table:table-row table:style-name="ro1">{"".join(map(_cell, values))}</table:table-row>'
+    )
 
 
 def _cell(value: object) -> str:

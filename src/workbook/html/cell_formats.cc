@@ -16,10 +16,11 @@ std::string ValueOfProperty(std::string_view text) {
   const char close = text.starts_with('"') || text.starts_with('\'') ? text.front() : ';';
   std::string value;
   for (size_t at = close == ';' ? 0 : 1; at < text.size() && text[at] != close; ++at) {
-    if (text[at] != '\\' || ++at == text.size()) {
-      if (at < text.size()) value += text[at];
+    if (text[at] != '\\') {
+      value += text[at];
       continue;
     }
+    if (++at == text.size()) break;
     // Excel writes a character by its number with exactly four digits.
     const std::string_view digits = text.substr(at, 4);
     unsigned code = 0;

@@ -129,7 +129,8 @@ class HtmlWorkbook final : public MarkupWorkbook {
     const bool part_says = part.type.contains("charset") && !part.type.contains("us-ascii");
     const std::string encoding =
         part_says ? DeclaredEncoding(part.type, "charset") : EncodingOfPage(head);
-    ARROW_ASSIGN_OR_RAISE(auto html, DecodeMarkup(OpenMimePart(file_, part), head, encoding, context().options()));
+    ARROW_ASSIGN_OR_RAISE(
+        auto html, DecodeMarkup(OpenMimePart(file_, part), head, encoding, context().options()));
     return PageReader::Open(std::move(html), formats_, dates_, wants_details, context());
   }
 

@@ -73,7 +73,8 @@ class LibxmlTokenizer final : public HtmlTokenizer {
 
   Status Check(std::string_view text) {
     const simdutf::result valid = simdutf::validate_utf8_with_errors(text.data(), text.size());
-    const std::string_view good = valid.error == simdutf::SUCCESS ? text : text.substr(0, valid.count);
+    const std::string_view good =
+        valid.error == simdutf::SUCCESS ? text : text.substr(0, valid.count);
     line_ += std::ranges::count(good, '\n');
     if (good.size() < text.size()) {
       return DataError("the HTML is not in the encoding that it declares, or else not UTF-8")

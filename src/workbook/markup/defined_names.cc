@@ -36,7 +36,8 @@ size_t EndOfQuoted(std::string_view formula, size_t quote) {
   const char mark = formula[quote];
   for (size_t at = quote + 1; at < formula.size(); ++at) {
     if (formula[at] != mark) continue;
-    if (++at == formula.size() || formula[at] != mark) return at;
+    ++at;
+    if (at == formula.size() || formula[at] != mark) return at;
   }
   return formula.size();
 }

@@ -16,9 +16,9 @@ constexpr size_t kNowhere = std::string_view::npos;
 constexpr auto kPageTags = std::to_array<std::string_view>(
     {"html", "head", "body", "meta", "link", "style", "script", "thead", "tbody", "tr"});
 // A field of delimited text may start with one of these too.
-constexpr auto kTextTags = std::to_array<std::string_view>(
-    {"a", "b", "br", "center", "div", "font", "form", "h1", "h2", "h3", "h4", "hr", "img", "p",
-     "span", "table", "title"});
+constexpr auto kTextTags =
+    std::to_array<std::string_view>({"a", "b", "br", "center", "div", "font", "form", "h1", "h2",
+                                     "h3", "h4", "hr", "img", "p", "span", "table", "title"});
 
 /// The local name of the first element, past instructions, comments and a document type.
 std::string_view RootOf(std::string_view text) {

@@ -74,7 +74,8 @@ class OdsWriter final : public BookWriter {
     ARROW_RETURN_NOT_OK(zip_.Add("meta.xml", meta));
     ARROW_RETURN_NOT_OK(zip_.Add("settings.xml", OdsSettingsXml(sheets_)));
     ARROW_RETURN_NOT_OK(zip_.Add("styles.xml", OdsStylesXml()));
-    ARROW_RETURN_NOT_OK(zip_.AddSections("content.xml", sections_, spool_, ContentTailXml(sheets_)));
+    ARROW_RETURN_NOT_OK(
+        zip_.AddSections("content.xml", sections_, spool_, ContentTailXml(sheets_)));
     return zip_.Finish();
   }
 

@@ -78,8 +78,8 @@ Status ZipWriter::AddSections(std::string_view name, std::span<const DeflatedSec
   return out_->Write(last.bytes);
 }
 
-Status ZipWriter::StartEntry(std::string_view name, const Checksum& original,
-                             int64_t deflated_size, Method method) {
+Status ZipWriter::StartEntry(std::string_view name, const Checksum& original, int64_t deflated_size,
+                             Method method) {
   const bool is_large = std::cmp_greater_equal(std::max(original.size, deflated_size), kMax32);
   const bool is_far = offset_ >= kMax32;
   const uint16_t version = is_large || is_far ? kZip64Version : kVersion;
