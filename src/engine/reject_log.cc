@@ -3,12 +3,11 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/type.h>
 
-#include <filesystem>
-
 #include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/types.h"
+#include "storage/mounts.h"
 #include "storage/same_file.h"
 
 namespace rowferry {
@@ -45,9 +44,8 @@ Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destinatio
   if (IsSameFile(path, destination)) return UsageError("--rejects names the destination itself");
   // The empty file of a clean run must not make the next run need --overwrite, which would also
   // empty a store.
-  std::error_code missing;
-  const uintmax_t size = std::filesystem::file_size(path, missing);
-  if (!missing && size > 0 && !may_replace && !options.Flag(kOverwrite)) {
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, FileSystemOf(path, context).Examine(path));
+  if (facts.size > 0 && !may_replace && !options.Flag(kOverwrite)) {
     return DataError("the file for rejected rows exists and is not empty")
         .At({.location = path})
         .Remedy("move it away, or give --rejects another name");

@@ -8,6 +8,7 @@
 #include "core/values/parse.h"
 #include "engine/scan.h"
 #include "proof/canonical.h"
+#include "storage/mounts.h"
 
 namespace rowferry::proof {
 namespace {
@@ -109,7 +110,7 @@ Status Verifier::Check(std::span<const Receipt> receipts, const std::atomic<bool
   std::vector<std::vector<Options>> parts{options};
   if (tables_.size() > 1) {
     ARROW_RETURN_NOT_OK(WhileReadingBack(
-        SheetsOfTables(location_, writer_, options, rows, context_.options()).Value(&parts)));
+        SheetsOfTables(location_, writer_, options, rows, context_).Value(&parts)));
   }
   Side found(context_);
   for (size_t table = 0; table < tables_.size(); ++table) {
@@ -129,6 +130,7 @@ Status Verifier::ReadTable(size_t index, Options options, const std::atomic<bool
   Table& table = tables_[index];
   ARROW_ASSIGN_OR_RAISE(const auto context,
                         Context::Make(std::move(options), {.cancelled = cancelled}));
+  const MountScope mounts(context->progress(), MountsOf(context_));
   ARROW_ASSIGN_OR_RAISE(
       OpenedSource source,
       OpenSource({&location_, 1},

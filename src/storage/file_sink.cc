@@ -6,8 +6,8 @@
 #include "core/text.h"
 #include "storage/folder/folder_sink.h"
 #include "storage/folder/options.h"
-#include "storage/local_disk.h"
-#include "storage/output_file.h"
+#include "storage/mounts.h"
+#include "storage/remote_output.h"
 
 namespace rowferry {
 namespace {
@@ -31,11 +31,8 @@ class TableWriter final : public SplitWriter {
 
 class SingleFileSink final : public Sink {
  public:
-  SingleFileSink(std::string path, FileFormat format, Context& context)
-      : path_(std::move(path)),
-        format_(std::move(format)),
-        context_(context),
-        direct_(OutputFile::IsDirect(path_)) {}
+  SingleFileSink(std::string path, bool direct, FileFormat format, Context& context)
+      : path_(std::move(path)), format_(std::move(format)), context_(context), direct_(direct) {}
 
   [[nodiscard]] SinkTraits traits() const override {
     return {.atomic = !direct_,
@@ -64,7 +61,7 @@ class SingleFileSink final : public Sink {
     encoder_.reset();
     file_.reset();
     if (direct_) return started ? "what was written so far is incomplete" : "";
-    const bool exists = access(path_.c_str(), F_OK) == 0;
+    const bool exists = FileSystemOf(path_, context_).Exists(path_);
     return fmt::format("{} was not {}", Printable(path_), exists ? "changed" : "created");
   }
 
@@ -89,12 +86,16 @@ class SingleFileSink final : public Sink {
 Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileFormat format,
                                            Context& context) {
   const Options& options = context.options();
-  const bool direct = OutputFile::IsDirect(location);
+  RemoteFileSystem* remote = RemoteOf(location, context);
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, remote ? remote->Examine(location) : FileFacts());
+  const bool direct =
+      remote ? facts.kind == FileFacts::Kind::kPipe : OutputFile::IsDirect(location);
+  const bool is_folder = remote ? facts.kind == FileFacts::Kind::kFolder : IsFolder(location);
   const bool divided = options.Has(kPartitionBy) || options.Has(kMaxRowsPerFile);
   if (divided && (direct || location.empty())) {
     return UsageError("--partition-by and --max-rows-per-file need a folder to write to");
   }
-  if (!direct && (divided || location.ends_with('/') || IsFolder(location))) {
+  if (!direct && (divided || location.ends_with('/') || is_folder)) {
     return MakeFolderSink(location, std::move(format), context);
   }
   if (options.Flag(kAppend) || options.Flag(kReplacePartitions)) {
@@ -106,8 +107,10 @@ Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileForm
     return UsageError("{} output cannot be shown on a terminal", format.extension)
         .Remedy("redirect the output, or name a file");
   }
-  ARROW_RETURN_NOT_OK(OutputFile::CheckWritable(location, options.Flag(kOverwrite)));
-  return std::make_unique<SingleFileSink>(location, std::move(format), context);
+  const bool overwrite = options.Flag(kOverwrite);
+  ARROW_RETURN_NOT_OK(remote ? CheckWritable(*remote, location, overwrite)
+                             : OutputFile::CheckWritable(location, overwrite));
+  return std::make_unique<SingleFileSink>(location, direct, std::move(format), context);
 }
 
 const OptionList& FileSinkOptions() {

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "storage/local_disk.h"
 #include "storage/local_input.h"
+#include "storage/mounts.h"
 #include "storage/partition_columns.h"
 
 namespace rowferry {
@@ -19,7 +20,8 @@ using Kind = FolderEntry::Kind;
 
 bool HasWildcard(std::string_view text) { return text.find_first_of("*?[") != std::string::npos; }
 
-bool Exists(const std::string& path) {
+bool Exists(const std::string& path, RemoteFileSystem* remote) {
+  if (remote != nullptr) return remote->Exists(path);
   struct stat facts{};
   return lstat(path.c_str(), &facts) == 0;
 }
@@ -36,10 +38,12 @@ class Walk {
  public:
   using Parts = std::span<const std::string>;
 
-  explicit Walk(Context& context) : context_(context) {}
+  /// `remote` may be null.
+  Walk(RemoteFileSystem* remote, Context& context) : remote_(remote), context_(context) {}
 
   Status Enter(const std::string& folder, Parts parts) {
     ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    if (remote_ != nullptr) return VisitAll(folder, *remote_, parts);
     struct stat facts{};
     if (stat(folder.empty() ? "." : folder.c_str(), &facts) != 0) {
       return SystemError(errno, "list the folder", folder);
@@ -47,12 +51,7 @@ class Walk {
     // A link to a folder above would never end.
     const auto [self, is_new] = ancestors_.emplace(facts.st_dev, facts.st_ino);
     if (!is_new) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const auto entries, ReadFolder(folder));
-    for (const FolderEntry& entry : entries) {
-      const std::string path = JoinPath(folder, entry.name);
-      ARROW_RETURN_NOT_OK(
-          Visit(path, entry.kind == Kind::kLink ? KindBehindLinks(path) : entry.kind, parts));
-    }
+    ARROW_RETURN_NOT_OK(VisitAll(folder, LocalDisk(), parts));
     ancestors_.erase(self);
     return Status::OK();
   }
@@ -60,6 +59,16 @@ class Walk {
   [[nodiscard]] const std::set<std::string>& found() const { return found_; }
 
  private:
+  Status VisitAll(const std::string& folder, FileSystem& files, Parts parts) {
+    ARROW_ASSIGN_OR_RAISE(const auto entries, files.List(folder));
+    for (const FolderEntry& entry : entries) {
+      const std::string path = JoinPath(folder, entry.name);
+      ARROW_RETURN_NOT_OK(
+          Visit(path, entry.kind == Kind::kLink ? KindBehindLinks(path) : entry.kind, parts));
+    }
+    return Status::OK();
+  }
+
   Status Visit(const std::string& path, Kind kind, Parts parts) {
     const std::string name(NameOf(path));
     const bool bookkeeping = IsBookkeeping(name, kind == Kind::kFolder);
@@ -93,6 +102,7 @@ class Walk {
                              Quoted(folder)));
   }
 
+  RemoteFileSystem* remote_;
   Context& context_;
   std::set<std::pair<dev_t, ino_t>> ancestors_;
   std::set<std::string> found_;
@@ -117,20 +127,23 @@ bool IsBookkeeping(std::string_view name, bool is_folder) {
 }
 
 Result<InputFiles> ListInputFiles(const std::string& location, Context& context) {
-  ARROW_RETURN_NOT_OK(CheckLocal(location));
+  if (auto batches = BatchesNamed(location, context)) return InputFiles{std::move(batches)};
+  RemoteFileSystem* remote = RemoteOf(location, context);
+  if (remote == nullptr) ARROW_RETURN_NOT_OK(CheckLocal(location));
   std::string root = location;
   std::vector<std::string> parts;
-  while (HasWildcard(root) && !Exists(root)) {
+  while (HasWildcard(root) && !Exists(root, remote)) {
     parts.emplace(parts.begin(), NameOf(root));
     root = FolderOf(root);
   }
-  if (location == "-" || (!root.empty() && !IsFolder(root)) || location.empty()) {
+  const bool is_folder = root.empty() || FileSystemOf(location, context).IsFolder(root);
+  if (location == "-" || !is_folder || location.empty()) {
     ARROW_ASSIGN_OR_RAISE(auto file, InputFile::Make(root, context));
     if (parts.empty()) return InputFiles{std::move(file)};
     return IoError("{} is not a folder", Quoted(root)).At({.location = location});
   }
 
-  Walk walk(context);
+  Walk walk(remote, context);
   ARROW_RETURN_NOT_OK(walk.Enter(root, parts));
   InputFiles files;
   for (const std::string& path : walk.found()) {

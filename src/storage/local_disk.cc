@@ -135,7 +135,10 @@ std::string JoinPath(std::string_view folder, std::string_view name) {
 std::string FolderOf(std::string_view path) {
   const size_t slash = WithoutEndSlashes(path).rfind('/');
   if (slash == std::string_view::npos) return "";
-  return std::string(path.substr(0, std::max<size_t>(slash, 1)));
+  // A root keeps its slashes: / as well as file:/ and hdfs:///.
+  const std::string_view above = WithoutEndSlashes(path.substr(0, slash));
+  const bool is_root = above.empty() || (above.ends_with(':') && !above.contains('/'));
+  return std::string(path.substr(0, is_root ? slash + 1 : slash));
 }
 
 std::string_view NameOf(std::string_view path) {

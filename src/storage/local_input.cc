@@ -3,7 +3,6 @@
 #include <arrow/io/file.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,6 +12,7 @@
 #include "storage/compression.h"
 #include "storage/forward_stream.h"
 #include "storage/local_disk.h"
+#include "storage/mounts.h"
 #include "storage/output_file.h"
 #include "storage/spill_file.h"
 #include "storage/view_file.h"
@@ -111,7 +111,8 @@ class PipeStream final : public ForwardStream {
 
 class Pipe final : public InputFile {
  public:
-  Pipe(std::string path, const Context& context) : path_(std::move(path)), context_(context) {}
+  Pipe(std::string path, Context& context)
+      : path_(std::move(path)), remote_(RemoteOf(path_, context)), context_(context) {}
 
   [[nodiscard]] const std::string& path() const override { return path_; }
   [[nodiscard]] std::string extension() const override { return FormatExtension(path_); }
@@ -146,12 +147,17 @@ class Pipe final : public InputFile {
     return *started_;
   }
 
-  Status ReadHead() {
+  Result<std::shared_ptr<InputStream>> OpenRaw() {
+    if (remote_ != nullptr) return remote_->OpenPipe(path_);
     // Without O_NONBLOCK, opening a named pipe waits for its writer and cannot be cancelled.
     Descriptor pipe(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                  : open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!pipe.is_open()) return SystemError(errno, "read", path_);
-    const auto raw = std::make_shared<PipeStream>(std::move(pipe), path_, context_);
+    return std::make_shared<PipeStream>(std::move(pipe), path_, context_);
+  }
+
+  Status ReadHead() {
+    ARROW_ASSIGN_OR_RAISE(const auto raw, OpenRaw());
     ARROW_ASSIGN_OR_RAISE(const std::string signature, ReadUpTo(*raw, kSignatureBytes));
     ARROW_ASSIGN_OR_RAISE(
         rest_, Decompress(std::make_shared<RewoundStream>(signature, raw), signature, path_));
@@ -169,6 +175,7 @@ class Pipe final : public InputFile {
   }
 
   std::string path_;
+  RemoteFileSystem* remote_;
   const Context& context_;
   std::mutex mutex_;
   std::optional<Status> started_;
@@ -179,9 +186,9 @@ class Pipe final : public InputFile {
 
 class RegularFile final : public InputFile {
  public:
-  RegularFile(std::string path, bool listed, std::vector<Partition> partitions,
-              const Context& context)
+  RegularFile(std::string path, bool listed, std::vector<Partition> partitions, Context& context)
       : path_(std::move(path)),
+        remote_(RemoteOf(path_, context)),
         listed_(listed),
         partitions_(std::move(partitions)),
         context_(context) {}
@@ -198,6 +205,11 @@ class RegularFile final : public InputFile {
   }
 
   Result<std::shared_ptr<InputStream>> OpenStream() override {
+    if (remote_ != nullptr) {
+      ARROW_ASSIGN_OR_RAISE(auto file, remote_->OpenFile(path_));
+      ARROW_ASSIGN_OR_RAISE(const auto signature, file->ReadAt(0, kSignatureBytes));
+      return Decompress(std::move(file), std::string_view(*signature), path_);
+    }
     Descriptor descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
     if (!descriptor.is_open()) return SystemError(errno, "read", path_);
     std::string signature(kSignatureBytes, '\0');
@@ -224,6 +236,7 @@ class RegularFile final : public InputFile {
 
  private:
   std::string path_;
+  RemoteFileSystem* remote_;
   bool listed_;
   std::vector<Partition> partitions_;
   const Context& context_;
@@ -255,19 +268,27 @@ Error NotFound(const std::string& path) {
   return error;
 }
 
+Result<FileFacts> ExamineInput(const std::string& path, Context& context) {
+  if (RemoteFileSystem* remote = RemoteOf(path, context)) {
+    ARROW_ASSIGN_OR_RAISE(const FileFacts facts, remote->Examine(path));
+    if (facts.kind != FileFacts::Kind::kMissing) return facts;
+    return IoError("there is no such file or folder").At({.location = path});
+  }
+  ARROW_RETURN_NOT_OK(CheckLocal(path));
+  if (access(path.c_str(), F_OK) == 0) return LocalDisk().Examine(path);
+  return errno == ENOENT ? NotFound(path) : SystemError(errno, "read", path);
+}
+
 }  // namespace
 
 Result<std::shared_ptr<InputFile>> InputFile::Make(const std::string& path, Context& context) {
   if (path == "-") return std::make_shared<Pipe>(path, context);
-  ARROW_RETURN_NOT_OK(CheckLocal(path));
-  struct stat facts{};
-  if (stat(path.c_str(), &facts) != 0) {
-    return errno == ENOENT ? NotFound(path) : SystemError(errno, "read", path);
-  }
-  if (S_ISDIR(facts.st_mode)) {
+  if (auto batches = BatchesNamed(path, context)) return batches;
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, ExamineInput(path, context));
+  if (facts.kind == FileFacts::Kind::kFolder) {
     return UsageError("this is a folder, not a file").At({.location = path});
   }
-  if (!S_ISREG(facts.st_mode)) return std::make_shared<Pipe>(path, context);
+  if (facts.kind == FileFacts::Kind::kPipe) return std::make_shared<Pipe>(path, context);
   return std::make_shared<RegularFile>(path, false, std::vector<Partition>(), context);
 }
 

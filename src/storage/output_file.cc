@@ -16,6 +16,8 @@
 #include "core/text.h"
 #include "storage/compression.h"
 #include "storage/local_disk.h"
+#include "storage/mounts.h"
+#include "storage/remote_output.h"
 
 namespace rowferry {
 namespace {
@@ -54,12 +56,6 @@ std::string FollowLinks(std::string path) {
 std::string FolderToOpen(const std::string& path) {
   const std::string folder = FolderOf(path);
   return folder.empty() ? "." : folder;
-}
-
-Error AlreadyExists(const std::string& path) {
-  return IoError("the file already exists")
-      .At({.location = path})
-      .Remedy("pass --overwrite to replace it, or choose another name");
 }
 
 /// Writes to a descriptor that it does not own. After Detach() it drops everything.
@@ -251,6 +247,7 @@ Status OutputFile::CheckWritable(const std::string& path, bool overwrite) {
 
 Result<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path, bool overwrite,
                                                        Context& context) {
+  if (auto* remote = RemoteOf(path, context)) return CreateRemoteFile(*remote, path, overwrite);
   ARROW_RETURN_NOT_OK(CheckWritable(path, overwrite));
   auto file = std::make_unique<LocalOutputFile>(path, overwrite);
   ARROW_RETURN_NOT_OK(file->Open(context));

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "storage/file_table.h"
 #include "storage/forward_stream.h"
+#include "storage/mounts.h"
 
 namespace rowferry {
 namespace {
@@ -37,6 +38,7 @@ class IpcInput {
   }
 
   [[nodiscard]] std::shared_ptr<arrow::Schema> schema() const {
+    if (lent_) return lent_->schema();
     return file_ ? file_->schema() : stream_->schema();
   }
 
@@ -50,6 +52,7 @@ class IpcInput {
 
   /// Null at the end. Its columns still need Validate().
   Result<std::shared_ptr<arrow::RecordBatch>> Next() {
+    if (lent_) return At({.location = path_}, lent_->Next());
     if (file_ && next_ == file_->num_record_batches()) return nullptr;
     auto batch = file_ ? file_->ReadRecordBatch(next_++) : stream_->Next();
     ARROW_RETURN_NOT_OK(Explain(batch.status()));
@@ -66,6 +69,7 @@ class IpcInput {
 
  private:
   Status Start(InputFile& file) {
+    if (auto* lent = dynamic_cast<BatchInput*>(&file)) return lent->TakeBatches().Value(&lent_);
     auto options = arrow::ipc::IpcReadOptions::Defaults();
     options.use_threads = false;
     ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
@@ -80,6 +84,10 @@ class IpcInput {
 
   [[nodiscard]] Status Explain(const Status& status) const {
     if (status.ok() || status.detail()) return At({.location = path_}, status);
+    if (lent_) {
+      return DataError("a record batch is not valid ({})", Printable(status.message()))
+          .At({.location = path_});
+    }
     return DataError("the file is not Arrow IPC, or is cut short or damaged ({})",
                      Printable(status.message()))
         .At({.location = path_})
@@ -91,6 +99,7 @@ class IpcInput {
   int next_ = 0;
   std::shared_ptr<WatchedStream> bytes_;
   std::shared_ptr<arrow::ipc::RecordBatchReader> stream_;
+  std::shared_ptr<arrow::RecordBatchReader> lent_;  ///< In place of a file.
 };
 
 class IpcReader final : public SplitReader {

@@ -16,6 +16,7 @@
 #include "engine/registry.h"
 #include "proof/option_transfer.h"
 #include "storage/folder/options.h"
+#include "storage/mounts.h"
 #include "storage/output_file.h"
 #include "text/delimited/options.h"
 #include "wide_rows/options.h"
@@ -170,8 +171,10 @@ Result<std::vector<std::vector<Options>>> SheetsOfTables(const std::string& loca
                                                          const Connector& writer,
                                                          std::span<const Options> read_options,
                                                          std::span<const int64_t> rows,
-                                                         const Options& options) {
+                                                         Context& copy) {
+  const Options& options = copy.options();
   ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make(read_options.front(), {}));
+  const MountScope mounts(context->progress(), MountsOf(copy));
   ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(location, *context));
   ARROW_ASSIGN_OR_RAISE(const auto workbook, Workbook::Open(*file, *context));
   const bool is_xls = writer.name == writing::kXlsLimits.format;

@@ -36,6 +36,6 @@ Result<std::vector<std::vector<Options>>> SheetsOfTables(const std::string& loca
                                                          const Connector& writer,
                                                          std::span<const Options> read_options,
                                                          std::span<const int64_t> rows,
-                                                         const Options& options);
+                                                         Context& copy);
 
 }  // namespace rowferry::proof

@@ -21,8 +21,8 @@ std::optional<int64_t> PartNumber(std::string_view name) {
   return number;
 }
 
-Status Collect(const HeldFile& folder, std::vector<HeldFile>& files) {
-  ARROW_ASSIGN_OR_RAISE(const auto entries, ReadFolder(folder.path));
+Status Collect(FileSystem& disk, const HeldFile& folder, std::vector<HeldFile>& files) {
+  ARROW_ASSIGN_OR_RAISE(const auto entries, disk.List(folder.path));
   for (const FolderEntry& entry : entries) {
     const bool is_folder = entry.kind == FolderEntry::Kind::kFolder;
     if (IsBookkeeping(entry.name, is_folder)) continue;
@@ -31,7 +31,7 @@ Status Collect(const HeldFile& folder, std::vector<HeldFile>& files) {
     if (const auto partition = ParsePartitionFolderName(entry.name); partition && is_folder) {
       held.keys.push_back(partition->key);
       held.partition = JoinPath(held.partition, PartitionFolderName(*partition));
-      ARROW_RETURN_NOT_OK(Collect(held, files));
+      ARROW_RETURN_NOT_OK(Collect(disk, held, files));
       continue;
     }
     if (entry.kind == FolderEntry::Kind::kFile) held.number = PartNumber(entry.name);
@@ -42,9 +42,11 @@ Status Collect(const HeldFile& folder, std::vector<HeldFile>& files) {
 
 }  // namespace
 
-Result<std::vector<HeldFile>> ListHeldFiles(const std::string& folder) {
+Result<std::vector<HeldFile>> ListHeldFiles(FileSystem& disk, const std::string& folder) {
   std::vector<HeldFile> files;
-  if (IsFolder(folder)) ARROW_RETURN_NOT_OK(Collect({.path = folder}, files));
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, disk.Examine(folder));
+  if (facts.kind != FileFacts::Kind::kFolder) return files;
+  ARROW_RETURN_NOT_OK(Collect(disk, {.path = folder}, files));
   std::ranges::sort(files, {}, &HeldFile::path);
   return files;
 }

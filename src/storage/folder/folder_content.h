@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/error.h"
+#include "storage/file_system.h"
 
 namespace rowferry {
 
@@ -19,7 +19,7 @@ struct HeldFile {
 };
 
 /// Sorted by path. It follows no symbolic link below `folder`, which need not exist.
-Result<std::vector<HeldFile>> ListHeldFiles(const std::string& folder);
+Result<std::vector<HeldFile>> ListHeldFiles(FileSystem& disk, const std::string& folder);
 
 std::string PartName(int64_t number, std::string_view suffix);
 

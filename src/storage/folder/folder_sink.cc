@@ -2,7 +2,6 @@
 
 #include <arrow/type.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,7 +17,7 @@
 #include "storage/folder/journal.h"
 #include "storage/folder/options.h"
 #include "storage/folder/partition_writer.h"
-#include "storage/local_disk.h"
+#include "storage/mounts.h"
 
 namespace rowferry {
 namespace {
@@ -27,8 +26,8 @@ using HeldFiles = std::vector<HeldFile>;
 using StagedFiles = std::vector<StagedFile>;
 
 /// `path` or the nearest above it that exists.
-std::string NearestExisting(std::string path) {
-  while (!path.empty() && access(path.c_str(), F_OK) != 0 && FolderOf(path) != path) {
+std::string NearestExisting(FileSystem& disk, std::string path) {
+  while (!path.empty() && !disk.Exists(path) && FolderOf(path) != path) {
     path = FolderOf(path);
   }
   return path.empty() ? "." : path;
@@ -61,6 +60,7 @@ class FolderSink final : public Sink, public ResumableSink {
       : folder_(std::move(folder)),
         format_(std::move(format)),
         context_(context),
+        disk_(FileSystemOf(folder_, context)),
         partitioned_(Has(kPartitionBy)),
         staging_{.suffix =
                      fmt::format(".{}{}", format_.extension, CompressionSuffix(NameOf(folder_)))} {}
@@ -73,14 +73,14 @@ class FolderSink final : public Sink, public ResumableSink {
     if (Flag(kReplacePartitions) && !partitioned_) {
       return UsageError("--replace-partitions needs --partition-by");
     }
-    if (const std::string nearest = NearestExisting(folder_); !IsFolder(nearest)) {
+    if (const std::string nearest = NearestExisting(disk_, folder_); !disk_.IsFolder(nearest)) {
       return IoError("{} is a file, but the destination is a folder", Quoted(nearest))
           .Remedy("remove the file, or choose another name");
     }
     if (Flag(kAppend) || Flag(kReplacePartitions)) return Status::OK();
     // What the folder holds may be this copy's own, from a run that ended in its commit.
     if (Has(kCheckpoint)) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(disk_, folder_));
     return CheckHeld(held);
   }
 
@@ -93,12 +93,22 @@ class FolderSink final : public Sink, public ResumableSink {
   Result<std::string> Prepare(const TableInfo& table) override {
     ARROW_RETURN_NOT_OK(Examine(table));
     // On the destination's own disk, where a move is instant.
-    const std::string staging = JoinPath(NearestExisting(folder_), TemporaryName());
-    if (mkdir(staging.c_str(), ACCESSPERMS) != 0) return SystemError(errno, "write", folder_);
+    const std::string staging = JoinPath(NearestExisting(disk_, folder_), TemporaryName());
+    if (const Status made = disk_.MakeFolder(staging); !made.ok()) {
+      Error error = Error::From(made);
+      error.place.location = folder_;
+      return error;
+    }
     staging_.folder = staging;
     staging_.table_name = table.name;
     if (Has(kCheckpoint)) ARROW_RETURN_NOT_OK(KeepJournal());
     return staging_.Serialize();
+  }
+
+  [[nodiscard]] Status CheckResumable() const override {
+    if (&disk_ == &LocalDisk()) return Status::OK();
+    return UsageError("--checkpoint cannot continue a copy into a folder that is not local")
+        .Remedy("leave it out");
   }
 
   Result<std::string> Resume(const TableInfo& table, const std::string& state) override {
@@ -125,8 +135,8 @@ class FolderSink final : public Sink, public ResumableSink {
 
   bool HasCommitted(const std::string& state) override {
     const Result<Staging> staging = Staging::Deserialize(state);
-    if (!staging.ok() || IsFolder(staging->folder) || !IsFolder(folder_)) return false;
-    if (CheckOwn(Spent(staging->folder)).ok()) RemoveTree(Spent(staging->folder));
+    if (!staging.ok() || disk_.IsFolder(staging->folder) || !disk_.IsFolder(folder_)) return false;
+    if (CheckOwn(Spent(staging->folder)).ok()) RemoveTree(disk_, Spent(staging->folder));
     return true;
   }
 
@@ -143,16 +153,16 @@ class FolderSink final : public Sink, public ResumableSink {
     if (staged.empty() && !partitioned_ && !adds_to_files_) {
       ARROW_ASSIGN_OR_RAISE(staged, StageColumnsAlone());
     }
-    ARROW_ASSIGN_OR_RAISE(const bool created, IsFolder(folder_) ? false : CreateWhole(staged));
+    ARROW_ASSIGN_OR_RAISE(const bool created,
+                          disk_.IsFolder(folder_) ? false : CreateWhole(staged));
     if (!created) ARROW_RETURN_NOT_OK(Update(staged));
     // In one step, so that a later run never finds half of what it would need to undo this.
     const std::string spent = Spent(staging_.folder);
-    if (const int code = RenameWithoutReplacing(staging_.folder, spent); code != 0) {
-      return SystemError(code, "write", folder_);
-    }
-    journal_ = {};
+    ARROW_ASSIGN_OR_RAISE(const bool is_spent, disk_.Rename(staging_.folder, spent));
+    if (!is_spent) return SystemError(EEXIST, "write", spent);
+    journal_ = Journal(disk_);
     staging_.folder.clear();
-    RemoveTree(spent);
+    RemoveTree(disk_, spent);
     return Status::OK();
   }
 
@@ -161,9 +171,9 @@ class FolderSink final : public Sink, public ResumableSink {
       return fmt::format("{} is partly changed; the files that it lacks are in {}",
                          Printable(folder_), Printable(staging_.folder));
     }
-    if (!staging_.folder.empty()) RemoveTree(std::exchange(staging_.folder, ""));
+    if (!staging_.folder.empty()) RemoveTree(disk_, std::exchange(staging_.folder, ""));
     return fmt::format("{} was not {}", Printable(folder_),
-                       IsFolder(folder_) ? "changed" : "created");
+                       disk_.IsFolder(folder_) ? "changed" : "created");
   }
 
  private:
@@ -173,8 +183,8 @@ class FolderSink final : public Sink, public ResumableSink {
   Status KeepJournal() { return journal_.KeepIn(JoinPath(staging_.folder, "journal")); }
 
   /// The folder will be deleted, and its name comes from a file that anybody may have edited.
-  static Status CheckOwn(const std::string& staging) {
-    if (IsFolder(staging) && NameOf(staging).starts_with(".rowferry-")) return Status::OK();
+  Status CheckOwn(const std::string& staging) {
+    if (disk_.IsFolder(staging) && NameOf(staging).starts_with(".rowferry-")) return Status::OK();
     return IoError("the folder with the files of the earlier run is gone")
         .At({.location = staging})
         .Remedy("run in the same working folder, or remove the checkpoint to start again");
@@ -184,7 +194,7 @@ class FolderSink final : public Sink, public ResumableSink {
     schema_ = table.schema;
     ARROW_ASSIGN_OR_RAISE(const auto keys, FindPartitionColumns(*schema_, context_.options()));
     for (const int key : keys) keys_.push_back(schema_->field(key)->name());
-    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(disk_, folder_));
     adds_to_files_ = Flag(kAppend) && !held.empty();
     return CheckHeld(held);
   }
@@ -237,7 +247,7 @@ class FolderSink final : public Sink, public ResumableSink {
 
   Status Update(const StagedFiles& staged) {
     // Again, because the run may have been long.
-    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(folder_));
+    ARROW_ASSIGN_OR_RAISE(const HeldFiles held, ListHeldFiles(disk_, folder_));
     ARROW_RETURN_NOT_OK(CheckHeld(held));
     std::set<std::string> touched;
     for (const StagedFile& file : staged) touched.insert(file.partition);
@@ -279,9 +289,9 @@ class FolderSink final : public Sink, public ResumableSink {
     return Status::OK();
   }
 
-  static void RemoveEmptyPartitions(const HeldFile& gone) {
+  void RemoveEmptyPartitions(const HeldFile& gone) {
     std::string folder = FolderOf(gone.path);
-    for (size_t depth = gone.keys.size(); depth > 0 && rmdir(folder.c_str()) == 0; --depth) {
+    for (size_t depth = gone.keys.size(); depth > 0 && disk_.Remove(folder).ok(); --depth) {
       folder = FolderOf(folder);
     }
   }
@@ -289,20 +299,21 @@ class FolderSink final : public Sink, public ResumableSink {
   std::string folder_;
   FileFormat format_;
   Context& context_;
+  FileSystem& disk_;
   bool partitioned_;
   // The rest serves the leading process only.
   Staging staging_;
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<std::string> keys_;
   bool adds_to_files_ = false;
-  Journal journal_;
+  Journal journal_{disk_};
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Sink>> MakeFolderSink(const std::string& folder, FileFormat format,
                                              Context& context) {
-  ARROW_RETURN_NOT_OK(CheckLocal(folder));
+  if (RemoteOf(folder, context) == nullptr) ARROW_RETURN_NOT_OK(CheckLocal(folder));
   auto sink = std::make_unique<FolderSink>(JoinPath(FolderOf(folder), NameOf(folder)),
                                            std::move(format), context);
   ARROW_RETURN_NOT_OK(sink->Check());

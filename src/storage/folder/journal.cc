@@ -38,16 +38,12 @@ bool Journal::CutLog(int64_t size) {
 }
 
 Status Journal::MakeFolder(const std::string& folder) {
-  if (folder.empty() || IsFolder(folder)) return Status::OK();
+  if (folder.empty() || disk_->IsFolder(folder)) return Status::OK();
   ARROW_RETURN_NOT_OK(MakeFolder(FolderOf(folder)));
-  if (mkdir(folder.c_str(), ACCESSPERMS) == 0) {
-    steps_.push_back({.to = folder});
-    return Status::OK();
-  }
-  const int code = errno;
+  const Status made = disk_->MakeFolder(folder);
+  if (made.ok()) steps_.push_back({.to = folder});
   // Another run may have been quicker.
-  return IsFolder(folder) ? Status::OK()
-                          : SystemError(code, "create the folder", folder).ToStatus();
+  return made.ok() || disk_->IsFolder(folder) ? Status::OK() : made;
 }
 
 Result<bool> Journal::Move(const std::string& from, const std::string& to) {
@@ -61,12 +57,13 @@ Result<bool> Journal::Move(const std::string& from, const std::string& to) {
     }
     log_size_ += std::ssize(note);
   }
-  const int code = RenameWithoutReplacing(from, to);
-  if (code != 0 && !CutLog(offset)) return SystemError(errno, "write", log_path_);
-  if (code == EEXIST) return false;
-  if (code != 0) return SystemError(code, fmt::format("move {} there", NameOf(from)), to);
-  steps_.push_back({.from = from, .to = to, .log_offset = offset});
-  return true;
+  Result<bool> moved = disk_->Rename(from, to);
+  if (moved.ValueOr(false)) {
+    steps_.push_back({.from = from, .to = to, .log_offset = offset});
+  } else if (!CutLog(offset)) {
+    return SystemError(errno, "write", log_path_);
+  }
+  return moved;
 }
 
 bool Journal::Undo() {
@@ -74,12 +71,12 @@ bool Journal::Undo() {
   for (; !steps_.empty(); steps_.pop_back()) {
     const Step& step = steps_.back();
     if (step.from.empty()) {
-      rmdir(step.to.c_str());
+      std::ignore = disk_->Remove(step.to);
       continue;
     }
     // A partition that lost all its files may be gone.
-    const bool has_folder = Journal().MakeFolder(FolderOf(step.from)).ok();
-    const bool is_back = has_folder && RenameWithoutReplacing(step.to, step.from) == 0;
+    const bool has_folder = Journal(*disk_).MakeFolder(FolderOf(step.from)).ok();
+    const bool is_back = has_folder && disk_->Rename(step.to, step.from).ValueOr(false);
     // The log must stay true, so that a later run can try again.
     if (log_.is_open() && !(is_back && CutLog(step.log_offset))) return false;
     restored = restored && is_back;
@@ -87,16 +84,16 @@ bool Journal::Undo() {
   return restored;
 }
 
-void RemoveTree(const std::string& folder) {
-  for (const FolderEntry& entry : ReadFolder(folder).ValueOr(std::vector<FolderEntry>())) {
+void RemoveTree(FileSystem& disk, const std::string& folder) {
+  for (const FolderEntry& entry : disk.List(folder).ValueOr(std::vector<FolderEntry>())) {
     const std::string path = JoinPath(folder, entry.name);
     if (entry.kind == FolderEntry::Kind::kFolder) {
-      RemoveTree(path);
+      RemoveTree(disk, path);
     } else {
-      unlink(path.c_str());
+      std::ignore = disk.Remove(path);
     }
   }
-  rmdir(folder.c_str());
+  std::ignore = disk.Remove(folder);
 }
 
 }  // namespace rowferry

@@ -3,15 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "storage/local_disk.h"
+#include "storage/file_system.h"
 
 namespace rowferry {
 
 /// Changes to folders that can be taken back.
 class Journal {
  public:
+  explicit Journal(FileSystem& disk) : disk_(&disk) {}
+
   /// Notes each move in a file before it is made, so that not even a kill stands in the way of
-  /// Undo. It takes on the moves that the file already has.
+  /// Undo. It takes on the moves that the file already has. For the local disk only.
   Status KeepIn(const std::string& path);
 
   /// Creates `folder` and those above it, as far as they are missing.
@@ -30,6 +32,7 @@ class Journal {
 
   bool CutLog(int64_t size);
 
+  FileSystem* disk_;
   std::vector<Step> steps_;
   std::string log_path_;
   Descriptor log_;
@@ -37,6 +40,6 @@ class Journal {
 };
 
 /// Deletes a folder of ours with all that it holds, as far as it can.
-void RemoveTree(const std::string& folder);
+void RemoveTree(FileSystem& disk, const std::string& folder);
 
 }  // namespace rowferry

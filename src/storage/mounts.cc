@@ -1,0 +1,76 @@
+#include "storage/mounts.h"
+
+#include <mutex>
+
+namespace rowferry {
+namespace {
+
+struct Scopes {
+  std::mutex mutex;
+  std::map<const Progress*, const Mounts*> by_run;
+};
+
+Scopes& AllScopes() {
+  // Never destroyed, because a host such as the JVM may exit while runs go on.
+  static auto* scopes = new Scopes;
+  return *scopes;
+}
+
+Error HoldsNoBytes(const std::string& name) {
+  return UsageError("these are record batches, not a file").At({.location = name});
+}
+
+}  // namespace
+
+Result<std::shared_ptr<arrow::RecordBatchReader>> BatchInput::TakeBatches() {
+  if (batches_) return std::exchange(batches_, nullptr);
+  return UsageError("a stream of record batches cannot be read twice").At({.location = name_});
+}
+
+Result<std::string> BatchInput::Head() { return std::string("\xff\xff\xff\xff\0\0\0\0", 8); }
+
+Result<std::shared_ptr<arrow::io::InputStream>> BatchInput::OpenStream() {
+  return HoldsNoBytes(name_);
+}
+
+Result<std::shared_ptr<arrow::io::RandomAccessFile>> BatchInput::OpenRandomAccess() {
+  return HoldsNoBytes(name_);
+}
+
+MountScope::MountScope(const Progress& progress, const Mounts* mounts) : progress_(&progress) {
+  const std::scoped_lock lock(AllScopes().mutex);
+  AllScopes().by_run[progress_] = mounts;
+}
+
+MountScope::~MountScope() {
+  const std::scoped_lock lock(AllScopes().mutex);
+  AllScopes().by_run.erase(progress_);
+}
+
+const Mounts* MountsOf(Context& context) {
+  const std::scoped_lock lock(AllScopes().mutex);
+  const auto found = AllScopes().by_run.find(&context.progress());
+  return found == AllScopes().by_run.end() ? nullptr : found->second;
+}
+
+RemoteFileSystem* RemoteOf(const std::string& path, Context& context) {
+  const Mounts* mounts = MountsOf(context);
+  if (mounts == nullptr) return nullptr;
+  RemoteFileSystem* longest = nullptr;
+  for (const auto& [prefix, files] : mounts->file_systems) {
+    if (path.starts_with(prefix)) longest = files.get();
+  }
+  return longest;
+}
+
+FileSystem& FileSystemOf(const std::string& path, Context& context) {
+  RemoteFileSystem* remote = RemoteOf(path, context);
+  return remote != nullptr ? *remote : LocalDisk();
+}
+
+std::shared_ptr<BatchInput> BatchesNamed(const std::string& name, Context& context) {
+  const Mounts* mounts = MountsOf(context);
+  return mounts != nullptr && mounts->batches.contains(name) ? mounts->batches.at(name) : nullptr;
+}
+
+}  // namespace rowferry

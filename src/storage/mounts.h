@@ -1,0 +1,64 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "storage/file_system.h"
+#include "storage/input_file.h"
+
+namespace rowferry {
+
+/// Record batches of a library's caller, which stand where an Arrow stream in a pipe could.
+class BatchInput final : public InputFile {
+ public:
+  BatchInput(std::string name, std::shared_ptr<arrow::RecordBatchReader> batches)
+      : name_(std::move(name)), batches_(std::move(batches)) {}
+
+  /// Works once.
+  Result<std::shared_ptr<arrow::RecordBatchReader>> TakeBatches();
+
+  [[nodiscard]] const std::string& path() const override { return name_; }
+  [[nodiscard]] std::string extension() const override { return "arrows"; }
+  [[nodiscard]] bool is_pipe() const override { return true; }
+  [[nodiscard]] bool was_listed() const override { return false; }
+  [[nodiscard]] std::span<const Partition> partitions() const override { return {}; }
+  Result<std::string> Head() override;
+  Result<std::shared_ptr<arrow::io::InputStream>> OpenStream() override;
+  Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess() override;
+
+ private:
+  std::string name_;
+  std::shared_ptr<arrow::RecordBatchReader> batches_;
+};
+
+/// The locations that the caller of a library supplies itself.
+struct Mounts {
+  /// By the start of the locations that each serves. The longest match wins.
+  std::map<std::string, std::shared_ptr<RemoteFileSystem>> file_systems;
+  std::map<std::string, std::shared_ptr<BatchInput>> batches;  ///< By their names.
+};
+
+/// While it lives, every Context that reports to `progress` sees `mounts`, which may be null.
+class MountScope {
+ public:
+  MountScope(const Progress& progress, const Mounts* mounts);
+  ~MountScope();
+  MountScope(const MountScope&) = delete;
+  MountScope& operator=(const MountScope&) = delete;
+
+ private:
+  const Progress* progress_;
+};
+
+/// Null if the run has none.
+const Mounts* MountsOf(Context& context);
+/// Null for a local path.
+RemoteFileSystem* RemoteOf(const std::string& path, Context& context);
+FileSystem& FileSystemOf(const std::string& path, Context& context);
+/// Null unless batches have that name.
+std::shared_ptr<BatchInput> BatchesNamed(const std::string& name, Context& context);
+
+}  // namespace rowferry

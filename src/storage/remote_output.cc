@@ -1,0 +1,151 @@
+#include "storage/remote_output.h"
+
+#include <arrow/io/interfaces.h>
+
+#include "core/text.h"
+#include "storage/compression.h"
+
+namespace rowferry {
+namespace {
+
+using arrow::io::OutputStream;
+using Kind = FileFacts::Kind;
+
+/// Gathers small writes, since each call may cost a request. Without a target it drops everything.
+class GatheringStream final : public OutputStream {
+ public:
+  explicit GatheringStream(std::shared_ptr<OutputStream> target) : target_(std::move(target)) {}
+
+  using OutputStream::Write;
+  Status Write(const void* data, int64_t size) override {
+    constexpr size_t kBufferBytes = size_t{256} << 10;
+    const std::string_view bytes(static_cast<const char*>(data), size);
+    position_ += size;
+    if (buffer_.size() + bytes.size() > kBufferBytes) ARROW_RETURN_NOT_OK(Flush());
+    if (bytes.size() >= kBufferBytes) return Send(bytes);
+    buffer_ += bytes;
+    return Status::OK();
+  }
+
+  Status Flush() override {
+    const Status sent = Send(buffer_);
+    buffer_.clear();
+    return sent;
+  }
+
+  [[nodiscard]] Result<int64_t> Tell() const override { return position_; }
+  Status Close() override { return Status::OK(); }
+  [[nodiscard]] bool closed() const override { return false; }
+
+  Status Store() {
+    ARROW_RETURN_NOT_OK(Flush());
+    return std::exchange(target_, nullptr)->Close();
+  }
+  void Detach() { target_.reset(); }
+
+ private:
+  /// A failure lasts, so that a writer that overlooks one cannot commit a file with a hole.
+  Status Send(std::string_view bytes) {
+    if (status_.ok() && target_ && !bytes.empty()) status_ = target_->Write(bytes);
+    return status_;
+  }
+
+  std::shared_ptr<OutputStream> target_;
+  std::string buffer_;
+  int64_t position_ = 0;
+  Status status_;
+};
+
+class RemoteOutputFile final : public OutputFile {
+ public:
+  RemoteOutputFile(RemoteFileSystem& files, std::string path, bool overwrite)
+      : files_(files), path_(std::move(path)), overwrite_(overwrite) {}
+
+  ~RemoteOutputFile() override {
+    // A compressor ends its stream when it is destroyed, which would make a part look whole.
+    if (raw_) raw_->Detach();
+    if (!hidden_path_.empty()) std::ignore = files_.Remove(hidden_path_);
+  }
+  RemoteOutputFile(const RemoteOutputFile&) = delete;
+  RemoteOutputFile& operator=(const RemoteOutputFile&) = delete;
+
+  Status Open() {
+    ARROW_ASSIGN_OR_RAISE(const FileFacts facts, files_.Examine(path_));
+    if (facts.kind != Kind::kPipe) hidden_path_ = HiddenPath();
+    ARROW_ASSIGN_OR_RAISE(auto target, files_.Create(hidden_path_.empty() ? path_ : hidden_path_));
+    raw_ = std::make_shared<GatheringStream>(std::move(target));
+    return Compress(raw_, path_).Value(&stream_);
+  }
+
+  std::shared_ptr<OutputStream> stream() override { return stream_; }
+
+  Status Commit() override {
+    ARROW_RETURN_NOT_OK(stream_->Close());
+    ARROW_RETURN_NOT_OK(raw_->Store());
+    if (hidden_path_.empty()) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const bool was_free, files_.Rename(hidden_path_, path_));
+    if (!was_free) ARROW_RETURN_NOT_OK(overwrite_ ? Replace() : AlreadyExists(path_).ToStatus());
+    hidden_path_.clear();
+    return Status::OK();
+  }
+
+ private:
+  [[nodiscard]] std::string HiddenPath() const {
+    return JoinPath(FolderOf(path_), TemporaryName());
+  }
+
+  /// Few remote file systems replace a file in one step, so the old one is kept until the end.
+  Status Replace() {
+    const std::string old = HiddenPath();
+    ARROW_RETURN_NOT_OK(files_.Rename(path_, old));
+    const Result<bool> moved = files_.Rename(hidden_path_, path_);
+    if (moved.ValueOr(false)) {
+      std::ignore = files_.Remove(old);
+      return Status::OK();
+    }
+    Error error = moved.ok() ? AlreadyExists(path_) : Error::From(moved.status());
+    if (!files_.Rename(old, path_).ValueOr(false)) {
+      error.remedy = fmt::format("what the file held is now in {}", Quoted(old));
+    }
+    return error;
+  }
+
+  RemoteFileSystem& files_;
+  std::string path_;
+  bool overwrite_;
+  std::string hidden_path_;  ///< Empty for a pipe.
+  std::shared_ptr<GatheringStream> raw_;
+  std::shared_ptr<OutputStream> stream_;
+};
+
+}  // namespace
+
+Status CheckWritable(RemoteFileSystem& files, const std::string& path, bool overwrite) {
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, files.Examine(path));
+  if (facts.kind == Kind::kFolder) {
+    return UsageError("this is a folder, not a file").At({.location = path});
+  }
+  if (facts.kind == Kind::kFile && !overwrite) return AlreadyExists(path);
+  if (facts.kind != Kind::kMissing) return Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const FileFacts above, files.Examine(FolderOf(path)));
+  if (above.kind == Kind::kFolder) return Status::OK();
+  return IoError("the folder {} does not exist", Quoted(FolderOf(path)))
+      .At({.location = path})
+      .Remedy("create the folder first");
+}
+
+Result<std::unique_ptr<OutputFile>> CreateRemoteFile(RemoteFileSystem& files,
+                                                     const std::string& path, bool overwrite) {
+  ARROW_RETURN_NOT_OK(CheckWritable(files, path, overwrite));
+  auto file = std::make_unique<RemoteOutputFile>(files, path, overwrite);
+  ARROW_RETURN_NOT_OK(file->Open());
+  return file;
+}
+
+Error AlreadyExists(const std::string& path) {
+  return IoError("the file already exists")
+      .At({.location = path})
+      .Remedy("pass --overwrite to replace it, or choose another name");
+}
+
+}  // namespace rowferry
