@@ -1,5 +1,6 @@
 #include "connectors/connector.h"
 
+#include "connectors/parquet/reading/row_group_intervals.h"
 #include "connectors/parquet/reading/source.h"
 #include "connectors/parquet/writing/encoder.h"
 
@@ -21,6 +22,7 @@ const Connector& ParquetConnector() {
   static const Connector connector{.name = "parquet",
                                    .extensions = {"parquet", "parq", "pq"},
                                    .recognise = Recognise,
+                                   .source_options = {&kRowGroups},
                                    .make_source = MakeParquetSource,
                                    .sink_options = {&kOutCompression, &kOutNanoseconds},
                                    .make_sink = MakeParquetSink};

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "connectors/parquet/reading/row_group_intervals.h"
 #include "connectors/parquet/reading/row_group_reader.h"
 #include "core/text.h"
 
@@ -27,7 +28,9 @@ arrow::TimeUnit::type Int96UnitFor(const ScanRequest& request) {
   return nanoseconds ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO;
 }
 
-Status DivideIntoRuns(const parquet::FileMetaData& footer, std::vector<RowGroupRun>& runs) {
+Status DivideIntoRuns(const parquet::FileMetaData& footer, const Options& options,
+                      std::vector<RowGroupRun>& runs) {
+  ARROW_ASSIGN_OR_RAISE(const auto wanted, WantedRowGroups(options, footer.num_row_groups()));
   constexpr int64_t kMaxRows = int64_t{1} << 48;
   RowGroupRun run;
   int64_t bytes = 0;
@@ -38,8 +41,9 @@ Status DivideIntoRuns(const parquet::FileMetaData& footer, std::vector<RowGroupR
     }
     run.rows += group->num_rows();
     bytes += std::clamp<int64_t>(group->total_byte_size(), 0, kSplitBytes);
-    if (run.rows < kSplitRows && bytes < kSplitBytes && run.end < footer.num_row_groups()) continue;
-    if (run.rows > 0) runs.push_back(run);
+    const bool may_go_on = run.end < std::ssize(wanted) && wanted[run.end] == wanted[run.begin];
+    if (may_go_on && run.rows < kSplitRows && bytes < kSplitBytes) continue;
+    if (run.rows > 0 && wanted[run.begin]) runs.push_back(run);
     run = {.begin = run.end, .end = run.end, .rows_before = run.rows_before + run.rows};
     bytes = 0;
   }
@@ -66,7 +70,7 @@ class ParquetSource final : public Source {
       table.Add(file.schema);
       ARROW_RETURN_NOT_OK(GuardReading({.location = file.path}, [&] {
         Note(*file.footer);
-        return DivideIntoRuns(*file.footer, runs[i]);
+        return DivideIntoRuns(*file.footer, context_.options(), runs[i]);
       }));
     }
 
@@ -153,6 +157,9 @@ class ParquetSource final : public Source {
 }  // namespace
 
 Result<std::unique_ptr<Source>> MakeParquetSource(SourceArguments arguments, Context& context) {
+  if (context.options().Has(kRowGroups) && arguments.files.size() > 1) {
+    return UsageError("--row-groups is for one file, and these are {}", arguments.files.size());
+  }
   return std::make_unique<ParquetSource>(std::move(arguments), context);
 }
 
