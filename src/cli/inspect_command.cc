@@ -1,5 +1,3 @@
-#include <arrow/record_batch.h>
-#include <arrow/type.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,46 +5,14 @@
 
 #include "cli/command.h"
 #include "cli/text_table.h"
-#include "core/common_options.h"
 #include "core/text.h"
-#include "core/values/types.h"
+#include "engine/inspection.h"
 #include "engine/registry.h"
-#include "engine/table_stream.h"
 
 namespace rowferry::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-bool IsStore(std::string_view format) {
-  return std::ranges::any_of(Connectors(), [&](const Connector* connector) {
-    return connector->name == format && !connector->schemes.empty();
-  });
-}
-
-// A look at a store must not turn into a scan of it, unless the user asks about certain rows.
-Result<Json> RowCount(TableStream& stream, const Options& options) {
-  if (const auto known = stream.known_rows()) return Json(*known);
-  if (IsStore(stream.format()) && !options.Has(kWhere) && !options.Has(kLimit)) return Json();
-  int64_t rows = 0;
-  while (true) {
-    ARROW_ASSIGN_OR_RAISE(const auto batch, stream.Next());
-    if (!batch) return Json(rows);
-    rows += batch->num_rows();
-  }
-}
-
-Result<Json> GatherFacts(TableStream& stream, const Options& options) {
-  Json facts = {{"format", stream.format()}, {"rows", nullptr}, {"columns", Json::array()}};
-  for (const auto& field : stream.schema()->fields()) {
-    facts["columns"].push_back({{"name", field->name()}, {"type", TypeName(*field->type())}});
-  }
-  ARROW_RETURN_NOT_OK(stream.Describe(facts));
-  if (facts["rows"].is_null()) {
-    ARROW_ASSIGN_OR_RAISE(facts["rows"], RowCount(stream, options));
-  }
-  return facts;
-}
 
 std::string InOneLine(const Json& value) {
   if (value.is_string()) return Printable(value.get_ref<const std::string&>());
@@ -136,9 +102,7 @@ Status RunInspect(const Call& call, Console& console) {
   if (call.locations.empty()) return WrongOperands(InspectCommand(), "inspect needs a source");
   ARROW_ASSIGN_OR_RAISE(const auto context, MakeContext(call.settings, console.observer()));
   console.ShowProgress();
-  ARROW_ASSIGN_OR_RAISE(const auto stream,
-                        TableStream::Open(call.locations, *context, TableStream::Use::kSchema));
-  ARROW_ASSIGN_OR_RAISE(const Json facts, GatherFacts(*stream, context->options()));
+  ARROW_ASSIGN_OR_RAISE(const Json facts, Inspect(call.locations, *context));
   console.HideProgress();
   if (!call.own.Flag(kJson)) return WriteToStdout(FactPrinter().Print(facts));
   // JSON leaves some control characters as they are, and a terminal would obey them.

@@ -61,10 +61,14 @@ Result<std::unique_ptr<TableStream>> TableStream::Open(std::span<const std::stri
   request.schema_only = use == Use::kSchema && !request.where;
   ARROW_ASSIGN_OR_RAISE(OpenedSource opened, OpenSource(locations, std::move(request), context));
   ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr));
-  ARROW_ASSIGN_OR_RAISE(auto scan, Scan::Make(std::move(opened), context));
-  return std::make_unique<ScanStream>(std::move(scan), context);
+  return Of(std::move(opened), context);
 } catch (...) {
   return StatusOfCurrentException();
+}
+
+Result<std::unique_ptr<TableStream>> TableStream::Of(OpenedSource opened, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(auto scan, Scan::Make(std::move(opened), context));
+  return std::make_unique<ScanStream>(std::move(scan), context);
 }
 
 }  // namespace rowferry

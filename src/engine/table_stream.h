@@ -10,6 +10,8 @@
 
 namespace rowferry {
 
+struct OpenedSource;
+
 /// The rows of any sources, in order, with --columns, --where and the other options applied.
 /// A row that cannot be converted is an error. `context` must outlive it.
 class TableStream {
@@ -20,6 +22,7 @@ class TableStream {
   /// Plans the source, which for a workbook or a text file means reading it.
   static Result<std::unique_ptr<TableStream>> Open(std::span<const std::string> locations,
                                                    Context& context, Use use = Use::kRows);
+  static Result<std::unique_ptr<TableStream>> Of(OpenedSource opened, Context& context);
 
   virtual ~TableStream() = default;
 

@@ -1,13 +1,12 @@
 #include "proof/report_file.h"
 
 #include <arrow/io/interfaces.h>
-#include <arrow/type.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/values/format.h"
-#include "core/values/types.h"
+#include "engine/inspection.h"
 #include "engine/open.h"
 #include "proof/options.h"
 #include "storage/input_file.h"
@@ -57,15 +56,11 @@ Json AsJson(const Error& error) {
 }
 
 Json AsJson(const CopyReport::Table& table) {
-  Json columns = Json::array();
-  for (const auto& field : table.schema->fields()) {
-    columns.push_back({{"name", field->name()}, {"type", TypeName(*field->type())}});
-  }
   return {{"format", table.format},
           {"files", table.files},
           {"splits", table.splits},
           {"rows", table.rows ? Json(*table.rows) : Json()},
-          {"columns", std::move(columns)}};
+          {"columns", ColumnFacts(*table.schema)}};
 }
 
 }  // namespace
@@ -90,8 +85,8 @@ Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
   return file;
 }
 
-Status ReportFile::Write(std::span<const std::string> sources, const std::string& destination,
-                         const CopyReport& report, const Status& outcome) {
+Json CopyFacts(std::span<const std::string> sources, const std::string& destination,
+               const CopyReport& report) {
   Json facts{{"sources", Json::array()},
              {"destination", WithoutSecrets(destination)},
              {"dry_run", report.is_dry_run},
@@ -108,10 +103,10 @@ Status ReportFile::Write(std::span<const std::string> sources, const std::string
                       {"transfer", Rounded(report.seconds.transfer)},
                       {"commit", Rounded(report.seconds.commit)},
                       {"verify", Rounded(report.seconds.verify)}};
-  return Finish("copy", facts, outcome);
+  return facts;
 }
 
-Status ReportFile::Write(const DiffRequest& request, const Result<DiffReport>& report) {
+Json DiffFacts(const DiffRequest& request, const Result<DiffReport>& report) {
   Json facts;
   for (size_t side = 0; side < 2; ++side) {
     Json& own = facts[side == 0 ? "a" : "b"];
@@ -129,7 +124,16 @@ Status ReportFile::Write(const DiffRequest& request, const Result<DiffReport>& r
     Json& columns = facts["changes_by_column"] = Json::object();
     for (const auto& [name, count] : report->changes_by_column) columns[name] = count;
   }
-  return Finish("diff", facts, report.status());
+  return facts;
+}
+
+Status ReportFile::Write(std::span<const std::string> sources, const std::string& destination,
+                         const CopyReport& report, const Status& outcome) {
+  return Finish("copy", CopyFacts(sources, destination, report), outcome);
+}
+
+Status ReportFile::Write(const DiffRequest& request, const Result<DiffReport>& report) {
+  return Finish("diff", DiffFacts(request, report), report.status());
 }
 
 Status ReportFile::Finish(std::string_view command, const Json& facts, const Status& outcome) {

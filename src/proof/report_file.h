@@ -12,6 +12,12 @@
 
 namespace rowferry::proof {
 
+// What the file of --report says of each command, besides the outcome, the messages and the times.
+
+nlohmann::ordered_json CopyFacts(std::span<const std::string> sources,
+                                 const std::string& destination, const CopyReport& report);
+nlohmann::ordered_json DiffFacts(const DiffRequest& request, const Result<DiffReport>& report);
+
 /// Writes the file of --report, in the format that docs/proof.md describes.
 class ReportFile {
  public:

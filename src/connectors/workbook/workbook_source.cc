@@ -52,8 +52,12 @@ class WorkbookSource final : public Source {
   Result<std::unique_ptr<SplitReader>> Read(const Plan& plan, size_t index) override {
     ARROW_ASSIGN_OR_RAISE(SheetSplit split, SheetSplit::Deserialize(plan.splits[index]));
     const Place place{.location = split.path, .sheet = split.sheet_name};
-    if (split.file >= arguments_.files.size() ||
-        arguments_.files[split.file]->path() != split.path) {
+    const InputFiles& files = arguments_.files;
+    // A worker in another process has only the file of its split.
+    if (split.file >= files.size() || files[split.file]->path() != split.path) {
+      split.file = std::ranges::find(files, split.path, &InputFile::path) - files.begin();
+    }
+    if (split.file == files.size()) {
       return DataError("the source's files have changed since the run began").At(place);
     }
     SheetLeftovers leftovers = TakeLeftovers(split.ordinal);

@@ -1,0 +1,58 @@
+#include "engine/inspection.h"
+
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/common_options.h"
+#include "core/values/types.h"
+#include "engine/registry.h"
+
+namespace rowferry {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+bool IsStore(std::string_view format) {
+  return std::ranges::any_of(Connectors(), [&](const Connector* connector) {
+    return connector->name == format && !connector->schemes.empty();
+  });
+}
+
+// A look at a store must not turn into a scan of it, unless the user asks about certain rows.
+Result<Json> RowCount(TableStream& stream, const Options& options) {
+  if (const auto known = stream.known_rows()) return Json(*known);
+  if (IsStore(stream.format()) && !options.Has(kWhere) && !options.Has(kLimit)) return Json();
+  int64_t rows = 0;
+  while (true) {
+    ARROW_ASSIGN_OR_RAISE(const auto batch, stream.Next());
+    if (!batch) return Json(rows);
+    rows += batch->num_rows();
+  }
+}
+
+}  // namespace
+
+Json ColumnFacts(const arrow::Schema& schema) {
+  Json columns = Json::array();
+  for (const auto& field : schema.fields()) {
+    columns.push_back({{"name", field->name()}, {"type", TypeName(*field->type())}});
+  }
+  return columns;
+}
+
+Result<Json> Inspect(std::span<const std::string> locations, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const auto stream,
+                        TableStream::Open(locations, context, TableStream::Use::kSchema));
+  Json facts = {
+      {"format", stream->format()}, {"rows", nullptr}, {"columns", ColumnFacts(*stream->schema())}};
+  ARROW_RETURN_NOT_OK(stream->Describe(facts));
+  if (facts["rows"].is_null()) {
+    ARROW_ASSIGN_OR_RAISE(facts["rows"], RowCount(*stream, context.options()));
+  }
+  return facts;
+}
+
+}  // namespace rowferry

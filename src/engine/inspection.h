@@ -1,0 +1,15 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/table_stream.h"
+
+namespace rowferry {
+
+/// A name and a type for each column.
+nlohmann::ordered_json ColumnFacts(const arrow::Schema& schema);
+
+/// The object that `inspect --json` prints.
+Result<nlohmann::ordered_json> Inspect(std::span<const std::string> locations, Context& context);
+
+}  // namespace rowferry

@@ -1,0 +1,172 @@
+#include "engine/shared_read.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/wire.h"
+#include "engine/formats.h"
+#include "storage/local_disk.h"
+#include "storage/local_input.h"
+
+namespace rowferry {
+namespace {
+
+using FilesByPath = std::unordered_map<std::string_view, InputFile*>;
+
+/// A split of a file format is its file's path, or has that as its first or second field.
+Result<InputFile*> FileOf(const std::string& split, const FilesByPath& files) {
+  WireReader second(split);
+  second.Integer();
+  for (const std::string& path : {WireReader(split).Text(), second.Text(), split}) {
+    if (const auto found = files.find(path); found != files.end()) return found->second;
+  }
+  return UsageError("this format cannot be read in splits");
+}
+
+void PackFile(const InputFile& file, WireWriter& out) {
+  out.Text(file.path()).Integer(std::ssize(file.partitions()));
+  for (const auto& [key, value] : file.partitions()) {
+    out.Text(key).Integer(value ? 1 : 0).Text(value.value_or(""));
+  }
+}
+
+std::shared_ptr<InputFile> UnpackFile(WireReader& in, Context& context) {
+  std::string path = in.Text();
+  std::vector<InputFile::Partition> partitions(in.Count());
+  for (auto& [key, value] : partitions) {
+    key = in.Text();
+    const bool has_value = in.Integer() != 0;
+    value = in.Text();
+    if (!has_value) value.reset();
+  }
+  return MakeListedFile(std::move(path), std::move(partitions), context);
+}
+
+/// Presents one split of a plan as a whole source.
+class OneSplit final : public Source {
+ public:
+  OneSplit(std::unique_ptr<Source> source, Plan plan, std::function<void(int64_t)> on_end)
+      : source_(std::move(source)), plan_(std::move(plan)), on_end_(std::move(on_end)) {}
+
+  Result<Plan> MakePlan() override {
+    return Plan{.schema = plan_.schema, .splits = {""}, .merged_names = plan_.merged_names};
+  }
+
+  Result<std::unique_ptr<SplitReader>> Read(const Plan& /*plan*/, size_t /*split*/) override {
+    return source_->Read(plan_, plan_.splits.size() - 1);
+  }
+
+  Status Verify(int64_t rows) override {
+    on_end_(rows);
+    return Status::OK();
+  }
+
+ private:
+  std::unique_ptr<Source> source_;
+  Plan plan_;  ///< The split is its last.
+  std::function<void(int64_t)> on_end_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<SharedRead>> SharedRead::Make(std::span<const std::string> locations,
+                                                     Context& context) {
+  ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(context.options()));
+  ARROW_ASSIGN_OR_RAISE(OpenedSource opened, OpenSource(locations, std::move(request), context));
+  ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr));
+  FilesByPath files;
+  for (const auto& file : opened.arguments.files) {
+    if (file->is_pipe()) {
+      return UsageError("other processes cannot read a pipe").At({.location = file->path()});
+    }
+    files[file->path()] = file.get();
+  }
+  std::unique_ptr<SharedRead> read(new SharedRead);
+  read->id_ = TemporaryName();
+  ARROW_ASSIGN_OR_RAISE(read->scan_, Scan::Make(std::move(opened), context));
+
+  Plan plan = read->scan_->plan();
+  for (const std::string& bytes : std::exchange(plan.splits, {})) {
+    WireWriter out;
+    out.Text(read->id_).Integer(std::ssize(read->splits_)).Text(bytes);
+    Split& split = read->splits_.emplace_back();
+    if (!files.empty()) {
+      ARROW_ASSIGN_OR_RAISE(const InputFile* file, FileOf(bytes, files));
+      split.location = file->path();
+      PackFile(*file, out);
+    }
+    split.bytes = out.Finish();
+  }
+  ARROW_ASSIGN_OR_RAISE(const std::string common, plan.Serialize());
+  const std::string_view format = files.empty() ? "" : read->scan_->opened().connector->name;
+  read->plan_ = WireWriter().Text(read->id_).Text(format).Text(common).Finish();
+  return read;
+}
+
+Status SharedRead::Verify(std::span<const std::string> receipts) {
+  std::vector<int64_t> splits;
+  int64_t rows = 0;
+  for (const std::string& receipt : receipts) {
+    WireReader in(receipt);
+    if (in.Text() != id_) return UsageError("a receipt belongs to another plan");
+    splits.push_back(in.Integer());
+    rows += in.Integer();
+    ARROW_RETURN_NOT_OK(in.Finish());
+  }
+  ARROW_RETURN_NOT_OK(CheckOneReceiptEach(std::move(splits), std::ssize(splits_)));
+  return scan_->opened().source->Verify(rows);
+}
+
+Result<std::unique_ptr<TableStream>> ReadSplit(const std::string& store, std::string_view plan,
+                                               std::string_view split,
+                                               std::function<void(std::string)> on_receipt,
+                                               Context& context) {
+  WireReader common(plan);
+  const std::string id = common.Text();
+  const std::string format = common.Text();
+  ARROW_ASSIGN_OR_RAISE(Plan whole, Plan::Deserialize(common.Text()));
+  WireReader own(split);
+  if (own.Text() != id) return UsageError("the split belongs to another plan");
+  const int64_t number = own.Integer();
+  // A store may know a split by its number alone.
+  if (format.empty()) whole.splits.resize(number);
+  whole.splits.push_back(own.Text());
+
+  OpenedSource opened;
+  ARROW_ASSIGN_OR_RAISE(opened.arguments.request, ScanRequest::FromOptions(context.options()));
+  if (format.empty()) {
+    opened.connector = FindStore(store, Role::kReading);
+    if (opened.connector == nullptr) return UsageError("a split of a store needs the store's URL");
+    opened.arguments.url = store;
+  } else {
+    ARROW_ASSIGN_OR_RAISE(opened.connector, FindFormat(format, Role::kReading));
+    opened.arguments.files = {UnpackFile(own, context)};
+  }
+  ARROW_RETURN_NOT_OK(own.Finish());
+  ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr));
+  ARROW_ASSIGN_OR_RAISE(auto source, opened.connector->make_source(opened.arguments, context));
+  opened.source = std::make_unique<OneSplit>(
+      std::move(source), std::move(whole), [=, take = std::move(on_receipt)](int64_t rows) {
+        take(WireWriter().Text(id).Integer(number).Integer(rows).Finish());
+      });
+  return TableStream::Of(std::move(opened), context);
+}
+
+Status CheckOneReceiptEach(std::vector<int64_t> splits, std::optional<int64_t> count) {
+  std::ranges::sort(splits);
+  if (const auto twice = std::ranges::adjacent_find(splits); twice != splits.end()) {
+    return UsageError("there are two receipts for split {}", *twice)
+        .Remedy("commit one attempt of each split");
+  }
+  if (!count) return Status::OK();
+  for (int64_t split = 0; split < *count; ++split) {
+    if (split == std::ssize(splits) || splits[split] != split) {
+      return UsageError("there is no receipt for split {}", split);
+    }
+  }
+  if (std::ssize(splits) == *count) return Status::OK();
+  return UsageError("there is a receipt for split {}, but only {} were planned", splits.back(),
+                    *count);
+}
+
+}  // namespace rowferry

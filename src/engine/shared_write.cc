@@ -1,0 +1,169 @@
+#include "engine/shared_write.h"
+
+#include <arrow/record_batch.h>
+
+#include <algorithm>
+
+#include "core/common_options.h"
+#include "core/resumable.h"
+#include "core/text.h"
+#include "core/wire.h"
+#include "engine/formats.h"
+#include "engine/shared_read.h"
+#include "proof/options.h"
+#include "storage/local_disk.h"
+
+namespace rowferry {
+namespace {
+
+constexpr int64_t kSliceBytes = 4 << 20;
+constexpr int64_t kMaxSliceRows = 1 << 16;
+
+/// A folder would rather have one stream if it is partitioned, but does not need it.
+Status CheckTakesWorkers(const OpenedSink& destination, const std::string& location) {
+  const bool is_store = !destination.connector->schemes.empty();
+  const bool is_folder = !is_store && dynamic_cast<ResumableSink*>(destination.sink.get());
+  if (is_folder || !destination.sink->traits().one_stream) return Status::OK();
+  return UsageError("several workers cannot write to this destination")
+      .At({.location = WithoutSecrets(location)})
+      .Remedy(is_store ? "pass --out-stream" : "end its name with / to write a folder");
+}
+
+}  // namespace
+
+Status SharedWrite::Open(const std::string& location, std::shared_ptr<arrow::Schema> schema) {
+  const Options& options = context_.options();
+  for (const Option* option :
+       {&kLimit, &kFrom, &kDryRun, &kVerify, &kReport, &kCheckpoint, &kCheckpointRows}) {
+    if (!options.Has(*option)) continue;
+    return UsageError("--{} needs a whole copy, not batches that are written one by one",
+                      option->name);
+  }
+  schema_ = std::move(schema);
+  ARROW_ASSIGN_OR_RAISE(destination_, OpenSink(location, context_));
+  ARROW_ASSIGN_OR_RAISE(const Connector* batches, FindFormat("arrow", Role::kReading));
+  ARROW_RETURN_NOT_OK(CheckOptionsApply(options, {&batches, 1}, destination_.connector));
+  ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(options));
+  return Transform::Make({.schema = schema_}, request, context_).Value(&transform_);
+}
+
+Status SharedWrite::StartSplit(const std::string& location, WriterTask task) {
+  ARROW_ASSIGN_OR_RAISE(rejects_, RejectLog::Open(location, /*may_replace=*/false, context_));
+  task.schema = transform_->schema();
+  task.memory_bytes = context_.memory().sink_share();
+  if (rejects_) rejects_->StartTable(*task.schema);
+  next_rows_ = {.table = {.location = leads_ ? "<batches>" : fmt::format("<split {}>", task.split)},
+                .first_row = 1};
+  return destination_.sink->OpenWriter(task).Value(&writer_);
+}
+
+Result<std::unique_ptr<SharedWrite>> SharedWrite::Lead(const std::string& location,
+                                                       std::shared_ptr<arrow::Schema> schema,
+                                                       int64_t splits, Context& context) {
+  if (splits < kUnknownSplits) return UsageError("there cannot be {} splits", splits);
+  std::unique_ptr<SharedWrite> write(new SharedWrite(context));
+  ARROW_RETURN_NOT_OK(write->Open(location, std::move(schema)));
+  if (splits != kNoWorkers) ARROW_RETURN_NOT_OK(CheckTakesWorkers(write->destination_, location));
+  write->id_ = TemporaryName();
+  write->splits_ = splits;
+  write->leads_ = true;
+  Plan plan{.schema = write->schema_};
+  ARROW_ASSIGN_OR_RAISE(plan.state,
+                        write->destination_.sink->Prepare({.schema = write->transform_->schema()}));
+  if (splits == kNoWorkers) {
+    ARROW_RETURN_NOT_OK(write->StartSplit(location, {.state = plan.state}));
+    return write;
+  }
+  ARROW_ASSIGN_OR_RAISE(const std::string common, plan.Serialize());
+  write->plan_ = WireWriter().Text(write->id_).Text(common).Finish();
+  return write;
+}
+
+Result<std::unique_ptr<SharedWrite>> SharedWrite::Join(const std::string& location,
+                                                       std::string_view plan, int64_t split,
+                                                       int64_t attempt, Context& context) {
+  if (split < 0 || attempt < 0) return UsageError("splits and attempts are counted from 0");
+  std::unique_ptr<SharedWrite> write(new SharedWrite(context));
+  WireReader in(plan);
+  write->id_ = in.Text();
+  ARROW_ASSIGN_OR_RAISE(const Plan common, Plan::Deserialize(in.Text()));
+  ARROW_RETURN_NOT_OK(write->Open(location, common.schema));
+  ARROW_RETURN_NOT_OK(CheckTakesWorkers(write->destination_, location));
+  ARROW_RETURN_NOT_OK(
+      write->StartSplit(location, {.state = common.state, .split = split, .attempt = attempt}));
+  return write;
+}
+
+Status SharedWrite::Write(const arrow::RecordBatch& rows) {
+  if (!writer_) return UsageError("no split is being written");
+  if (const Status valid = rows.ValidateFull(); !valid.ok()) {
+    return DataError("a record batch is not valid ({})", Printable(valid.message()))
+        .At(next_rows_.table);
+  }
+  const int64_t slices = 1 + (Batch{.rows = rows.Slice(0)}.ByteSize() / kSliceBytes);
+  const int64_t slice_rows = std::min(kMaxSliceRows, 1 + (rows.num_rows() / slices));
+  for (int64_t offset = 0; offset < rows.num_rows(); offset += slice_rows) {
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    Batch slice{.rows = rows.Slice(offset, slice_rows), .origin = next_rows_};
+    next_rows_.first_row += slice.num_rows();
+    ARROW_ASSIGN_OR_RAISE(const Batch batch, transform_->Apply(std::move(slice)));
+    rows_sent_ += batch.num_rows() + std::ssize(batch.rejected);
+    for (const RejectedRow& row : batch.rejected) ARROW_RETURN_NOT_OK(context_.Reject(row));
+    ARROW_RETURN_NOT_OK(writer_->Write(batch));
+    context_.progress().rows += batch.num_rows();
+  }
+  return Status::OK();
+}
+
+Result<std::string> SharedWrite::EndSplit() {
+  if (!writer_) return UsageError("no split is being written");
+  ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+  ARROW_ASSIGN_OR_RAISE(const Receipt receipt, std::exchange(writer_, nullptr)->Finish());
+  counts_ = {.written = receipt.rows, .rejected = rejects_ ? rejects_->count() : 0};
+  if (counts_.written + counts_.rejected != rows_sent_) {
+    return DataError("{} were given, but {} written and {} rejected", Counted(rows_sent_, "row"),
+                     counts_.written, counts_.rejected)
+        .Remedy("this is a fault in rowferry; please report it");
+  }
+  if (rejects_) ARROW_RETURN_NOT_OK(rejects_->Commit());
+  context_.SayTallies();
+  return WireWriter().Text(id_).Integer(counts_.rejected).Text(receipt.Serialize()).Finish();
+}
+
+Result<std::string> SharedWrite::Finish() {
+  if (leads_) return UsageError("the leader ends its work with a commit");
+  return EndSplit();
+}
+
+Status SharedWrite::Commit(std::vector<std::string> receipts) {
+  if (!leads_) return UsageError("only the run that prepared the destination can commit, once");
+  if (splits_ == kNoWorkers) {
+    ARROW_ASSIGN_OR_RAISE(receipts.emplace_back(), EndSplit());
+  }
+  std::vector<Receipt> taken;
+  std::vector<int64_t> splits;
+  counts_ = {};
+  for (const std::string& receipt : receipts) {
+    WireReader in(receipt);
+    if (in.Text() != id_) return UsageError("a receipt belongs to another plan");
+    counts_.rejected += in.Integer();
+    ARROW_ASSIGN_OR_RAISE(taken.emplace_back(), Receipt::Deserialize(in.Text()));
+    counts_.written += taken.back().rows;
+    splits.push_back(taken.back().split);
+  }
+  ARROW_RETURN_NOT_OK(
+      CheckOneReceiptEach(std::move(splits), splits_ > 0 ? std::optional(splits_) : std::nullopt));
+  std::ranges::sort(taken, {}, &Receipt::split);
+  ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+  ARROW_RETURN_NOT_OK(destination_.sink->Commit(taken));
+  leads_ = false;
+  context_.SayTallies();
+  return Status::OK();
+}
+
+std::string SharedWrite::Abort() {
+  writer_.reset();
+  return std::exchange(leads_, false) ? destination_.sink->Abort() : "";
+}
+
+}  // namespace rowferry

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "engine/open.h"
+#include "engine/reject_log.h"
+#include "engine/transform.h"
+
+namespace rowferry {
+
+/// A destination that is handed its batches: by workers in any process, who each write a split, or
+/// by the leader alone. After a failure only Abort and destruction are valid.
+class SharedWrite {
+ public:
+  static constexpr int64_t kNoWorkers = 0;
+  static constexpr int64_t kUnknownSplits = -1;
+
+  struct Counts {
+    int64_t written = 0;
+    int64_t rejected = 0;
+  };
+
+  /// Makes the leader, and prepares the destination for that many splits.
+  static Result<std::unique_ptr<SharedWrite>> Lead(const std::string& location,
+                                                   std::shared_ptr<arrow::Schema> schema,
+                                                   int64_t splits, Context& context);
+  /// Makes a worker.
+  static Result<std::unique_ptr<SharedWrite>> Join(const std::string& location,
+                                                   std::string_view plan, int64_t split,
+                                                   int64_t attempt, Context& context);
+
+  ~SharedWrite() { Abort(); }
+  SharedWrite(const SharedWrite&) = delete;
+  SharedWrite& operator=(const SharedWrite&) = delete;
+
+  /// Of the leader: what Join needs. It holds no URL of a store.
+  [[nodiscard]] const std::string& plan() const { return plan_; }
+  /// Of the batches that Write takes.
+  [[nodiscard]] const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
+  /// After Finish, of this split; after Commit, of all.
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+
+  Status Write(const arrow::RecordBatch& rows);
+  /// Ends a worker's split, and returns its receipt.
+  Result<std::string> Finish();
+  /// The leader takes one receipt for each split, in any order, or none if it has no workers.
+  Status Commit(std::vector<std::string> receipts);
+  /// Returns what became of the destination, if this is a leader that has not committed.
+  std::string Abort();
+
+ private:
+  explicit SharedWrite(Context& context) : context_(context) {}
+
+  Status Open(const std::string& location, std::shared_ptr<arrow::Schema> schema);
+  Status StartSplit(const std::string& location, WriterTask task);
+  Result<std::string> EndSplit();
+
+  Context& context_;
+  std::string id_;
+  std::string plan_;
+  int64_t splits_ = kUnknownSplits;
+  bool leads_ = false;
+  std::shared_ptr<arrow::Schema> schema_;
+  OpenedSink destination_;
+  std::unique_ptr<Transform> transform_;
+  std::unique_ptr<RejectLog> rejects_;
+  std::unique_ptr<SplitWriter> writer_;
+  Origin next_rows_;
+  int64_t rows_sent_ = 0;  ///< Rejected ones too.
+  Counts counts_;
+};
+
+}  // namespace rowferry
