@@ -3,12 +3,10 @@ set(Python_ROOT_DIR ${CMAKE_PREFIX_PATH})
 find_package(Python REQUIRED COMPONENTS Development.SABIModule)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/rowferry)
-python_add_library(_native MODULE USE_SABI 3.10 WITH_SOABI native/module.cc native/reader.cc
-                   native/stream_export.cc)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
+python_add_library(_native MODULE USE_SABI 3.10 WITH_SOABI ${sources})
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-# Of Arrow it needs only the header with the C structures.
-target_include_directories(
-  _native SYSTEM PRIVATE $<TARGET_PROPERTY:Arrow::arrow_shared,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(_native PRIVATE PY_SSIZE_T_CLEAN)
 target_link_libraries(_native PRIVATE rowferry_library Threads::Threads)
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rowferry rowferry/*.py

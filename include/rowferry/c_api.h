@@ -3,8 +3,8 @@
 //   RowferryRun* run = rowferry_run_new();
 //   rowferry_run_set_option(run, "sheet", "Q3");
 //   const char* source = "orders.xlsx";
-//   struct ArrowArrayStream rows;
-//   if (rowferry_run_read(run, &source, 1, &rows) != 0) puts(rowferry_run_error(run, "message"));
+//   int failed = rowferry_run_copy(run, &source, 1, "orders.parquet");
+//   puts(failed ? rowferry_run_error(run, "message") : rowferry_run_result(run, "rows_written"));
 //   rowferry_run_free(run);
 //
 // Text is UTF-8 and is copied. No pointer may be null unless that is stated. A function that
@@ -14,6 +14,9 @@
 #define ROWFERRY_C_API_H_
 
 #include <stddef.h>
+#include <stdint.h>
+
+#include "rowferry/arrow_abi.h"
 
 /// Grows by one with each release that adds a function.
 #define ROWFERRY_ABI_VERSION 1
@@ -26,54 +29,165 @@ extern "C" {
 
 // NOLINTBEGIN(readability-identifier-naming): C names.
 
-/// From Arrow's C stream interface. Any Arrow library has its definition.
-struct ArrowArrayStream;
-
-/// The options, messages and error of one job. A run and its stream are for one thread at a time,
-/// except for rowferry_run_cancel. Different runs are independent.
-typedef struct RowferryRun RowferryRun;
-
-/// `severity` is "note" (a choice that the run made) or "warning" (a value did not arrive as it
-/// was). Calls come from any thread, never two at once, and must not call back into the run.
-typedef void (*RowferryMessageHandler)(void* user_data, const char* severity, const char* message);
-
 /// The ROWFERRY_ABI_VERSION of the loaded library.
 ROWFERRY_EXPORT int rowferry_abi_version(void);
 /// Its release, such as "0.1.0".
 ROWFERRY_EXPORT const char* rowferry_version(void);
+/// A JSON object with a member for each option: its `type`, `value_name`, `default`, `help`,
+/// `secret` and `sides`. Null if there is no memory.
+ROWFERRY_EXPORT const char* rowferry_options(void);
+
+// ---- A run ----
+
+/// The options, messages and outcome of one job. A run and its stream are for one thread at a time,
+/// except for rowferry_run_cancel and rowferry_run_progress. Different runs are independent.
+typedef struct RowferryRun RowferryRun;
 
 /// Null if there is no memory.
 ROWFERRY_EXPORT RowferryRun* rowferry_run_new(void);
-/// The run's stream and batches stay valid until they are released. `run` may be null.
+/// Releases what a plan holds on a server, and aborts a write that was not committed. The run's
+/// stream and batches stay valid until they are released. `run` may be null.
 ROWFERRY_EXPORT void rowferry_run_free(RowferryRun* run);
 
-/// Gives an option as the command line does, without its dashes. A flag is "true" or "false".
-/// Names and values are checked when the job starts.
-ROWFERRY_EXPORT int rowferry_run_set_option(RowferryRun* run, const char* name, const char* value);
-/// Adds one item to an option that takes several. Commas and quotes in it are plain text.
-ROWFERRY_EXPORT int rowferry_run_add_item(RowferryRun* run, const char* name, const char* item);
-/// Set it before the job starts. `user_data` must stay valid until the stream is released.
-/// Without a handler, or with a null one, messages are dropped.
-ROWFERRY_EXPORT void rowferry_run_on_message(RowferryRun* run, RowferryMessageHandler handler,
-                                             void* user_data);
-
-/// Starts the run's one job: reading the sources as one table. It returns when the schema is known,
-/// which for a workbook or a text file takes a pass over it. After a failure `out` is released.
-ROWFERRY_EXPORT int rowferry_run_read(RowferryRun* run, const char* const* sources, size_t count,
-                                      struct ArrowArrayStream* out);
-
 /// Makes the current or next call of the job, or of its stream, fail soon with ECANCELED.
-/// It may be called from any thread and from a signal handler.
+/// It may be called from a signal handler too.
 ROWFERRY_EXPORT void rowferry_run_cancel(RowferryRun* run);
+/// The rows that were moved so far, and the part of the work that is done: 0 to 1, or -1 if the end
+/// is unknown.
+ROWFERRY_EXPORT void rowferry_run_progress(const RowferryRun* run, int64_t* rows, double* fraction);
+
+/// What the job found, which is a JSON object. `path` is "" for all of it, or leads to a part, as
+/// "rows_written" or "columns/0/name" do. A string comes without quotes or escapes. The result is
+/// null if that part is missing or null, and is valid until the run is freed.
+ROWFERRY_EXPORT const char* rowferry_run_result(RowferryRun* run, const char* path);
 
 /// A part of the last failure of the run or its stream, or null if there is no such part.
 /// The text is valid until the next failure, or until the run is freed.
 ///   message    All parts in one text, for people.
 ///   kind       "usage", "data", "io" or "cancelled".
 ///   cause, remedy
+///   output     What became of the destination.
 ///   location   The file or store, without secrets.
 ///   sheet, cell, row (counted from 1; the line of a text file), key, column (its name)
 ROWFERRY_EXPORT const char* rowferry_run_error(const RowferryRun* run, const char* part);
+
+// ---- Before the job starts ----
+// Each `user_data` must stay valid until the run is freed and its stream is released.
+
+/// Gives an option as the command line does, without its dashes. A flag is "true" or "false".
+/// Names and values are checked when the job starts.
+ROWFERRY_EXPORT int rowferry_run_set_option(RowferryRun* run, const char* name, const char* value);
+/// Adds one item to an option that takes several. Commas and quotes in it are plain text.
+ROWFERRY_EXPORT int rowferry_run_add_item(RowferryRun* run, const char* name, const char* item);
+
+/// `severity` is "note" (a choice that the run made) or "warning" (a value did not arrive as it
+/// was). Calls come from any thread, never two at once, and must not call back into the run.
+typedef void (*RowferryMessageHandler)(void* user_data, const char* severity, const char* message);
+/// Without a handler, or with a null one, messages are dropped.
+ROWFERRY_EXPORT void rowferry_run_on_message(RowferryRun* run, RowferryMessageHandler handler,
+                                             void* user_data);
+
+/// Lets `name` stand for these batches as a source. The run takes `stream` over, also after a
+/// failure, and reads it once, from any thread.
+ROWFERRY_EXPORT int rowferry_run_add_stream(RowferryRun* run, const char* name,
+                                            struct ArrowArrayStream* stream);
+
+/// What is at a path. A pipe is read once from its start, or written in place.
+enum { ROWFERRY_MISSING = 0, ROWFERRY_FILE = 1, ROWFERRY_FOLDER = 2, ROWFERRY_PIPE = 3 };
+
+/// Files that the caller supplies. Each function returns 0 or an errno value, and is called from
+/// any thread, also from several at once. One that no job needs may be null. A path is a whole
+/// location, with its prefix.
+typedef struct RowferryFileSystem {
+  /// `size` is for a file. That nothing is there is no failure.
+  int (*examine)(void* user_data, const char* path, int* kind, int64_t* size);
+  /// Calls `add` for each entry, with its last name and its kind.
+  int (*list)(void* user_data, const char* folder,
+              void (*add)(void* listing, const char* name, int kind), void* listing);
+
+  /// `file` is a handle of the caller's choice.
+  int (*open)(void* user_data, const char* path, void** file);
+  /// Reads up to `size` bytes, and none only at the end. Reads of one file may overlap in time.
+  int (*read)(void* user_data, void* file, int64_t offset, void* buffer, int64_t size,
+              int64_t* count);
+  /// Starts a new file, under a hidden name that `rename` later changes, or opens a pipe.
+  int (*create)(void* user_data, const char* path, void** file);
+  /// Appends all of the bytes.
+  int (*write)(void* user_data, void* file, const void* bytes, int64_t size);
+  /// Called once for each `open` and `create` that succeeded. It makes written bytes last.
+  int (*close)(void* user_data, void* file);
+
+  /// The folder above it exists.
+  int (*make_folder)(void* user_data, const char* path);
+  /// Moves a file or a folder. If `to` exists it changes nothing, and returns EEXIST.
+  int (*rename)(void* user_data, const char* from, const char* to);
+  /// Deletes a file or an empty folder, and refuses any other folder.
+  int (*remove)(void* user_data, const char* path);
+
+  /// Called on the thread of a failure, right after it, for words on its cause. It may give null.
+  const char* (*last_error)(void* user_data);
+} RowferryFileSystem;
+
+/// Sends every location that starts with `prefix`, such as "hdfs://", to `files`, which is copied.
+ROWFERRY_EXPORT int rowferry_run_mount(RowferryRun* run, const char* prefix,
+                                       const RowferryFileSystem* files, void* user_data);
+
+// ---- Jobs in one process ----
+// A run does one job.
+
+/// Reads the sources as one table. It returns when the schema is known, which for a workbook or a
+/// text file takes a pass over it. After a failure `out` is released.
+/// Result: format, rows (if known), columns.
+ROWFERRY_EXPORT int rowferry_run_read(RowferryRun* run, const char* const* sources, size_t count,
+                                      struct ArrowArrayStream* out);
+/// Result, also after a failure: the counts and times of --report, such as rows_written.
+ROWFERRY_EXPORT int rowferry_run_copy(RowferryRun* run, const char* const* sources, size_t count,
+                                      const char* destination);
+/// That the tables differ is no failure. Result: the counts of --report, such as equal, and first,
+/// which lists the first differences.
+ROWFERRY_EXPORT int rowferry_run_diff(RowferryRun* run, const char* a, const char* b);
+/// Result: what `rowferry inspect --json` prints.
+ROWFERRY_EXPORT int rowferry_run_inspect(RowferryRun* run, const char* const* sources,
+                                         size_t count);
+/// Divides a Parquet file for the option row-groups. An interval ends once its row groups reach
+/// `bytes` before compression. Result: intervals, each with start and end.
+ROWFERRY_EXPORT int rowferry_run_divide_row_groups(RowferryRun* run, const char* file,
+                                                   int64_t bytes);
+
+// ---- Jobs in many processes ----
+// One run leads, and lives until the workers are done. Plans, splits and receipts are ASCII text
+// for the same release of this library. Workers get the leader's options from the caller.
+
+/// Leads a read. Result: that of rowferry_run_read, plan, and splits, each with split and, if it is
+/// part of a file, location.
+ROWFERRY_EXPORT int rowferry_run_plan(RowferryRun* run, const char* const* sources, size_t count,
+                                      struct ArrowSchema* out);
+/// Reads one split, any number of times. A worker may narrow `columns` and `where`, and `limit`
+/// counts within its split. `store` is the planned URL, since a plan holds no secrets; for files it
+/// may be null. Result, at the end of the stream and without a limit: receipt.
+ROWFERRY_EXPORT int rowferry_run_read_split(RowferryRun* run, const char* store, const char* plan,
+                                            const char* split, struct ArrowArrayStream* out);
+
+/// Leads a write, and takes `schema` over. `splits` is the number that workers will write to a
+/// folder or a store, or -1 if that is unknown. With 0 this run writes all batches itself, to any
+/// destination. Result: plan.
+ROWFERRY_EXPORT int rowferry_run_prepare(RowferryRun* run, const char* destination,
+                                         struct ArrowSchema* schema, int64_t splits);
+/// Starts an attempt at one split. Attempts at a split may run side by side, under different
+/// numbers. Both are counted from 0.
+ROWFERRY_EXPORT int rowferry_run_start_split(RowferryRun* run, const char* destination,
+                                             const char* plan, int64_t split, int64_t attempt);
+/// Takes over a struct array with the prepared schema, also after a failure. It may be released
+/// later, on any thread. Success means accepted, not yet stored. A failure ends the write.
+ROWFERRY_EXPORT int rowferry_run_write(RowferryRun* run, struct ArrowArray* batch);
+/// Ends a worker's split. Result: receipt, rows_written, rows_rejected.
+ROWFERRY_EXPORT int rowferry_run_finish(RowferryRun* run);
+
+/// Gives the leader one receipt for each split, in any order; `receipts` may be null if there are
+/// none. After a write, those attempts become the destination and all other files are discarded.
+/// Result: rows_written, rows_rejected. After a read, the source checks that no row was missed.
+ROWFERRY_EXPORT int rowferry_run_commit(RowferryRun* run, const char* const* receipts,
+                                        size_t count);
 
 // NOLINTEND(readability-identifier-naming)
 

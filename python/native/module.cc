@@ -2,93 +2,169 @@
 
 #include <Python.h>
 
-#include <chrono>
-#include <future>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "gil.h"
-#include "reader.h"
+#include "run.h"
 #include "stream_export.h"
+#include "values.h"
 
 namespace rowferry::python {
 namespace {
 
-using Handle = std::shared_ptr<Reader>;
-
-constexpr const char* kHandleName = "rowferry.reader";
-constexpr std::chrono::milliseconds kSignalInterval{50};
+template <typename T>
+constexpr const char* kCapsuleName = std::is_same_v<T, Run> ? "rowferry.run" : "rowferry.table";
 
 /// A converter for "O&" of PyArg_ParseTuple.
-int ToHandle(PyObject* capsule, void* out) {
-  const auto* handle = static_cast<Handle*>(PyCapsule_GetPointer(capsule, kHandleName));
-  if (handle) *static_cast<Handle*>(out) = *handle;
-  return handle != nullptr;
+template <typename T>
+int Unwrap(PyObject* capsule, void* out) {
+  const auto* held =
+      static_cast<std::shared_ptr<T>*>(PyCapsule_GetPointer(capsule, kCapsuleName<T>));
+  if (held) *static_cast<std::shared_ptr<T>*>(out) = *held;
+  return held != nullptr;
 }
 
-void DestroyHandle(PyObject* capsule) {
-  delete static_cast<Handle*>(PyCapsule_GetPointer(capsule, kHandleName));
-}
-
-PyObject* NewReader(PyObject* /*arguments*/) {
-  auto handle = std::make_unique<Handle>(std::make_shared<Reader>());
-  PyObject* capsule = PyCapsule_New(handle.get(), kHandleName, DestroyHandle);
-  if (capsule) std::ignore = handle.release();
+template <typename T>
+PyObject* Wrap(std::shared_ptr<T> object) {
+  auto held = std::make_unique<std::shared_ptr<T>>(std::move(object));
+  PyObject* capsule = PyCapsule_New(held.get(), kCapsuleName<T>, [](PyObject* self) {
+    delete static_cast<std::shared_ptr<T>*>(PyCapsule_GetPointer(self, kCapsuleName<T>));
+  });
+  if (capsule) std::ignore = held.release();
   return capsule;
 }
 
-template <int (*kSet)(RowferryRun*, const char*, const char*)>
-PyObject* Set(PyObject* arguments) {
-  Handle reader;
-  const char *name = nullptr, *value = nullptr;
-  if (!PyArg_ParseTuple(arguments, "O&sy", ToHandle, &reader, &name, &value)) return nullptr;
-  return PyBool_FromLong(kSet(reader->run(), name, value) == 0);
+/// Takes apart arguments whose first is a run or a table. Null after a failure.
+template <typename T, typename... Rest>
+std::shared_ptr<T> Parse(PyObject* arguments, const std::string& rest_format, Rest... rest) {
+  std::shared_ptr<T> first;
+  const std::string format = "O&" + rest_format;
+  return PyArg_ParseTuple(arguments, format.c_str(), Unwrap<T>, &first, rest...) ? first : nullptr;
 }
 
-/// Python handles a signal only on its main thread, so the work goes to another.
-PyObject* StartInterruptibly(Reader& reader, const std::vector<const char*>& sources) {
-  std::future<int> code = std::async(std::launch::async, [&] {
-    return rowferry_run_read(reader.run(), sources.data(), sources.size(), reader.stream());
-  });
-  while (WithoutGil([&] { return code.wait_for(kSignalInterval); }) != std::future_status::ready) {
-    if (PyErr_CheckSignals() != 0) {
-      rowferry_run_cancel(reader.run());
-      WithoutGil([&] { return code.get(); });
-      return nullptr;
-    }
-  }
-  return reader.PassOnMessages() ? PyBool_FromLong(code.get() == 0) : nullptr;
+PyObject* Succeeded(std::optional<int> code) {
+  return code ? PyBool_FromLong(*code == 0) : nullptr;
+}
+
+PyObject* NewRun(PyObject* /*arguments*/) { return Wrap(std::make_shared<Run>()); }
+
+template <int (*kSet)(RowferryRun*, const char*, const char*)>
+PyObject* Set(PyObject* arguments) {
+  const char *name = nullptr, *value = nullptr;
+  const auto run = Parse<Run>(arguments, "sy", &name, &value);
+  return run ? Succeeded(kSet(run->handle(), name, value)) : nullptr;
+}
+
+PyObject* Mount(PyObject* arguments) {
+  PyObject* file = nullptr;
+  const char* name = nullptr;
+  long long size = 0;
+  const auto run = Parse<Run>(arguments, "yOL", &name, &file, &size);
+  if (!run) return nullptr;
+  return Succeeded(run->Mount(file, name, size < 0 ? ROWFERRY_PIPE : ROWFERRY_FILE, size));
+}
+
+PyObject* AddStream(PyObject* arguments) {
+  PyObject* capsule = nullptr;
+  const char* name = nullptr;
+  const auto run = Parse<Run>(arguments, "yO", &name, &capsule);
+  void* stream = run ? PyCapsule_GetPointer(capsule, kStreamCapsule) : nullptr;
+  return stream ? Succeeded(run->AddStream(name, static_cast<ArrowArrayStream*>(stream))) : nullptr;
+}
+
+int Dispatch(Run& run, std::string_view job, const std::vector<std::string>& locations) {
+  std::vector<const char*> texts;
+  texts.reserve(locations.size());
+  for (const std::string& location : locations) texts.push_back(location.c_str());
+  if (job == "read") return run.Read(texts);
+  if (job == "inspect") return rowferry_run_inspect(run.handle(), texts.data(), texts.size());
+  if (job == "diff") return rowferry_run_diff(run.handle(), texts.at(0), texts.at(1));
+  const size_t last = texts.size() - 1;
+  return rowferry_run_copy(run.handle(), texts.data(), last, texts.at(last));
 }
 
 PyObject* Start(PyObject* arguments) {
-  Handle reader;
-  PyObject* tuple = nullptr;
-  if (!PyArg_ParseTuple(arguments, "O&O!", ToHandle, &reader, &PyTuple_Type, &tuple))
-    return nullptr;
-  std::vector<const char*> sources;
+  const char* job = nullptr;
+  PyObject *tuple = nullptr, *on_progress = nullptr;
+  const auto run = Parse<Run>(arguments, "sO!O", &job, &PyTuple_Type, &tuple, &on_progress);
+  if (!run) return nullptr;
+  std::vector<std::string> locations;
   for (Py_ssize_t index = 0; index < PyTuple_Size(tuple); ++index) {
-    if (!PyArg_Parse(PyTuple_GetItem(tuple, index), "y", &sources.emplace_back())) return nullptr;
+    const char* location = nullptr;
+    if (!PyArg_Parse(PyTuple_GetItem(tuple, index), "y", &location)) return nullptr;
+    locations.emplace_back(location);
   }
-  return StartInterruptibly(*reader, sources);
+  const auto work = [&self = *run, job = std::string(job), locations] {
+    return Dispatch(self, job, locations);
+  };
+  return Succeeded(run->Await(work, on_progress));
 }
 
-PyObject* ErrorPart(PyObject* arguments) {
-  Handle reader;
-  const char* part = nullptr;
-  if (!PyArg_ParseTuple(arguments, "O&s", ToHandle, &reader, &part)) return nullptr;
-  return Py_BuildValue("y", rowferry_run_error(reader->run(), part));
+template <auto kGet>
+PyObject* Part(PyObject* arguments) {
+  const char* name = nullptr;
+  const auto run = Parse<Run>(arguments, "s", &name);
+  return run ? Py_BuildValue("y", kGet(run->handle(), name)) : nullptr;
 }
 
-PyObject* IsClaimed(PyObject* arguments) {
-  Handle reader;
-  if (!PyArg_ParseTuple(arguments, "O&", ToHandle, &reader)) return nullptr;
-  return PyBool_FromLong(reader->claimed());
+PyObject* Fetch(PyObject* arguments) {
+  long long rows = 0;
+  int consume = 0;
+  PyObject* on_progress = nullptr;
+  const auto run = Parse<Run>(arguments, "LpO", &rows, &consume, &on_progress);
+  if (!run) return nullptr;
+  const auto table = std::make_shared<Table>(run->schema());
+  const std::optional<int> code = run->Await(
+      [=, &self = *run] { return self.Fetch(rows, consume != 0, table->batches); }, on_progress);
+  if (!code) return nullptr;
+  return *code == 0 ? Wrap(table) : Py_NewRef(Py_None);
 }
 
-PyObject* Export(PyObject* arguments) {
-  Handle reader;
-  if (!PyArg_ParseTuple(arguments, "O&", ToHandle, &reader)) return nullptr;
-  return ExportStream(std::move(reader));
+template <auto kAsk>
+PyObject* Ask(PyObject* arguments) {
+  const auto run = Parse<Run>(arguments, "");
+  return run ? PyBool_FromLong(((*run).*kAsk)()) : nullptr;
+}
+
+PyObject* Close(PyObject* arguments) {
+  const auto run = Parse<Run>(arguments, "");
+  if (!run) return nullptr;
+  WithoutGil([&] { return run->Close(), true; });
+  return run->PassOnMessages() ? Py_NewRef(Py_None) : nullptr;
+}
+
+PyObject* ExportRun(PyObject* arguments) {
+  const auto run = Parse<Run>(arguments, "");
+  return run ? ExportStream(run) : nullptr;
+}
+
+PyObject* ExportTable(PyObject* arguments) {
+  const auto table = Parse<Table>(arguments, "");
+  return table ? ExportStream(*table) : nullptr;
+}
+
+PyObject* BatchSizes(PyObject* arguments) {
+  const auto table = Parse<Table>(arguments, "");
+  if (!table) return nullptr;
+  PyObject* tuple = PyTuple_New(std::ssize(table->batches));
+  for (Py_ssize_t i = 0; tuple && i < std::ssize(table->batches); ++i) {
+    PyObject* size = PyLong_FromLongLong(table->batches[i].size());
+    if (!size || PyTuple_SetItem(tuple, i, size) != 0) Py_CLEAR(tuple);
+  }
+  return tuple;
+}
+
+PyObject* Rows(PyObject* arguments) {
+  long long batch = 0, start = 0, end = 0;
+  const auto table = Parse<Table>(arguments, "LLL", &batch, &start, &end);
+  return table ? RowsAsTuples(table->batches.at(batch), start, end) : nullptr;
+}
+
+PyObject* StopCalls(PyObject* /*arguments*/) {
+  WithoutGil([] { return FileObject::StopCalls(), true; });
+  return Py_NewRef(Py_None);
 }
 
 PyObject* Version(PyObject* /*arguments*/) { return PyUnicode_FromString(rowferry_version()); }
@@ -97,20 +173,34 @@ template <PyObject* (*kFunction)(PyObject*)>
 PyObject* WithoutExceptions(PyObject* /*module*/, PyObject* arguments) {
   try {
     return kFunction(arguments);
+  } catch (const std::bad_alloc&) {
+    return PyErr_NoMemory();
+  } catch (const Error& error) {
+    PyErr_SetString(PyExc_NotImplementedError, error.what());
   } catch (const std::exception& error) {
     PyErr_SetString(PyExc_RuntimeError, error.what());
-    return nullptr;
   }
+  return nullptr;
 }
 
 PyMethodDef functions[] = {
-    {"new_reader", WithoutExceptions<NewReader>, METH_VARARGS},
+    {"new_run", WithoutExceptions<NewRun>, METH_VARARGS},
     {"set_option", WithoutExceptions<Set<rowferry_run_set_option>>, METH_VARARGS},
     {"add_item", WithoutExceptions<Set<rowferry_run_add_item>>, METH_VARARGS},
+    {"mount", WithoutExceptions<Mount>, METH_VARARGS},
+    {"add_stream", WithoutExceptions<AddStream>, METH_VARARGS},
     {"start", WithoutExceptions<Start>, METH_VARARGS},
-    {"error_part", WithoutExceptions<ErrorPart>, METH_VARARGS},
-    {"is_claimed", WithoutExceptions<IsClaimed>, METH_VARARGS},
-    {"export", WithoutExceptions<Export>, METH_VARARGS},
+    {"result", WithoutExceptions<Part<rowferry_run_result>>, METH_VARARGS},
+    {"error_part", WithoutExceptions<Part<rowferry_run_error>>, METH_VARARGS},
+    {"fetch", WithoutExceptions<Fetch>, METH_VARARGS},
+    {"claim", WithoutExceptions<Ask<&Run::Claim>>, METH_VARARGS},
+    {"is_claimed", WithoutExceptions<Ask<&Run::claimed>>, METH_VARARGS},
+    {"close", WithoutExceptions<Close>, METH_VARARGS},
+    {"export_run", WithoutExceptions<ExportRun>, METH_VARARGS},
+    {"export_table", WithoutExceptions<ExportTable>, METH_VARARGS},
+    {"batch_sizes", WithoutExceptions<BatchSizes>, METH_VARARGS},
+    {"rows", WithoutExceptions<Rows>, METH_VARARGS},
+    {"stop_calls", WithoutExceptions<StopCalls>, METH_VARARGS},
     {"version", WithoutExceptions<Version>, METH_VARARGS},
     {}};
 

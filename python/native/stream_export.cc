@@ -9,11 +9,11 @@
 namespace rowferry::python {
 namespace {
 
-constexpr const char* kCapsuleName = "arrow_array_stream";
-constexpr const char* kAlreadyRead = "the rows were already taken; call rowferry.read again";
+constexpr const char* kAlreadyRead = "the rows were already taken; call rowferry.scan again";
 
 struct Export {
-  std::shared_ptr<Reader> reader;
+  Table ready;
+  std::shared_ptr<Run> run;  ///< Of the further batches, or null.
   bool has_rows = false;
   int failure = 0;
   std::string error;
@@ -39,72 +39,73 @@ int FailWithPythonException(Export& self) {
   return EINVAL;
 }
 
-/// Calls a function of the engine's stream. Consumers come with the GIL or without it.
-template <typename Out>
-int Forward(Export& self, int (*ArrowArrayStream::*function)(ArrowArrayStream*, Out*), Out* out) {
-  const HoldGil gil;
-  const int code = WithoutGil([&] {
-    const std::scoped_lock lock(self.reader->mutex());
-    ArrowArrayStream* stream = self.reader->stream();
-    if (!stream->release) {
-      self.error = kAlreadyRead;
-      return EINVAL;
-    }
-    const int code = (stream->*function)(stream, out);
-    if (const char* error = code ? stream->get_last_error(stream) : nullptr) self.error = error;
-    return code;
-  });
-  if (self.reader->PassOnMessages() && PyErr_CheckSignals() == 0) return code;
-  if (code == 0 && out->release) out->release(out);
-  return FailWithPythonException(self);
-}
-
-int GetSchema(ArrowArrayStream* stream, ArrowSchema* out) {
-  return Forward(Inside(stream), &ArrowArrayStream::get_schema, out);
-}
-
-int GetNext(ArrowArrayStream* stream, ArrowArray* out) {
-  Export& self = Inside(stream);
-  self.has_rows = self.has_rows || self.reader->Claim();
+/// Consumers come with the GIL or without it.
+int Refill(Export& self) {
+  self.has_rows = self.has_rows || self.run->Claim();
   if (!self.has_rows) {
     self.error = kAlreadyRead;
     return EINVAL;
   }
-  if (self.failure == 0) self.failure = Forward(self, &ArrowArrayStream::get_next, out);
-  return self.failure;
+  const HoldGil gil;
+  const auto batches = std::make_shared<std::deque<Batch>>();
+  const std::optional<int> code = self.run->Await(
+      [&run = *self.run, batches] { return run.Fetch(1, /*consume=*/true, *batches); });
+  if (!code || PyErr_CheckSignals() != 0) return FailWithPythonException(self);
+  self.ready.batches = std::move(*batches);
+  const char* message = *code != 0 ? rowferry_run_error(self.run->handle(), "message") : nullptr;
+  self.error = message ? message : "the scan is closed";
+  return *code;
+}
+
+int GetSchema(ArrowArrayStream* stream, ArrowSchema* out) try {
+  Inside(stream).ready.schema.Export(out);
+  return 0;
+} catch (const std::bad_alloc&) {
+  return ENOMEM;
+}
+
+int GetNext(ArrowArrayStream* stream, ArrowArray* out) try {
+  Export& self = Inside(stream);
+  std::deque<Batch>& batches = self.ready.batches;
+  if (self.failure == 0 && batches.empty() && self.run) self.failure = Refill(self);
+  *out = {};
+  if (self.failure != 0 || batches.empty()) return self.failure;
+  batches.front().Export(out);
+  batches.pop_front();
+  return 0;
+} catch (const std::exception&) {
+  return Inside(stream).failure = ENOMEM;
 }
 
 const char* GetLastError(ArrowArrayStream* stream) { return Inside(stream).error.c_str(); }
 
 /// A consumer that stops early is still told about the rows that it took.
-void CloseAndWarn(Reader& reader) {
-  reader.Close();
-  if (!reader.HasMessages() || !Py_IsInitialized()) return;
+void CloseAndWarn(Run& run) {
+  run.Close();
+  if (!run.HasMessages() || !Py_IsInitialized()) return;
   const HoldGil gil;
   PyObject *type = nullptr, *value = nullptr, *traceback = nullptr;
   PyErr_Fetch(&type, &value, &traceback);
-  if (!reader.PassOnMessages()) PyErr_WriteUnraisable(nullptr);
+  if (!run.PassOnMessages()) PyErr_WriteUnraisable(nullptr);
   PyErr_Restore(type, value, traceback);
 }
 
 void Release(ArrowArrayStream* stream) {
   const std::unique_ptr<Export> self(&Inside(stream));
   stream->release = nullptr;
-  if (self->has_rows) CloseAndWarn(*self->reader);
+  if (self->has_rows) CloseAndWarn(*self->run);
 }
 
 void DestroyCapsule(PyObject* capsule) {
   const std::unique_ptr<ArrowArrayStream> stream(
-      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule, kCapsuleName)));
+      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule, kStreamCapsule)));
   if (stream->release) stream->release(stream.get());
 }
 
-}  // namespace
-
-PyObject* ExportStream(std::shared_ptr<Reader> reader) {
-  auto inside = std::make_unique<Export>(std::move(reader));
+PyObject* MakeCapsule(Table ready, std::shared_ptr<Run> run) {
+  auto inside = std::make_unique<Export>(std::move(ready), std::move(run));
   auto stream = std::make_unique<ArrowArrayStream>();
-  PyObject* capsule = PyCapsule_New(stream.get(), kCapsuleName, DestroyCapsule);
+  PyObject* capsule = PyCapsule_New(stream.get(), kStreamCapsule, DestroyCapsule);
   if (!capsule) return nullptr;
   *stream.release() = {.get_schema = GetSchema,
                        .get_next = GetNext,
@@ -113,5 +114,11 @@ PyObject* ExportStream(std::shared_ptr<Reader> reader) {
                        .private_data = inside.release()};
   return capsule;
 }
+
+}  // namespace
+
+PyObject* ExportStream(Table table) { return MakeCapsule(std::move(table), nullptr); }
+
+PyObject* ExportStream(std::shared_ptr<Run> run) { return MakeCapsule({run->schema()}, run); }
 
 }  // namespace rowferry::python

@@ -1,89 +1,131 @@
-"""Reads workbooks, Parquet, CSV, HBase and Elasticsearch as Arrow tables."""
+"""Moves tables between workbooks, Parquet, CSV, HBase, Elasticsearch and any Arrow library.
+
+    orders = rowferry.read("orders.xlsx", sheet="Orders").to_polars()
+    rowferry.write(orders, "orders.parquet")
+
+A source is a file, a folder, a glob, a URL, bytes, a binary file object or an Arrow table; several
+make one table. The keywords are the command line's options (see `rowferry help options`), with
+underscores for dashes. `progress` is called ten times a second, on the caller's thread, with the
+rows so far and the fraction that is done, if that is known. A failure raises a RowferryError.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import Any
 
 from rowferry import _native
-from rowferry._messages import RowferryError, RowferryWarning
+from rowferry._cells import Cell, Cells
+from rowferry._messages import DataError, IoError, RowferryError, RowferryWarning, UsageError
+from rowferry._records import Record, scan_records
+from rowferry._reports import CopyReport, Difference, DiffReport, Side, filled
+from rowferry._run import ArrowData, Destination, Option, Progress, Run, Source, Sources, is_arrow
+from rowferry._tables import ALL_ROWS, Scan, Table, types_of
 
-__all__ = ["RowferryError", "RowferryWarning", "Rows", "__version__", "read"]
+__all__ = [
+    "Cell",
+    "Cells",
+    "CopyReport",
+    "DataError",
+    "DiffReport",
+    "Difference",
+    "IoError",
+    "RowferryError",
+    "RowferryWarning",
+    "Scan",
+    "Side",
+    "Table",
+    "UsageError",
+    "__version__",
+    "cells",
+    "copy",
+    "diff",
+    "inspect",
+    "read",
+    "scan",
+    "write",
+]
 __version__ = _native.version()
 
-_Location: TypeAlias = str | os.PathLike[str]
-_Value: TypeAlias = _Location | int
 
+def read(source: Sources, /, *, progress: Progress = None, **options: Option) -> Table:
+    """Reads a whole table into memory.
 
-class Rows:
-    """What `read` returns: a stream of Arrow batches that one consumer can take, once.
-
-    Pass it to `pyarrow.table`, `polars.DataFrame`, or anything else that accepts the Arrow
-    PyCapsule interface.
+    read("orders.xlsx", sheet="Q3", skip_rows=2, columns=["id", "day"], type={"day": "date"})
     """
-
-    def __init__(self, reader: _native.Reader) -> None:
-        self._reader = reader
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """The interface leaves it to the consumer to cast to a schema that it requested."""
-        if _native.is_claimed(self._reader):
-            raise RowferryError("the rows were already taken; call rowferry.read again")
-        return _native.export(self._reader)
+    run = _run_on(source, options, progress)
+    schema = types_of(run.start("read"))
+    return Table(run.fetch(ALL_ROWS), schema)
 
 
-def read(
-    source: _Location | Iterable[_Location],
+def scan(source: Sources, /, *, progress: Progress = None, **options: Option) -> Scan:
+    """Opens a table as a stream, which holds no more than the option `memory` allows.
+
+    It returns when the schema is known, which for a workbook or a text file takes a pass over it.
+    """
+    return Scan(_run_on(source, options, progress))
+
+
+def cells(workbook: Sources, /, *, progress: Progress = None, **options: Option) -> Cells:
+    """Reads each cell that has a value, a formula or a comment, from all sheets or from `sheet`."""
+    run = _run_on(workbook, {**options, "cells": True}, progress)
+    schema = types_of(run.start("read"))
+    return Cells(run.fetch(ALL_ROWS), schema)
+
+
+def inspect(source: Sources, /, *, progress: Progress = None, **options: Option) -> dict[str, Any]:
+    """Gives `format`, `rows`, `columns` and what the format adds, such as `sheets`."""
+    return _run_on(source, options, progress).start("inspect")
+
+
+def copy(
+    source: Sources, destination: Destination, /, *, progress: Progress = None, **options: Option
+) -> CopyReport:
+    """Copies a table to a file, a folder, a store or a binary file object.
+
+    A file appears only when it is complete, and an existing one needs `overwrite=True`. A file
+    object gets its bytes as they come, and needs `to` unless its name has an extension.
+    """
+    run = _run_on(source, options, progress)
+    run.add_destination(destination)
+    return filled(CopyReport, run.start("copy"))
+
+
+def write(
+    data: ArrowData | Iterable[Record],
+    destination: Destination,
     /,
-    **options: _Value | Iterable[_Value] | Mapping[str, _Value] | None,
-) -> Rows:
-    """Opens a file, folder, glob or URL, or several of them as one table.
+    *,
+    progress: Progress = None,
+    **options: Option,
+) -> CopyReport:
+    """Writes a table of pandas, Polars, DuckDB or pyarrow, or rows that are dicts, as `copy` does.
 
-    The options are those of the command line, with underscores for dashes:
-
-        read("orders.xlsx", sheet="Q3", skip_rows=2, columns=["id", "day"], type={"day": "date"})
-
-    Raises RowferryError. A failure in later rows is raised by the consumer of the rows.
+    With `out_cells=True` each row is one cell of a workbook, and may be a Cell.
     """
-    sources = [source] if isinstance(source, str | os.PathLike) else source
-    reader = _native.new_reader()
-    accepted = all(_give(reader, name, value) for name, value in options.items())
-    if not (accepted and _native.start(reader, tuple(map(os.fsencode, sources)))):
-        raise _failure_of(reader)
-    return Rows(reader)
+    if is_arrow(data):
+        return copy(data, destination, progress=progress, **options)  # type: ignore[arg-type]
+    if isinstance(data, str | bytes | os.PathLike | Mapping) or not isinstance(data, Iterable):
+        raise TypeError(f"write takes a table or its rows first, not a {type(data).__name__}")
+    with scan_records(data) as rows:
+        return copy(rows, destination, progress=progress, **options)
 
 
-def _give(reader: _native.Reader, keyword: str, value: object) -> bool:
-    name = keyword.rstrip("_").replace("_", "-")
-    if value is None:
-        return True
-    if isinstance(value, Mapping):
-        items = [_spelled(name, key) + b"=" + _spelled(name, each) for key, each in value.items()]
-    elif isinstance(value, Iterable) and not isinstance(value, str | bytes):
-        items = [_spelled(name, each) for each in value]
-    else:
-        return _native.set_option(reader, name, _spelled(name, value))
-    return all(_native.add_item(reader, name, item) for item in items)
+def diff(a: Source, b: Source, /, *, progress: Progress = None, **options: Option) -> DiffReport:
+    """Compares two tables by the columns of `key`, or else as whole rows in any order.
+
+    A source option applies to both sides, and those in `a_option={"sheet": "Q3"}` to one.
+    """
+    run = Run(options, progress)
+    run.add_source(a)
+    run.add_source(b)
+    result = run.start("diff")
+    result |= {side: filled(Side, result[side]) for side in "ab"}
+    return filled(DiffReport, result | {"first": [filled(Difference, d) for d in result["first"]]})
 
 
-def _spelled(option: str, value: object) -> bytes:
-    if isinstance(value, os.PathLike):
-        return os.fsencode(value)
-    if isinstance(value, bool):
-        return b"true" if value else b"false"
-    if isinstance(value, str) or hasattr(value, "__index__"):
-        return str(value).encode(errors="surrogateescape")
-    raise TypeError(f"the option {option} cannot take a {type(value).__name__}")
-
-
-def _failure_of(reader: _native.Reader) -> RowferryError:
-    def part(name: str) -> str | None:
-        text = _native.error_part(reader, name)
-        return None if text is None else text.decode(errors="replace")
-
-    error = RowferryError(part("message"))
-    for name in ("kind", "cause", "remedy", "location", "sheet", "cell", "key", "column"):
-        setattr(error, name, part(name))
-    error.row = int(row) if (row := part("row")) else None
-    return error
+def _run_on(sources: Sources, options: Mapping[str, Option], progress: Progress) -> Run:
+    run = Run(options, progress)
+    run.add_sources(sources)
+    return run

@@ -11,15 +11,37 @@ class RowferryError(Exception):
 
     __module__ = "rowferry"
 
-    kind: str = "usage"  #: "usage", "data", "io" or "cancelled".
+    kind: str = "cancelled"  #: Or "usage", "data" or "io", which have classes of their own.
     cause: str | None = None
     remedy: str | None = None
+    output: str | None = None  #: What became of the destination.
     location: str | None = None
     sheet: str | None = None
     cell: str | None = None
     row: int | None = None
     key: str | None = None
     column: str | None = None
+
+
+class UsageError(RowferryError, ValueError):
+    """The call is wrong: it names an unknown option, sheet or column, for example."""
+
+    __module__ = "rowferry"
+    kind = "usage"
+
+
+class DataError(RowferryError, ValueError):
+    """The input is damaged, or a value does not fit."""
+
+    __module__ = "rowferry"
+    kind = "data"
+
+
+class IoError(RowferryError, OSError):
+    """A file is missing or in the way, or a disk, a network or a server failed or refused."""
+
+    __module__ = "rowferry"
+    kind = "io"
 
 
 class RowferryWarning(UserWarning):

@@ -50,8 +50,25 @@ const char* RunState::ErrorPart(std::string_view part) const {
   return found == error_parts_.end() || found->second.empty() ? nullptr : found->second.c_str();
 }
 
+void RunState::AddAftermath(const std::string& aftermath) {
+  if (aftermath.empty()) return;
+  error_parts_["output"] = aftermath;
+  error_parts_["message"] += "\n  output: " + aftermath;
+}
+
+void RunState::NoteFailedRead(const Status& failure) {
+  const std::scoped_lock lock(mutex_);
+  failed_read_ &= failure;
+}
+
 int RunState::Record(const Status& failure) {
-  const Error error = Error::From(failure);
+  Error error = Error::From(failure);
+  if (const std::scoped_lock lock(mutex_); !failed_read_.ok()) {
+    const Error read = Error::From(failed_read_);
+    if (read.kind == ErrorKind::kCancelled || read.place.location == error.place.location) {
+      error = read;
+    }
+  }
   const Place& place = error.place;
   const KindInC kind = InC(error.kind);
   const std::string row = place.row > 0 ? std::to_string(place.row) : "";

@@ -3,10 +3,13 @@
 #include <atomic>
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
-#include "core/context.h"
+#include "storage/mounts.h"
 
 namespace rowferry::c_api {
 
@@ -18,14 +21,23 @@ class RunState {
 
   /// Null if the last failure has no such part.
   [[nodiscard]] const char* ErrorPart(std::string_view part) const;
+  /// Adds what became of the destination to the last failure.
+  void AddAftermath(const std::string& aftermath);
+  /// A format's library may take a failed read for damage, so the run fails with this instead.
+  void NoteFailedRead(const Status& failure);
 
-  std::atomic<bool>& cancelled() { return cancelled_; }
+  std::atomic<bool> cancelled = false;
+  Progress progress;
+  Mounts mounts;
+  std::shared_ptr<nlohmann::ordered_json> result;  ///< May be null.
 
  private:
   int Record(const Status& failure);
 
-  std::atomic<bool> cancelled_ = false;
+  MountScope scope_{progress, &mounts};
   std::map<std::string_view, std::string> error_parts_;
+  std::mutex mutex_;
+  Status failed_read_;
 };
 
 }  // namespace rowferry::c_api

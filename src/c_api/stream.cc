@@ -1,6 +1,5 @@
 #include "c_api/stream.h"
 
-#include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
 
 namespace rowferry::c_api {

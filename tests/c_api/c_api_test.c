@@ -1,6 +1,5 @@
 // usage: c_api_test SCRATCH_FILE.csv
 
-#include <arrow/c/abi.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

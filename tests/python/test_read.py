@@ -93,7 +93,7 @@ def test_no_source(package):
 
 def test_an_error_has_its_parts_also_in_another_process(package, tmp_path):
     path = workbook(tmp_path / "book.xlsx", Q3=[["a"], [1]])
-    with pytest.raises(package.RowferryError) as caught:
+    with pytest.raises(package.UsageError) as caught:
         package.read(path, sheet="Q4")
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.kind, error.location, error.cell) == ("usage", str(path), None)
@@ -105,9 +105,18 @@ def test_an_error_has_its_parts_also_in_another_process(package, tmp_path):
 
 def test_a_failure_in_the_rows_reaches_the_consumer_with_its_place(package, tmp_path):
     path = workbook(tmp_path / "book.xlsx", Q3=[["a", "b"], [1, 2], [3, "n/a"]])
-    rows = package.read(path, type={"b": "int64"})
+    rows = package.scan(path, type={"b": "int64"})
     with pytest.raises(pa.ArrowInvalid, match='sheet "Q3", cell B3.*"n/a"'):
         pa.table(rows)
+    with pytest.raises(package.DataError) as caught:
+        list(package.scan(path, type={"b": "int64"}))
+    assert (caught.value.cell, caught.value.row, caught.value.column) == ("B3", 3, "b")
+
+
+def test_a_missing_file_is_an_os_error(package, tmp_path):
+    with pytest.raises(OSError, match="no such file") as caught:
+        package.read(tmp_path / "gone.xlsx")
+    assert pickle.loads(pickle.dumps(caught.value)).location == str(tmp_path / "gone.xlsx")
 
 
 def test_a_warning_is_a_python_warning_at_the_callers_line(package, tmp_path):
@@ -120,15 +129,15 @@ def test_a_warning_is_a_python_warning_at_the_callers_line(package, tmp_path):
 def test_a_consumer_that_stops_early_is_warned_too(package, tmp_path):
     path = workbook(tmp_path / "book.xlsx", Q3=[["a"], [1], ["#N/A"], [2]])
     with pytest.warns(package.RowferryWarning, match="A3"):
-        assert pa.RecordBatchReader.from_stream(package.read(path)).read_next_batch().num_rows == 3
+        assert pa.RecordBatchReader.from_stream(package.scan(path)).read_next_batch().num_rows == 3
 
 
 def test_a_warning_can_be_made_an_error(package, tmp_path):
     path = workbook(tmp_path / "book.xlsx", Q3=[["a"], [1], ["#N/A"], [2]])
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        with pytest.raises((package.RowferryWarning, pa.ArrowInvalid), match="A3"):
-            pa.table(package.read(path))
+        with pytest.raises(package.RowferryWarning, match="A3"):
+            package.read(path)
 
 
 def test_a_note_is_logged(package, csv, caplog):
@@ -138,8 +147,35 @@ def test_a_note_is_logged(package, csv, caplog):
     assert "decimal comma" in caplog.text
 
 
-def test_rows_can_be_taken_once_and_the_schema_often(package, csv):
-    rows = package.read(csv("a\n1\n"))
+def test_all_consumers_of_a_table_share_its_memory(package, csv):
+    table = package.read(csv("a\n1\n2\n"))
+    first, second = (pa.table(table)["a"].chunk(0) for _ in range(2))
+    assert (len(table), table.schema, list(table)) == (2, {"a": "int64"}, [{"a": 1}, {"a": 2}])
+    del table
+    assert first.buffers()[1].address == second.buffers()[1].address
+    assert first.to_pylist() == [1, 2]
+
+
+def test_a_scan_comes_in_batches_and_can_be_closed(package):
+    table = pa.table({"n": range(200_000)})
+    batches = [batch.to_arrow() for batch in package.scan(table).batches()]
+    assert len(batches) > 1
+    assert pa.concat_tables(batches).equals(table)
+    with package.scan(table) as scan:
+        rows = scan.batches()
+        next(rows)
+    with pytest.raises(package.UsageError, match="closed"):
+        next(rows)
+
+
+def test_inspect(package):
+    facts = package.inspect(ROOT / "examples/orders.xlsx", sheet="Orders", where="order_id < 1004")
+    assert (facts["format"], facts["rows"]) == ("xlsx", 3)
+    assert [sheet["name"] for sheet in facts["sheets"]] == ["Orders", "Products"]
+
+
+def test_a_scan_can_be_taken_once_and_its_schema_often(package, csv):
+    rows = package.scan(csv("a\n1\n"))
     assert pa.RecordBatchReader.from_stream(rows).schema.names == ["a"]
     late = pa.RecordBatchReader.from_stream(rows)
     assert pa.table(rows).num_rows == 1

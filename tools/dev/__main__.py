@@ -21,7 +21,7 @@ usage: ./dev COMMAND [ARGUMENTS]
   lint [--fix] [PATH...]           Check format, lint rules and types.
   bench [JOB...] [--runs N]        Measure rowferry beside its peers.
   fuzz [TARGET...] [--minutes N]   Fuzz the parsers under the sanitizers.
-  package                          Make the wheel in dist/.
+  package [--only KIND]            Make the wheel and the tarball in dist/.
   server NAME                      Run a test server until Ctrl-C.
 """
 
@@ -63,7 +63,8 @@ def test_command(arguments: list[str]) -> None:
         run_tool("ctest", "--test-dir", programs.parent, "--output-on-failure")
     selection = [] if options.all else ["-m", "not slow"]
     if options.preset == "sanitize":
-        selection.append("--ignore=tests/python")  # An ordinary Python cannot load that build.
+        # An ordinary Python cannot load that build.
+        selection += ["--ignore=tests/python", "--ignore=tests/c_api"]
     variables = {"ROWFERRY_BIN": str(programs), "AWS_EC2_METADATA_DISABLED": "true"}
     run_tool(sys.executable, "-m", "pytest", *selection, *pytest_arguments, variables=variables)
 

@@ -1,0 +1,321 @@
+// The functions that do a run's job, and its result as JSON.
+
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/base64.h>
+
+#include <nlohmann/json.hpp>
+
+#include "c_api/run.h"
+#include "c_api/stream.h"
+#include "connectors/parquet/reading/row_group_intervals.h"
+#include "engine/inspection.h"
+#include "engine/registry.h"
+#include "proof/report_file.h"
+
+namespace rowferry::c_api {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Texts = std::span<const char* const>;
+
+std::vector<std::string> Copied(Texts texts) { return {texts.begin(), texts.end()}; }
+
+std::string Dumped(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Status Succeed(RunState& state, Json result) {
+  state.result = std::make_shared<Json>(std::move(result));
+  return Status::OK();
+}
+
+/// Plans, splits and receipts are text, so that any host can carry them.
+std::string AsText(std::string_view what, std::string_view bytes) {
+  return fmt::format("{}:{}:{}", what, ROWFERRY_VERSION, arrow::util::base64_encode(bytes));
+}
+
+Result<std::string> FromText(std::string_view what, std::string_view text) {
+  const std::string start = AsText(what, "");
+  if (text.starts_with(start)) {
+    if (auto bytes = arrow::util::base64_decode(text.substr(start.size())); bytes.ok())
+      return bytes;
+  }
+  return UsageError("this is not a {} of rowferry {}", what, ROWFERRY_VERSION)
+      .Remedy("pass it on unchanged, and use one release in all processes");
+}
+
+Json TableFacts(std::string_view format, std::optional<int64_t> rows, const arrow::Schema& schema) {
+  return {
+      {"format", format}, {"rows", rows ? Json(*rows) : Json()}, {"columns", ColumnFacts(schema)}};
+}
+
+Status Export(RowferryRun& run, std::unique_ptr<TableStream> table, ArrowArrayStream* out) {
+  ARROW_RETURN_NOT_OK(
+      Succeed(*run.state, TableFacts(table->format(), table->known_rows(), *table->schema())));
+  ExportStream(run.state, std::move(run.context), std::move(table), out);
+  return Status::OK();
+}
+
+Status Read(RowferryRun& run, Texts sources, ArrowArrayStream* out) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(auto table, TableStream::Open(Copied(sources), *run.context));
+  return Export(run, std::move(table), out);
+}
+
+Status CopyAll(RowferryRun& run, Texts sources, const std::string& destination,
+               CopyReport& report) {
+  ARROW_ASSIGN_OR_RAISE(Observer observer, run.Start());
+  ARROW_ASSIGN_OR_RAISE(const Options options, ParseSettings(run.settings));
+  const std::vector<std::string> locations = Copied(sources);
+  const Status status = Copy(locations, destination, options, std::move(observer), report);
+  return status & Succeed(*run.state, proof::CopyFacts(locations, destination, report));
+}
+
+Json AsJson(const Difference& difference) {
+  static constexpr std::array kKinds{"changed", "only_in_", "repeated_in_"};
+  const bool is_changed = difference.kind == Difference::Kind::kChanged;
+  const auto values = [](const std::vector<Difference::Cell>& cells, size_t side) {
+    Json object = Json::object();
+    for (const auto& [column, both] : cells) {
+      object[column] = both[side].text ? Json(*both[side].text) : Json();
+    }
+    return object;
+  };
+  std::string kind = kKinds[std::to_underlying(difference.kind)];
+  if (!is_changed) kind += "ab"[difference.side];
+  Json json{{"difference", kind}, {"key", values(difference.key, difference.side)}};
+  for (size_t side = 0; side < 2; ++side) {
+    const std::string letter(1, "ab"[side]);
+    const bool has_row = is_changed || side == difference.side;
+    json[letter] = has_row ? values(difference.cells, side) : Json();
+    json[letter + "_place"] = has_row ? Json(difference.places[side].ToString()) : Json();
+  }
+  return json;
+}
+
+Status Compare(RowferryRun& run, const char* a, const char* b) {
+  ARROW_ASSIGN_OR_RAISE(Observer observer, run.Start());
+  ARROW_ASSIGN_OR_RAISE(const DiffRequest request, DiffRequest::Make({a, b}, run.settings));
+  const Result<DiffReport> report = Diff(request, std::move(observer));
+  ARROW_RETURN_NOT_OK(report);
+  Json facts = proof::DiffFacts(request, report);
+  Json& first = facts["first"] = Json::array();
+  for (const Difference& difference : report->first) first.push_back(AsJson(difference));
+  return Succeed(*run.state, std::move(facts));
+}
+
+Status InspectAll(RowferryRun& run, Texts sources) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(Json facts, Inspect(Copied(sources), *run.context));
+  return Succeed(*run.state, std::move(facts));
+}
+
+Status Divide(RowferryRun& run, const char* file, int64_t bytes) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(const auto intervals, DivideRowGroups(file, bytes, *run.context));
+  Json list = Json::array();
+  for (const auto& [start, end] : intervals) list.push_back({{"start", start}, {"end", end}});
+  return Succeed(*run.state, {{"intervals", std::move(list)}});
+}
+
+Status PlanRead(RowferryRun& run, Texts sources, ArrowSchema* out) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(run.read, SharedRead::Make(Copied(sources), *run.context));
+  run.context->SayTallies();
+  const Scan& scan = run.read->scan();
+  const bool is_selective = scan.opened().arguments.request.where || scan.limit();
+  Json facts = TableFacts(scan.opened().connector->name,
+                          is_selective ? std::nullopt : scan.plan().rows, *scan.schema());
+  facts["plan"] = AsText("read plan", run.read->plan());
+  Json& splits = facts["splits"] = Json::array();
+  for (const auto& [bytes, location] : run.read->splits()) {
+    splits.push_back({{"split", AsText("split", bytes)}});
+    if (!location.empty()) splits.back()["location"] = location;
+  }
+  ARROW_RETURN_NOT_OK(Succeed(*run.state, std::move(facts)));
+  return arrow::ExportSchema(*scan.schema(), out);
+}
+
+Status ReadOneSplit(RowferryRun& run, const char* store, const char* plan_text,
+                    const char* split_text, ArrowArrayStream* out) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(const std::string plan, FromText("read plan", plan_text));
+  ARROW_ASSIGN_OR_RAISE(const std::string split, FromText("split", split_text));
+  const auto keep = [&state = *run.state](const std::string& receipt) {
+    (*state.result)["receipt"] = AsText("receipt", receipt);
+  };
+  ARROW_ASSIGN_OR_RAISE(auto table, ReadSplit(store ? store : "", plan, split, keep, *run.context));
+  return Export(run, std::move(table), out);
+}
+
+Status Prepare(RowferryRun& run, const char* destination, ArrowSchema* columns, int64_t splits) {
+  ARROW_ASSIGN_OR_RAISE(auto schema, arrow::ImportSchema(columns));
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(run.write,
+                        SharedWrite::Lead(destination, std::move(schema), splits, *run.context));
+  const std::string& plan = run.write->plan();
+  return Succeed(*run.state, {{"plan", plan.empty() ? Json() : Json(AsText("write plan", plan))}});
+}
+
+Status StartSplit(RowferryRun& run, const char* destination, const char* plan_text, int64_t split,
+                  int64_t attempt) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(const std::string plan, FromText("write plan", plan_text));
+  return SharedWrite::Join(destination, plan, split, attempt, *run.context).Value(&run.write);
+}
+
+/// A step of a write, whose failure ends it.
+int Step(RowferryRun& run, const std::function<Status(SharedWrite&)>& work) {
+  RunState& state = *run.state;
+  if (!run.write) {
+    return state.Attempt([] { return UsageError("this run is not writing, or no longer"); });
+  }
+  const int code = state.Attempt([&] { return work(*run.write); });
+  if (code == 0) return 0;
+  state.Attempt([&] {
+    state.AddAftermath(std::exchange(run.write, nullptr)->Abort());
+    return Status::OK();
+  });
+  return code;
+}
+
+Json CountsOf(const SharedWrite& write) {
+  return {{"rows_written", write.counts().written}, {"rows_rejected", write.counts().rejected}};
+}
+
+Result<std::vector<std::string>> Receipts(Texts texts) {
+  std::vector<std::string> receipts;
+  for (const char* text : texts) {
+    ARROW_ASSIGN_OR_RAISE(receipts.emplace_back(), FromText("receipt", text));
+  }
+  return receipts;
+}
+
+std::string DescribeOptions() {
+  static constexpr std::array kTypes{"flag", "text", "choice",  "integer",
+                                     "size", "list", "repeated"};
+  static constexpr std::array kSides{"general", "source", "destination", "comparison"};
+  Json options = Json::object();
+  for (const OptionGroup& group : OptionGroups()) {
+    for (const Option* option : group.options) {
+      Json& entry = options[option->name];
+      entry["type"] = kTypes[std::to_underlying(option->type)];
+      entry["value_name"] = option->value_name;
+      entry["default"] = option->default_value;
+      entry["help"] = option->help;
+      entry["secret"] = option->secret;
+      Json& sides = entry["sides"];
+      const Json side = kSides[std::to_underlying(group.side)];
+      if (std::find(sides.begin(), sides.end(), side) == sides.end()) sides.push_back(side);
+    }
+  }
+  return Dumped(options);
+}
+
+}  // namespace
+}  // namespace rowferry::c_api
+
+namespace api = rowferry::c_api;
+using rowferry::SharedWrite;
+using rowferry::Status;
+
+const char* rowferry_options(void) try {
+  static const std::string text = api::DescribeOptions();
+  return text.c_str();
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+const char* rowferry_run_result(RowferryRun* run, const char* path) try {
+  if (!run->state->result) return nullptr;
+  const api::Json::json_pointer pointer(*path == '\0' ? "" : '/' + std::string(path));
+  const api::Json& part = run->state->result->at(pointer);
+  if (part.is_null()) return nullptr;
+  std::string text = part.is_string() ? part.get<std::string>() : api::Dumped(part);
+  return run->given_results.insert(std::move(text)).first->c_str();
+} catch (const std::exception&) {
+  return nullptr;
+}
+
+int rowferry_run_read(RowferryRun* run, const char* const* sources, size_t count,
+                      ArrowArrayStream* out) {
+  out->release = nullptr;
+  return run->state->Attempt([&] { return api::Read(*run, {sources, count}, out); });
+}
+
+int rowferry_run_copy(RowferryRun* run, const char* const* sources, size_t count,
+                      const char* destination) {
+  rowferry::CopyReport report;
+  const int code = run->state->Attempt(
+      [&] { return api::CopyAll(*run, {sources, count}, destination, report); });
+  if (code != 0) run->state->AddAftermath(report.aftermath);
+  return code;
+}
+
+int rowferry_run_diff(RowferryRun* run, const char* a, const char* b) {
+  return run->state->Attempt([&] { return api::Compare(*run, a, b); });
+}
+
+int rowferry_run_inspect(RowferryRun* run, const char* const* sources, size_t count) {
+  return run->state->Attempt([&] { return api::InspectAll(*run, {sources, count}); });
+}
+
+int rowferry_run_divide_row_groups(RowferryRun* run, const char* file, int64_t bytes) {
+  return run->state->Attempt([&] { return api::Divide(*run, file, bytes); });
+}
+
+int rowferry_run_plan(RowferryRun* run, const char* const* sources, size_t count,
+                      ArrowSchema* out) {
+  out->release = nullptr;
+  return run->state->Attempt([&] { return api::PlanRead(*run, {sources, count}, out); });
+}
+
+int rowferry_run_read_split(RowferryRun* run, const char* store, const char* plan,
+                            const char* split, ArrowArrayStream* out) {
+  out->release = nullptr;
+  return run->state->Attempt([&] { return api::ReadOneSplit(*run, store, plan, split, out); });
+}
+
+int rowferry_run_prepare(RowferryRun* run, const char* destination, ArrowSchema* schema,
+                         int64_t splits) {
+  return run->state->Attempt([&] { return api::Prepare(*run, destination, schema, splits); });
+}
+
+int rowferry_run_start_split(RowferryRun* run, const char* destination, const char* plan,
+                             int64_t split, int64_t attempt) {
+  return run->state->Attempt(
+      [&] { return api::StartSplit(*run, destination, plan, split, attempt); });
+}
+
+int rowferry_run_write(RowferryRun* run, ArrowArray* batch) {
+  const int code = api::Step(*run, [&](SharedWrite& write) {
+    ARROW_ASSIGN_OR_RAISE(const auto rows, arrow::ImportRecordBatch(batch, write.schema()));
+    return write.Write(*rows);
+  });
+  if (batch->release != nullptr) batch->release(batch);
+  return code;
+}
+
+int rowferry_run_finish(RowferryRun* run) {
+  return api::Step(*run, [&](SharedWrite& write) {
+    ARROW_ASSIGN_OR_RAISE(const std::string receipt, write.Finish());
+    api::Json facts = api::CountsOf(write);
+    facts["receipt"] = api::AsText("receipt", receipt);
+    return api::Succeed(*run->state, std::move(facts));
+  });
+}
+
+int rowferry_run_commit(RowferryRun* run, const char* const* receipts, size_t count) {
+  if (run->read) {
+    return run->state->Attempt([&] {
+      ARROW_ASSIGN_OR_RAISE(const auto taken, api::Receipts({receipts, count}));
+      return run->read->Verify(taken);
+    });
+  }
+  return api::Step(*run, [&](SharedWrite& write) {
+    ARROW_ASSIGN_OR_RAISE(auto taken, api::Receipts({receipts, count}));
+    ARROW_RETURN_NOT_OK(write.Commit(std::move(taken)));
+    return api::Succeed(*run->state, api::CountsOf(write));
+  });
+}

@@ -1,0 +1,128 @@
+"""Runs stand for processes here. tests/conformance has real ones, for every connector."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlsxwriter
+
+from tests.c_api.library import MemoryFiles, Run, RunError
+
+TABLE = pa.table({"id": [1, 2], "part": ["a", "b"]})
+FOLDER = "mem://host/out/"
+
+
+@pytest.fixture
+def books(tmp_path):
+    content = {}
+    for number in range(3):
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+            book.add_worksheet().write_column("A1", ["n", number, number + 0.5 * number])
+        content[f"in/year={2020 + number}/book.xlsx"] = (tmp_path / "book.xlsx").read_bytes()
+    return MemoryFiles(content)
+
+
+def test_a_worker_touches_only_its_file_and_has_the_types_of_all(books):
+    leader = Run(books)
+    plan = leader.plan("mem://host/in")
+    assert (plan["rows"], len(plan["splits"]), leader.schema.names) == (6, 3, ["n", "year"])
+    books.calls.clear()
+    last = plan["splits"][2]
+    table = Run(books).read_split(plan["plan"], last["split"])
+    assert table.to_pydict() == {"n": [2, 3], "year": [2022, 2022]}
+    assert table.schema.field("n").type == pa.float64()
+    assert {path for _, path in books.calls if isinstance(path, str)} == {last["location"]}
+    narrowed = Run(books, columns="year", where="n > 2").read_split(plan["plan"], last["split"])
+    assert narrowed.to_pydict() == {"year": [2022]}
+
+
+def test_a_read_is_committed_with_one_receipt_of_its_own_for_each_split(books):
+    leader, other = Run(books), Run(books).plan("mem://host/in")
+    plan = leader.plan("mem://host/in")
+    receipts = []
+    for split in plan["splits"]:
+        (worker := Run(books)).read_split(plan["plan"], split["split"])
+        receipts.append(worker.result["receipt"])
+    with pytest.raises(RunError, match="no receipt for split 1"):
+        leader.commit(receipts[::2])
+    with pytest.raises(RunError, match="another plan"):
+        Run(books).read_split(plan["plan"], other["splits"][0]["split"])
+    with pytest.raises(RunError, match="not a read plan of rowferry"):
+        Run(books).read_split(receipts[0], plan["splits"][0]["split"])
+    leader.commit(receipts[::-1])
+
+
+def start(files, splits=2, **options):
+    options["to"] = "csv"
+    leader = Run(files, **options)
+    plan = leader.prepare(FOLDER, TABLE.schema, splits)
+
+    def work(split, attempt, table=TABLE):
+        return Run(files, **options).write_split(FOLDER, plan, split, attempt, table)
+
+    return leader, work
+
+
+@pytest.mark.parametrize("splits", [2, -1])
+def test_only_the_committed_attempts_appear_in_their_partitions(splits):
+    leader, work = start(files := MemoryFiles(), splits, partition_by="part", append=True)
+    work(0, 0)
+    receipts = [work(1, 0, TABLE.slice(1)), work(0, 1)]
+    assert "out" not in files.names()
+    assert leader.commit(receipts) == {"rows_written": 3, "rows_rejected": 0}
+    with pytest.raises(RunError, match="does not exist"):
+        work(1, 1)  # A straggler.
+    assert {name: files[name] for name in files.names() if "." in name} == {
+        "out/part=a/part-000000.csv": b"id\n1\n",
+        "out/part=b/part-000000.csv": b"id\n2\n",
+        "out/part=b/part-000001.csv": b"id\n2\n",
+    }
+
+
+@pytest.mark.parametrize(
+    ("attempts", "cause"),
+    [
+        ([(0, 0)], "no receipt for split 1"),
+        ([(0, 0), (0, 1), (1, 0)], "two receipts for split 0"),
+        ([(0, 0), (1, 0), (2, 0)], "only 2 were planned"),
+    ],
+)
+def test_wrong_receipts_abort_the_write(attempts, cause):
+    leader, work = start(files := MemoryFiles())
+    with pytest.raises(RunError, match=f"(?s){cause}.*output: mem://host/out was not created"):
+        leader.commit([work(*attempt) for attempt in attempts])
+    assert files.names() == []
+
+
+def test_freeing_the_leader_aborts():
+    leader, work = start(files := MemoryFiles())
+    work(0, 0)
+    leader.free()
+    assert files.names() == []
+
+
+def test_one_file_is_for_the_leader_alone(tmp_path):
+    path = str(tmp_path / "out.parquet")
+    with pytest.raises(RunError, match="several workers cannot"):
+        Run().prepare(path, TABLE.schema, 2)
+    with pytest.raises(RunError, match="--verify needs a whole copy"):
+        Run(verify=True).prepare(path, TABLE.schema, 0)
+    large = pa.table({"n": range(200_000)})
+    leader = Run(where="n > 0")
+    leader.prepare(path, large.schema, 0)
+    leader.write(large)
+    assert leader.commit([])["rows_written"] == 199_999
+    assert pq.read_table(path).equals(large.slice(1))
+
+
+def test_a_row_that_does_not_fit_is_named_or_set_aside(tmp_path):
+    table = pa.table({"n": ["1", "x"]})
+    leader = Run(type="n=int64")
+    leader.prepare(str(tmp_path / "a.csv"), table.schema, 0)
+    with pytest.raises(RunError, match='row 2 .*"x"'):
+        leader.write(table)
+    with pytest.raises(RunError, match="no longer"):
+        leader.commit([])
+    leader = Run(type="n=int64", rejects=tmp_path / "bad.jsonl")
+    leader.prepare(str(tmp_path / "a.csv"), table.schema, 0)
+    leader.write(table)
+    assert leader.commit([]) == {"rows_written": 1, "rows_rejected": 1}

@@ -1,0 +1,135 @@
+#include <arrow/array.h>
+#include <arrow/json/from_string.h>
+
+#include <sstream>
+
+#include "rowferry/arrow.h"
+#include "scratch.h"
+
+namespace rowferry {
+namespace {
+
+static_assert(std::ranges::input_range<Rows> && std::ranges::input_range<Batches>);
+
+using Jobs = InScratchFolder;
+
+std::string Content(const std::string& path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
+TEST_F(Jobs, CopyTakesSeveralSourcesAndEveryFormOfOption) {
+  const CopyReport report =
+      Copy({FileWith("1.csv", "a,\"b,c\"\n1,2\n"), FileWith("2.csv", "a,\"b,c\"\n3,4\n5,6\n")},
+           Path("out.tsv"), {{"columns", {"b,c", "a"}}, {"limit", 2}, {"out-header", false}});
+  EXPECT_EQ(report.rows_written, 2);
+  EXPECT_EQ(Content(Path("out.tsv")), "2\t1\n4\t3\n");
+}
+
+TEST_F(Jobs, AnErrorHasItsParts) {
+  const std::string source = FileWith("in.csv", "a\n1\nx\n");
+  const Error error = FailureOf([&] { Copy(source, Path("out.csv"), {{"type", "a=int64"}}); });
+  EXPECT_EQ(std::tie(error.kind, error.location, error.row, error.column),
+            std::tuple("data", source, 3, "a"));
+  EXPECT_EQ(error.output, Path("out.csv") + " was not created");
+  EXPECT_EQ(FailureOf([&] { Read(source + '\0' + ".gz"); }).kind, "usage");
+}
+
+TEST_F(Jobs, StopAndProgress) {
+  const std::string source = FileWith("in.csv", "a\n1\n2\n");
+  std::stop_source stop;
+  Options options;
+  options.stop = stop.get_token();
+  Progress last;
+  options.on_progress = [&last](const Progress& now) { last = now; };
+  Copy(source, Path("out.csv"), options);
+  EXPECT_EQ(last.rows, 2);
+  Batches batches = Read(source, options);
+  stop.request_stop();
+  EXPECT_EQ(FailureOf([&] { batches.Next(); }).kind, "cancelled");
+}
+
+TEST_F(Jobs, DiffAndInspect) {
+  const std::string a = FileWith("a.csv", "id,x\n1,p\n2,q\n3,r\n");
+  const DiffReport report = Diff(a, FileWith("b.csv", "id,x\n1,p\n2,z\n"), {{"key", "id"}});
+  EXPECT_EQ(std::tie(report.equal, report.rows_equal, report.rows_changed, report.a.rows_only,
+                     report.b.rows),
+            std::tuple(false, 1, 1, 1, 2));
+  EXPECT_TRUE(Diff(a, a).equal);
+  const Facts facts = Inspect(a);
+  EXPECT_EQ(std::tie(facts.format, facts.rows, facts.columns.at(1).name, facts.columns.at(0).type),
+            std::tuple("csv", 3, "x", "int64"));
+}
+
+TEST_F(Jobs, AWriterShowsNothingBeforeItsCommit) {
+  const Batch batch = Read(FileWith("in.csv", "a\n1\n")).Next().value();
+  Writer(batch.schema(), Path("dropped.csv")).Write(batch);
+  Writer writer(batch.schema(), Path("out.csv"));
+  writer.Write(batch);
+  writer.Write(batch);
+  EXPECT_THROW(writer.Write(Read(FileWith("text.csv", "a\nx\n")).Next().value()), Error);
+  EXPECT_FALSE(std::filesystem::exists(Path("out.csv")));
+  EXPECT_EQ(writer.Commit().rows_written, 2);
+  EXPECT_EQ(Content(Path("out.csv")), "a\n1\n1\n");
+  EXPECT_FALSE(std::filesystem::exists(Path("dropped.csv")));
+}
+
+TEST_F(Jobs, CellsComeBack) {
+  std::vector<Cell> cells{{"S", "A1", "text", "007", "007", "", "a note"},
+                          {"S", "B1", "number", "3", "3", "1+2"}};
+  for (int row = 2; row < 300; ++row) {  // Several batches.
+    const std::string text(5000, static_cast<char>('a' + (row % 26)));
+    cells.push_back({"S", "A" + std::to_string(row), "text", text, text});
+  }
+  WriteCells(cells | std::views::reverse, Path("book.xlsx"));
+  std::vector<Cell> found;
+  for (const Cell& cell : ReadCells(Path("book.xlsx"))) found.push_back(cell);
+  EXPECT_TRUE(found == cells);
+}
+
+TEST_F(Jobs, EveryLayoutOfArrowCrossesAndIsReadAsRows) {
+  using namespace arrow;
+  const struct {
+    std::shared_ptr<DataType> type;
+    const char* json;
+    const char* want;
+  } cases[] = {
+      {int8(), "-128", "-128"},
+      {uint32(), "4294967295", "4294967295"},
+      {float16(), "-1.5", "-1.5"},
+      {large_utf8(), "\"\"", ""},
+      {utf8_view(), "\"short\"", "short"},
+      {utf8_view(), "\"longer than twelve bytes\"", "longer than twelve bytes"},
+      {binary_view(), "\"ab\"", "0x6162"},
+      {decimal32(5, 1), "\"-0.1\"", "-0.1"},
+      {decimal256(50, 2), "\"-100000000000000000000000000000000000000000000007.50\"",
+       "-100000000000000000000000000000000000000000000007.50"},
+      {date64(), "-86400000", "1969-12-31"},
+      {time32(TimeUnit::MILLI), "3723004", "01:02:03.004"},
+      {time64(TimeUnit::NANO), "1", "00:00:00.000000001"},
+      {timestamp(TimeUnit::SECOND, "Asia/Tokyo"), "253402300800", "10000-01-01T00:00:00Z"},
+      {duration(TimeUnit::MILLI), "-1500", "-PT1.5S"},
+      {dictionary(int8(), utf8()), "\"word\"", "word"},
+      {large_list(boolean()), "[true, null]", "[true, null]"},
+      {fixed_size_list(int16(), 2), "[1, 2]", "[1, 2]"},
+      {list_view(int32()), "[3]", "[3]"},
+      {map(int32(), struct_({field("x", null())})), "[[1, {}], [1, null]]",
+       "{1: {x: null}, 1: null}"},
+  };
+  for (const auto& [type, json, want] : cases) {
+    SCOPED_TRACE(type->ToString());
+    const auto array = *json::ArrayFromJSONString(type, "[null, null, " + std::string(json) + "]");
+    const auto batch = RecordBatch::Make(schema({field("c", type)}), 2, {array->Slice(1)});
+    Write(*RecordBatchReader::Make({batch}), Path("t.arrow"), {{"overwrite", true}});
+    EXPECT_TRUE((*ToArrow(Read(Path("t.arrow")))->Next())->Equals(*batch));
+
+    ArrowArray rows{};
+    ArrowSchema columns{};
+    ASSERT_TRUE(ExportRecordBatch(*batch, &rows, &columns).ok());
+    const Batch sliced(rowferry::Schema(&columns), &rows);
+    EXPECT_TRUE(sliced[0][0].is_null());
+    EXPECT_EQ(ToString(sliced[1][0]), want);
+  }
+}
+
+}  // namespace
+}  // namespace rowferry
