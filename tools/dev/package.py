@@ -1,95 +1,100 @@
-"""Makes a self-contained wheel from the release build."""
+"""Makes a self-contained wheel and a relocatable tarball from the release build."""
 
 import argparse
-import base64
-import hashlib
+import os
 import re
 import shutil
+import tarfile
 import tempfile
-import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.dev import bundle, licences
+from tools.dev import bundle, licences, manuals, wheel
 from tools.dev.build import build, tool_output
 from tools.environments import ENVIRONMENT, ROOT
 
-# The native module keeps to the stable ABI of Python 3.10, so one wheel serves every later Python.
-_TAG = "cp310-abi3-manylinux_{}_{}_x86_64".format(*bundle.GLIBC)
-_METADATA = """\
-Metadata-Version: 2.1
-Name: rowferry
-Version: {version}
-Summary: Moves tables between Excel workbooks, Parquet, HBase and Elasticsearch
-License: Apache-2.0
-Requires-Python: >=3.10
-Description-Content-Type: text/markdown
-
-{description}"""
-_WHEEL = f"Wheel-Version: 1.0\nGenerator: rowferry\nRoot-Is-Purelib: false\nTag: {_TAG}\n"
+PROGRAMS = ("rowferry", "hbdump", "hbload")
+_NATIVE_MODULE = "_native.abi3.so"
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="./dev package", description=__doc__)
     parser.add_argument("--into", type=Path, default=ROOT / "dist", metavar="FOLDER")
-    folder = parser.parse_args(arguments).into
+    parser.add_argument("--only", choices=("wheel", "tarball"))
+    options = parser.parse_args(arguments)
 
-    built = build(targets=["_native"])
-    version = re.findall(r"CMAKE_PROJECT_VERSION:\w+=(.+)", (built / "CMakeCache.txt").read_text())
-    wheel = folder / f"rowferry-{version[0]}-{_TAG}.whl"
-    with tempfile.TemporaryDirectory(dir=built) as scratch:
-        content = Path(scratch)
-        libraries = _lay_out_package(built, content / "rowferry")
-        information = content / f"rowferry-{version[0]}.dist-info"
-        licences.collect([*libraries, *_headers(built)], information / "licenses/third-party")
-        _describe(information, version[0])
-        unpacked = _pack(content, information, wheel)
-    print(f"{wheel}: {wheel.stat().st_size / 1e6:.0f} MB, unpacked {unpacked / 1e6:.0f} MB")
-
-
-def _lay_out_package(built: Path, package: Path) -> list[Path]:
-    shutil.copytree(ROOT / "python/rowferry", package, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(ROOT / "include", package / "include")
-    own = {
-        built / "python/rowferry/_native.abi3.so": package / "_native.abi3.so",
-        built / "lib/librowferry.so": package / "lib/librowferry.so",
-    }
-    return bundle.bundle(own, package / "lib")
+    built = build(targets=["_native", *PROGRAMS])
+    cache = (built / "CMakeCache.txt").read_text()
+    version = re.findall(r"CMAKE_PROJECT_VERSION:\w+=(.+)", cache)[0]
+    options.into.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=built) as scratch, ThreadPoolExecutor() as pool:
+        shared = Path(scratch, "shared")
+        _lay_out_shared(built, shared)
+        makers = {"wheel": _make_wheel, "tarball": _make_tarball}
+        jobs = [
+            pool.submit(make, shared, Path(scratch, kind), version)
+            for kind, make in makers.items()
+            if options.only in (None, kind)
+        ]
+        for job in jobs:
+            made = Path(shutil.move(job.result(), options.into / job.result().name))
+            print(f"{made}: {made.stat().st_size / 1e6:.0f} MB")
 
 
-def _headers(built: Path) -> set[Path]:
+def _lay_out_shared(built: Path, folder: Path) -> None:
+    """What both packages hold, in the same places relative to the libraries."""
+    shutil.copytree(ROOT / "include", folder / "include")
+    names = ["lib/librowferry.so", *(f"bin/{program}" for program in PROGRAMS)]
+    own = {built / name: folder / name for name in names}
+    own[built / "python/rowferry" / _NATIVE_MODULE] = folder / _NATIVE_MODULE
+    libraries = bundle.bundle(own, folder / "lib")
+    for target in own.values():
+        target.chmod(0o755)
+    licences.collect([*libraries, *_headers(built, names)], folder / "licenses/third-party")
+    shutil.copyfile(ROOT / "LICENSE", folder / "licenses/LICENSE")
+
+
+def _headers(built: Path, targets: list[str]) -> set[Path]:
     """Of the environment, as compiled into the engine: some libraries consist of nothing else."""
-    inputs = tool_output("ninja", "-C", built, "-t", "inputs", "lib/librowferry.so").split("\n")
+    inputs = tool_output("ninja", "-C", built, "-t", "inputs", *targets).split("\n")
     objects = [name for name in inputs if name.endswith(".o")]
     lines = set(tool_output("ninja", "-C", built, "-t", "deps", *objects).splitlines())
     files = {(built / line.strip()).resolve() for line in lines if line.startswith(" ")}
     return {file for file in files if ENVIRONMENT.resolve() / "include" in file.parents}
 
 
-def _describe(information: Path, version: str) -> None:
-    description = (ROOT / "docs/python.md").read_text()
-    (information / "METADATA").write_text(
-        _METADATA.format(version=version, description=description)
+def _link_tree(source: Path, target: Path, *left_out: str) -> None:
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(*left_out), copy_function=os.link)
+
+
+def _make_wheel(shared: Path, folder: Path, version: str) -> Path:
+    _link_tree(shared, folder / "rowferry", "licenses")
+    shutil.copytree(
+        ROOT / "python",
+        folder,
+        ignore=shutil.ignore_patterns("__pycache__", "native", "CMakeLists.txt"),
+        dirs_exist_ok=True,
     )
-    (information / "WHEEL").write_text(_WHEEL)
-    shutil.copyfile(ROOT / "LICENSE", information / "licenses/LICENSE")
+    _link_tree(shared / "licenses", folder / f"rowferry-{version}.dist-info/licenses")
+    return wheel.pack(folder, version, PROGRAMS)
 
 
-def _pack(content: Path, information: Path, wheel: Path) -> int:
-    """Returns the size of the content."""
-    files = sorted(path for path in content.rglob("*") if path.is_file())
-    record = information / "RECORD"
-    lines = [f"{path.relative_to(content)},{_digest(path)},{path.stat().st_size}" for path in files]
-    record.write_text("\n".join([*lines, f"{record.relative_to(content)},,\n"]))
+def _make_tarball(shared: Path, folder: Path, version: str) -> Path:
+    prefix = folder / f"rowferry-{version}-linux-x86_64"
+    _link_tree(shared, prefix, "licenses", _NATIVE_MODULE)
+    _link_tree(shared / "licenses", prefix / "share/licenses/rowferry")
+    shutil.copytree(ROOT / "docs", prefix / "share/doc/rowferry")
+    for template in (ROOT / "cmake/package").iterdir():
+        below = "lib/pkgconfig" if template.suffix == ".pc" else "lib/cmake/rowferry"
+        (prefix / below).mkdir(parents=True, exist_ok=True)
+        text = template.read_text().replace("@VERSION@", version)
+        (prefix / below / template.name).write_text(text)
+    manuals.write(prefix, version)
 
-    unfinished = content / wheel.name
-    with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in [*files, record]:
-            archive.write(path, path.relative_to(content))
-    wheel.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(unfinished, wheel)
-    return sum(path.stat().st_size for path in files)
+    def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+        return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
-
-def _digest(path: Path) -> str:
-    digest = hashlib.sha256(path.read_bytes()).digest()
-    return "sha256=" + base64.urlsafe_b64encode(digest).decode().rstrip("=")
+    tarball = folder / f"{prefix.name}.tar.gz"
+    with tarfile.open(tarball, "w:gz", compresslevel=6) as archive:
+        archive.add(prefix, prefix.name, filter=without_owner)
+    return tarball

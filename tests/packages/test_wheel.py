@@ -1,12 +1,13 @@
 """The wheel must work by itself, beside whatever else a process has loaded."""
 
 import os
-import subprocess
 import zipfile
 
 import pytest
 import xlsxwriter
 
+from tests.packages.outside import check_libraries, check_programs, run
+from tests.support.manual import examples, with_orders
 from tools.environments import ENVIRONMENT, ROOT, conda_environment
 
 pytestmark = pytest.mark.slow
@@ -29,6 +30,26 @@ except rowferry.RowferryError as error:
 else:
     raise AssertionError("no error")
 print(open("/proc/self/maps").read())
+"""
+BOTH_DIRECTIONS = """
+import datetime, duckdb, pandas, polars, pyarrow, rowferry
+rows = [
+    {"id": 1, "kind": "a long word of more than twelve bytes", "day": datetime.date(2024, 2, 29)},
+    {"id": 2, "kind": None, "day": None},
+]
+table = pyarrow.Table.from_pylist(rows)
+frames = [table, duckdb.from_arrow(table), polars.DataFrame(rows), pandas.DataFrame(rows)]
+frames += [frames[2].cast({"kind": polars.Categorical}), frames[3].astype({"kind": "category"})]
+for frame in frames:
+    for name in ("t.xlsx", "t.xls", "t.parquet", "t.arrow", "t.csv", "t.jsonl"):
+        rowferry.write(frame, name, overwrite=True)
+        assert list(rowferry.read(name)) == rows, (frame, name)
+for job in (rowferry.read, rowferry.scan):
+    assert polars.DataFrame(job("t.xlsx")).to_dicts() == rows
+    assert pandas.DataFrame.from_arrow(job("t.xlsx"))["id"].tolist() == [1, 2]
+    with open("t.xlsx", "rb") as file:
+        found = job(file)
+        assert duckdb.sql("SELECT sum(id) FROM found").fetchall() == [(3,)]
 """
 CONSUMERS = {
     "pyarrow": """
@@ -53,26 +74,9 @@ write_parquet = lambda _: duckdb.read_csv("table.csv").write_parquet("table.parq
 }
 
 
-def run(*command, folder=None):
-    """With none of the variables that could lead to the build environment."""
-    variables = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "LD_", "ROW"))}
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=variables | {"PATH": os.defpath},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    subprocess.run([ROOT / "dev", "package", "--into", folder], check=True)
-    (made,) = folder.iterdir()
+@pytest.fixture
+def wheel(dist):
+    (made,) = dist.glob("*.whl")
     return made
 
 
@@ -116,16 +120,27 @@ def test_beside_a_consumer(install, tmp_path, version, consumer, requirement):
         assert f"{ROOT}/build/release/" not in mapped
 
 
-def test_it_needs_no_other_package_and_no_other_library(install, tmp_path):
+def test_it_needs_no_other_package_and_no_other_library(rowferry, install, tmp_path):
     python = install(OLDEST)
-    code = (
-        "import rowferry; rowferry.read('book.xlsx').__arrow_c_stream__(); print(rowferry.__file__)"
-    )
-    package = run(python, "-c", code, folder=tmp_path).strip().removesuffix("__init__.py")
-    found = [line.split() for line in run("ldd", f"{package}_native.abi3.so").splitlines()]
-    outside = {words[0] for words in found if words[1] == "=>" and not words[2].startswith(package)}
-    glibc = {"libc", "libdl", "libm", "libpthread", "libresolv", "librt", "libutil"}
-    assert {name.split(".")[0] for name in outside} - glibc == {"libgcc_s"}
+    check_programs(rowferry, python.parent, tmp_path)
+    code = """
+import rowferry
+assert list(rowferry.read("secret.xlsx", password="pw")) == [{"n": 7}]
+(row,) = rowferry.read("de.csv", locale="de-DE", encoding="windows-1252")
+assert row["Zahl"] == 1234.5
+(row,) = rowferry.read("de.parquet")
+assert row["Tag"].isoformat() == "2024-03-03T11:00:00+00:00"
+print(rowferry.__path__[0])
+"""
+    package = run(python, "-c", code, folder=tmp_path).strip()
+    check_libraries(f"{package}/_native.abi3.so", package)
+
+
+def test_the_manuals_examples_and_every_library_in_both_directions(install, tmp_path):
+    python = install(NEWEST, "duckdb", "pandas", "polars", "pyarrow")
+    for number, code in enumerate(examples("python.md", "python")):
+        run(python, "-W", "error", "-c", code, folder=with_orders(tmp_path / str(number)))
+    run(python, "-W", "error", "-c", BOTH_DIRECTIONS, folder=tmp_path)
 
 
 def test_content(wheel):
