@@ -30,7 +30,7 @@ std::string TableName(const OpenedSource& source) {
   if (!files.empty() && files.front()->is_pipe()) return "";
   const std::string path =
       files.empty() ? WithoutSecrets(source.arguments.url) : files.front()->path();
-  const std::string name = path.substr(path.rfind('/') + 1);
+  std::string name = path.substr(path.rfind('/') + 1);
   if (files.empty()) return name;
   return name.substr(0, ToLower(name).rfind('.' + files.front()->extension()));
 }

@@ -106,6 +106,7 @@ Status Verifier::Check(std::span<const Receipt> receipts, const std::atomic<bool
   for (const Receipt& receipt : receipts)
     rows[rows.size() == 1 ? 0 : receipt.split] += receipt.rows;
   std::vector<Options> options;
+  options.reserve(tables_.size());
   for (const Table& table : tables_) options.push_back(table.plan.options);
   std::vector<std::vector<Options>> parts{options};
   if (tables_.size() > 1) {

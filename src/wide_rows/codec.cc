@@ -32,6 +32,7 @@ bool IsBytes(Type::type id) {
 }
 
 const arrow::DataType& Plain(const arrow::DataType& type) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): schemas own types.
   if (type.id() != Type::DICTIONARY) return type;
   return *static_cast<const arrow::DictionaryType&>(type).value_type();
 }

@@ -179,6 +179,7 @@ class RowSource final : public Source {
 
   [[nodiscard]] std::vector<std::string> TypedNames() const {
     std::vector<std::string> names;
+    names.reserve(request_.types.size());
     for (const auto& declared : request_.types) names.push_back(declared.column);
     return names;
   }
@@ -251,7 +252,7 @@ class RowSource final : public Source {
       ARROW_RETURN_NOT_OK(ReportAbsence(name, declared != nullptr));
     }
     if (declared) return declared;
-    const TypePointer values = TextOrBytes(content.binary_values);
+    TypePointer values = TextOrBytes(content.binary_values);
     if (!column.whole_family) return values;
     return arrow::map(TextOrBytes(content.binary_qualifiers), values);
   }

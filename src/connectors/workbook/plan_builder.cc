@@ -55,6 +55,7 @@ Result<std::vector<Error>> PlanBuilder::RemoveDeviants() {
   std::vector<Error> deviants;
   if (layouts_.empty()) return deviants;
   std::vector<std::vector<std::string>*> headers;
+  headers.reserve(layouts_.size());
   for (Layout& layout : layouts_) headers.push_back(&layout.names);
   merged_names_ = MergeSynonyms(arguments_.request.renamings, headers);
 

@@ -29,7 +29,7 @@ Result<icu::Locale> FindLocale(std::string tag) {
   const std::string language = locale.getLanguage();
   int32_t count = 0;
   const icu::Locale* first = icu::Locale::getAvailableLocales(count);
-  const bool is_known = std::any_of(first, first + count, [&](const icu::Locale& known) {
+  const bool is_known = std::ranges::any_of(std::span(first, count), [&](const icu::Locale& known) {
     return language == known.getLanguage();
   });
   locale.addLikelySubtags(error);
@@ -43,7 +43,7 @@ Result<icu::Locale> FindLocale(std::string tag) {
 void AddWords(const icu::UnicodeString* names, int32_t count, int first_value,
               std::vector<DateWords::Word>& words) {
   for (int i = 0; i < count; ++i) {
-    const std::string word = DatePattern::Fold(Utf8(names[i]));
+    const std::string word = DatePattern::Fold(Utf8(std::span(names, count)[i]));
     words.push_back({word, first_value + i});
     if (word.ends_with('.')) words.push_back({word.substr(0, word.size() - 1), first_value + i});
   }

@@ -65,6 +65,7 @@ Status PassOptionsOn(const Connector& writer, const Connector& reader, const Opt
 /// files hold, which those that name a folder are not among.
 Result<int32_t> NameByHeader(CellAddress start, const Options& given, ReadBack& plan) {
   std::vector<std::string> names;
+  names.reserve(plan.columns.size());
   for (const ReadBack::Column& column : plan.columns) names.push_back(column.name);
   std::vector<bool> names_folder(names.size());
   for (const std::string& name : given.List(kPartitionBy)) {

@@ -60,13 +60,12 @@ class Formatter final : public DisplayFormatter {
   void Append(Cell cell, std::string_view text, uint32_t style, std::string& out) override {
     if (cell.kind == CellKind::kBool) {
       out += cell.payload != 0 ? "TRUE" : "FALSE";
-    } else if (cell.kind == CellKind::kError) {
-      out += text;
     } else if (kNumberKinds.Has(cell.kind)) {
       AppendValue(cell.number(), FormatOf(style), out);
     } else if ((kDateKinds | kClockKinds).Has(cell.kind)) {
       AppendTemporal(cell, text, FormatOf(style), out);
-    } else if (const auto& section = FormatOf(style).text) {
+    } else if (const auto& section = FormatOf(style).text;
+               section && cell.kind != CellKind::kError) {
       for (const FormatToken& token : section->tokens) {
         out += token.kind == Kind::kText || token.kind == Kind::kGeneral ? text : token.text;
       }

@@ -23,8 +23,8 @@ std::string Utf8(const icu::UnicodeString& text) {
 template <size_t Size>
 void Fill(std::array<std::string, Size>& words, const icu::UnicodeString* names, int32_t count) {
   // ICU's weekdays start with an empty entry.
-  for (size_t i = 0; i < Size && count >= static_cast<int32_t>(Size); ++i) {
-    words[i] = Utf8(names[Size == 7 ? i + 1 : i]);
+  for (size_t i = 0; i < Size && count >= static_cast<int32_t>(Size == 7 ? 8 : Size); ++i) {
+    words[i] = Utf8(std::span(names, count)[Size == 7 ? i + 1 : i]);
   }
 }
 

@@ -41,7 +41,7 @@ void DropNoise(double number, const arrow::DataType& type, std::string& text) {
 
 /// Replaces `text` by the usual spelling of its value, or else returns why it is none.
 Result<std::optional<std::string>> Respell(TextParser& parser, std::string& text) {
-  const std::optional<std::string> cause = parser.Append(text);
+  std::optional<std::string> cause = parser.Append(text);
   ARROW_ASSIGN_OR_RAISE(const auto value, parser.Finish());
   if (cause) return cause;
   ARROW_ASSIGN_OR_RAISE(const auto formatter, ValueFormatter::Make(*value));

@@ -13,6 +13,7 @@ namespace {
 /// Puts rows that were counted from the start of their chunk in their places in the sheet.
 void Renumber(ScannedRows& scanned, int32_t rows_before) {
   std::vector<int32_t> hidden;
+  hidden.reserve(scanned.hidden_rows.size());
   for (const auto& [row, is_known] : scanned.hidden_rows)
     hidden.push_back(is_known ? row : row + rows_before);
   std::ranges::sort(hidden);

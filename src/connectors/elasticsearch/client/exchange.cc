@@ -14,9 +14,9 @@ std::string Shortened(std::string_view text) {
          (text.size() > kMostReasonBytes ? "..." : "");
 }
 
-const Json& InnermostCause(const Json& error) {
+std::string InnermostReason(const Json& error) {
   const Json& cause = Member(error, {"caused_by"});
-  return cause.is_object() ? InnermostCause(cause) : error;
+  return cause.is_object() ? InnermostReason(cause) : TextOf(error, {"reason"});
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ std::string DescribeServerError(const Json& error) {
   if (shards.is_array() && !shards.empty())
     return DescribeServerError(Member(shards[0], {"reason"}));
   std::string text = Shortened(TextOf(error, {"type"}) + ": " + TextOf(error, {"reason"}));
-  const std::string lines = TextOf(InnermostCause(error), {"reason"});
+  const std::string lines = InnermostReason(error);
   const std::string cause = Shortened(lines.substr(0, lines.find('\n')));
   if (!text.contains(cause)) text += " (" + cause + ')';
   return text;

@@ -70,7 +70,8 @@ Field FromMapping(std::string name, const Json& mapping, const std::string& inde
   field.mapping = Dump(mapping);
   if (type == "date" || type == "date_nanos") {
     MakeDate(mapping, index, field);
-  } else if ((field.type = ScalarType(type))) {
+  } else if (auto scalar = ScalarType(type)) {
+    field.type = std::move(scalar);
     field.kind = Kind::kScalar;
     field.may_widen = arrow::is_integer(field.type->id());
     field.list_depth = type.ends_with("_vector") ? 1 : 0;

@@ -190,7 +190,9 @@ struct Translator {
       return parts.empty() ? Json() : Combine(needs_all ? "filter" : "should", std::move(parts));
     }
     const auto [field, path] = find(condition.operands.front().text);
-    if (field == nullptr || (clauses += condition.operands.size()) > kMostClauses) return {};
+    if (field == nullptr) return {};
+    clauses += condition.operands.size();
+    if (clauses > kMostClauses) return {};
     const IndexedField indexed(*field, path, zone);
     if (!indexed.is_plain()) return {};
     if (condition.kind == Kind::kIsNull) return negated ? Json() : indexed.IsNull();

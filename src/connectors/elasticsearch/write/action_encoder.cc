@@ -48,13 +48,15 @@ Result<std::unique_ptr<ActionEncoder>> ActionEncoder::Make(const arrow::RecordBa
 Status ActionEncoder::Encode(int64_t row, Action& action) {
   action.lines.clear();
   action.target = target_;
-  if ((action.refusal = MakeId(row, action.id))) return Status::OK();
+  action.refusal = MakeId(row, action.id);
+  if (action.refusal) return Status::OK();
   if (target_ == nullptr) {
-    if ((action.refusal = MakeIndexName(row, scratch_))) return Status::OK();
+    action.refusal = MakeIndexName(row, scratch_);
+    if (action.refusal) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(action.target, targets_.Find(scratch_));
   }
-  if ((action.refusal = AppendHeader(row, action)) || settings_.operation == Operation::kDelete)
-    return Status::OK();
+  action.refusal = AppendHeader(row, action);
+  if (action.refusal || settings_.operation == Operation::kDelete) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(const ValueWriter* document, DocumentWriter(*action.target));
   action.refusal = AppendBody(*document, row, action.lines);
   return Status::OK();

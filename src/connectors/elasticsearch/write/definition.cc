@@ -104,7 +104,7 @@ const arrow::DataType& PlainType(const arrow::DataType& type) {
     case Type::EXTENSION:
       return PlainType(*static_cast<const arrow::ExtensionType&>(type).storage_type());
     default:
-      return type;
+      return type;  // NOLINT(bugprone-return-const-ref-from-parameter): schemas own types.
   }
 }
 

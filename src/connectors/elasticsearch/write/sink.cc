@@ -71,7 +71,8 @@ class IndexWriter final : public SplitWriter {
       ARROW_RETURN_NOT_OK(Send(batch, row));
     }
     // A lane that fills slowly would keep ever more batches alive.
-    if ((held_bytes_ += batch->ByteSize()) < most_held_bytes_) return Status::OK();
+    held_bytes_ += batch->ByteSize();
+    if (held_bytes_ < most_held_bytes_) return Status::OK();
     held_bytes_ = 0;
     return sender_.Flush();
   }

@@ -56,7 +56,7 @@ Status Cluster::MakeFirstContact() {
   const int64_t deadline = std::time(nullptr) + kFirstContactSeconds;
   Retries retries(*this);
   for (int64_t attempt = 0;; ++attempt) {
-    const Status status = LookUp(Fact::kClusterId).status();
+    Status status = LookUp(Fact::kClusterId).status();
     if (RecoveryOf(status) == Recovery::kNone) return status;
     if (attempt >= settings_.retries || std::time(nullptr) >= deadline) {
       return IoError("cannot reach the cluster through {}: {}",

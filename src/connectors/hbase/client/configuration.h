@@ -9,7 +9,7 @@
 #include "core/options.h"
 
 namespace pugi {
-class xml_node;
+class xml_node;  // NOLINT(readability-identifier-naming): pugixml names it.
 }
 
 namespace rowferry::hbase {

@@ -16,9 +16,7 @@ namespace {
 using parquet::Encoding;
 using parquet::PageType;
 
-const uint8_t* Unsigned(const char* bytes) {
-  return static_cast<const uint8_t*>(static_cast<const void*>(bytes));
-}
+const uint8_t* Unsigned(const char* bytes) { return reinterpret_cast<const uint8_t*>(bytes); }
 
 void AppendVarint(uint64_t value, std::string& out) {
   for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);

@@ -23,7 +23,7 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
-  [[nodiscard]] T* data() const { return static_cast<T*>(static_cast<void*>(memory_)); }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_); }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] std::span<T> span() const { return {data(), size_}; }
   T& operator[](size_t index) const { return data()[index]; }
@@ -39,7 +39,7 @@ class Scratch {
 template <typename T>
 std::string_view BytesOf(std::span<T> values) {
   static_assert(std::endian::native == std::endian::little);
-  return {static_cast<const char*>(static_cast<const void*>(values.data())), values.size_bytes()};
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
 }  // namespace rowferry
