@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/synonyms.h"
 #include "core/text.h"
 
 namespace rowferry {
@@ -14,9 +15,9 @@ Result<int> FindColumn(std::span<const std::string> columns, std::string_view na
     if (columns[i] == name) matches.push_back(static_cast<int>(i));
   }
   if (matches.empty()) {
-    const std::string folded = ToLower(Trim(name));
+    const std::string folded = FoldName(name);
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (ToLower(Trim(columns[i])) == folded) matches.push_back(static_cast<int>(i));
+      if (FoldName(columns[i]) == folded) matches.push_back(static_cast<int>(i));
     }
   }
   if (matches.size() == 1) return matches.front();
@@ -60,7 +61,7 @@ std::vector<int> ColumnUnion::Add(std::span<const std::string> names) {
   for (size_t i = 0; i < names.size(); ++i) {
     if (positions[i] >= 0) continue;
     const auto next = static_cast<int>(names_.size());
-    const int similar = by_lower_case_.try_emplace(ToLower(names[i]), next).first->second;
+    const int similar = by_lower_case_.try_emplace(FoldName(names[i]), next).first->second;
     positions[i] = used[similar] ? next : similar;
     used[positions[i]] = true;
     if (positions[i] == next) {

@@ -23,7 +23,13 @@ bool IsBelowTitle(std::span<const RowOutline> rows, size_t candidate) {
   if (header.texts == 0 || !spans_table || header.filled <= title_width) return false;
 
   // Lines such as "Exported | 2024-01-31" are narrower than the table, and a gap sets them off.
-  if (after_gap) return title_width == 1 || (all_text && title_width * 3 <= width * 2);
+  const auto below = rows.subspan(candidate + 1);
+  const bool heads_values =
+      all_text && !below.empty() &&
+      std::ranges::all_of(below, [](const RowOutline& row) { return row.texts < row.filled; });
+  if (after_gap) {
+    return title_width == 1 || heads_values || (all_text && title_width * 3 <= width * 2);
+  }
   if (!all_text) return false;
   if (title_width == 1) {
     // A lone name to the right of a blank cell heads the second of two columns.
@@ -31,9 +37,7 @@ bool IsBelowTitle(std::span<const RowOutline> rows, size_t candidate) {
   }
   // Without a gap, two names over rows of text may be a header that leaves columns unnamed. They
   // are not if the next row is the only one that is all text.
-  const auto below = rows.subspan(candidate + 1);
-  return title_width * 2 <= width && !below.empty() &&
-         std::ranges::all_of(below, [](const RowOutline& row) { return row.texts < row.filled; });
+  return title_width * 2 <= width && heads_values;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "core/common_options.h"
 #include "core/text.h"
 #include "engine/digest.h"
+#include "engine/existing_output.h"
 #include "engine/open.h"
 #include "engine/reject_log.h"
 #include "engine/runner.h"
@@ -116,8 +117,8 @@ class CopyJob {
     std::vector<OpenedSource> tables;
     std::vector<const Connector*> connectors;
     for (size_t first = 0; first < sources_.size(); first += step) {
-      ARROW_ASSIGN_OR_RAISE(tables.emplace_back(),
-                            OpenSource(sources_.subspan(first, step), request, context_));
+      ARROW_ASSIGN_OR_RAISE(tables.emplace_back(), OpenSource(sources_.subspan(first, step),
+                                                              request, context_, location_));
       connectors.push_back(tables.back().connector);
     }
     ARROW_RETURN_NOT_OK(CheckOptionsApply(options(), connectors, destination_.connector));
@@ -182,6 +183,10 @@ class CopyJob {
                             return Scan::Make(std::move(source), context_);
                           }));
     NotePlan(*scan);
+    if (options().Flag(kAppend) || options().Flag(kReplacePartitions)) {
+      ARROW_RETURN_NOT_OK(
+          CompareWithFolder(*scan->schema(), location_, *destination_.connector, context_));
+    }
     if (only_plans()) return CheckColumnNames(*scan->schema());
     return Timed(report_.seconds.transfer, [&] { return Transfer(*scan, name); });
   }

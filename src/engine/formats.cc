@@ -81,6 +81,18 @@ Result<const Connector*> TakerOfAll(std::span<const Connector* const> candidates
   return nullptr;
 }
 
+/// Among tables of another kind, a .txt file without columns is a note to the reader.
+Status ForgetNotes(const InputFiles& files, std::span<const Connector*> formats) {
+  const auto is_text = [](const auto& file) { return file->extension() == "txt"; };
+  if (std::ranges::all_of(files, is_text)) return Status::OK();
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (formats[i] == nullptr || !files[i]->was_listed() || !is_text(files[i])) continue;
+    ARROW_ASSIGN_OR_RAISE(const std::string head, files[i]->Head());
+    if (formats[i]->recognise(head) < Recognition::kLikely) formats[i] = nullptr;
+  }
+  return Status::OK();
+}
+
 Error UnknownFormat(const InputFile& file) {
   return DataError("this is not a format that rowferry reads")
       .At({.location = file.path()})
@@ -126,6 +138,7 @@ Result<const Connector*> FormatOfSources(InputFiles& files, Context& context) {
     ARROW_ASSIGN_OR_RAISE(formats[i], At({.location = files[i]->path()}, Recognise(*files[i])));
     return Status::OK();
   }));
+  ARROW_RETURN_NOT_OK(ForgetNotes(files, formats));
   std::vector<const Connector*> found;
   std::vector<std::string> examples;
   InputFiles tables;

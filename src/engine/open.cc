@@ -4,6 +4,7 @@
 
 #include "core/common_options.h"
 #include "core/text.h"
+#include "engine/existing_output.h"
 #include "engine/formats.h"
 #include "engine/registry.h"
 #include "storage/file_sink.h"
@@ -16,7 +17,7 @@ bool Lists(const OptionList& options, std::string_view name) {
 }
 
 Result<const Connector*> FindSourceFiles(std::span<const std::string> locations, InputFiles& files,
-                                         Context& context) {
+                                         const std::string& destination, Context& context) {
   const Connector* format = nullptr;
   if (context.options().Has(kFrom)) {
     ARROW_ASSIGN_OR_RAISE(format, FindFormat(context.options().Text(kFrom), Role::kReading));
@@ -29,6 +30,7 @@ Result<const Connector*> FindSourceFiles(std::span<const std::string> locations,
     ARROW_ASSIGN_OR_RAISE(const InputFiles listed, ListInputFiles(location, context));
     files.insert(files.end(), listed.begin(), listed.end());
   }
+  if (!destination.empty()) LeaveOutDestination(files, destination, context);
   if (format != nullptr) return format;
   return FormatOfSources(files, context);
 }
@@ -36,7 +38,7 @@ Result<const Connector*> FindSourceFiles(std::span<const std::string> locations,
 }  // namespace
 
 Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequest request,
-                                Context& context) {
+                                Context& context, const std::string& destination) {
   if (locations.empty()) return UsageError("there is no source");
   OpenedSource opened{.arguments = {.request = std::move(request)}};
   if (locations.size() == 1) opened.connector = FindStore(locations.front(), Role::kReading);
@@ -45,7 +47,7 @@ Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequ
     opened.arguments.url = locations.front();
   } else {
     ARROW_ASSIGN_OR_RAISE(opened.connector,
-                          FindSourceFiles(locations, opened.arguments.files, context));
+                          FindSourceFiles(locations, opened.arguments.files, destination, context));
   }
   ARROW_ASSIGN_OR_RAISE(opened.source, opened.connector->make_source(opened.arguments, context));
   return opened;
@@ -79,6 +81,10 @@ Status CheckOptionsApply(const Options& options, std::span<const Connector* cons
     if (applies) continue;
     std::string job = fmt::format("reading {}", sources.front()->name);
     std::string remedy = "leave it out";
+    if (const auto sheets = FindFormat("workbook", Role::kReading);
+        sources.front()->name == "csv" && sheets.ok() && Lists((*sheets)->source_options, name)) {
+      remedy += ", or pass --from workbook to read each file as a sheet";
+    }
     if (destination != nullptr) {
       job += fmt::format(" or writing {}", destination->name);
       if (Lists(destination->sink_options, "out-" + name)) {

@@ -21,7 +21,7 @@ struct OpenedSink {
 
 /// Chooses the connector by scheme, --from or content. Nothing is planned yet.
 Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequest request,
-                                Context& context);
+                                Context& context, const std::string& destination = "");
 
 /// Chooses the connector by scheme, --to or extension. Nothing is written yet.
 Result<OpenedSink> OpenSink(const std::string& location, Context& context);

@@ -179,7 +179,12 @@ Look ColumnEvidence::LookOfDuration(std::string_view text) {
 
 void ColumnEvidence::Merge(const ColumnEvidence& later) {
   for (const Example& example : later.examples_) {
-    if (count(example.look) == 0) examples_.push_back(example);
+    if (count(example.look) == 0) {
+      examples_.push_back(example);
+    } else if (later.has(kEitherOrder) && !has(kEitherOrder)) {
+      // A message should point at the file whose dates are in doubt.
+      *std::ranges::find(examples_, example.look, &Example::look) = example;
+    }
   }
   for (size_t i = 0; i < counts_.size(); ++i) counts_[i] += later.counts_[i];
   traits_ |= later.traits_;

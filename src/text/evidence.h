@@ -67,6 +67,11 @@ class ColumnEvidence {
   /// Reads all numbers with `mark`, which may be '\0'. Returns Notation::decimal_mark.
   char SettleNumbers(char mark);
 
+  /// Whether it has a value such as 1.234, whose point may group thousands.
+  [[nodiscard]] bool has_one_point() const { return count(Look::kOnePoint) > 0; }
+  /// Reads its dates in `order`, if that is known and they allow it.
+  void SettleDates(DateOrder order);
+
   /// Whether the cells of a sheet can hold the values: none is NaN, an instant, a date before March
   /// 1900 or a time finer than milliseconds.
   [[nodiscard]] bool fits_cells() const {

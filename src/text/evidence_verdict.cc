@@ -50,6 +50,14 @@ DateOrder ColumnEvidence::OrderOfDates() const {
   return has(kDayFirst) ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
 }
 
+void ColumnEvidence::SettleDates(DateOrder order) {
+  if (order == DateOrder::kUnknown ||
+      has(order == DateOrder::kDayFirst ? kMonthFirst : kDayFirst)) {
+    return;
+  }
+  traits_ &= ~(kDayFirst | kMonthFirst | kEitherOrder);
+}
+
 void ColumnEvidence::Rename(Look from, Look to) {
   counts_[static_cast<size_t>(to)] += std::exchange(counts_[static_cast<size_t>(from)], 0);
   for (Example& example : examples_) {

@@ -127,3 +127,20 @@ def test_output_is_exact_and_formulas_are_mentioned_once(rowferry, tmp_path):
     exact, said = written()
     assert exact == values and said.count("--out-defuse-formulas") == 1
     assert written("--out-defuse-formulas")[0] == ["'=1+1", "'@x", *values[2:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "reading"),
+    [
+        ('x,tags\n1.250,"1,2"\n', 1.25, "a fraction"),
+        ("x;n\n1.250;1\n", 1.25, "a fraction"),
+        ("x;price\n1.250;2,5\n", 1250, "1234"),
+    ],
+)
+def test_a_point_that_may_group_thousands_is_pointed_out(rowferry, tmp_path, text, value, reading):
+    (tmp_path / "a.csv").write_text(text)
+    table, said = rowferry.read_with_messages("a.csv", "--quiet")
+    assert table["x"].to_pylist() == [value]
+    assert f"1.234 is read as {reading}" in said
+    assert 'column "x"' in said
+    assert "1.234" not in rowferry.read_with_messages("a.csv", "--decimal-mark=point")[1]

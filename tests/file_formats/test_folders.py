@@ -85,3 +85,55 @@ def test_overwrite_spares_files_that_are_not_ours(copy, tmp_path):
     error = copy({"id": [1], "month": [7]}, *BY_MONTH, "--overwrite", status=1).stderr
     assert "thesis.docx" in error
     assert (tmp_path / "out/thesis.docx").read_text() == "years of work"
+
+
+def _write(folder, **files):
+    folder.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / name.replace("_", ".")).write_text(text)
+
+
+def test_no_file_settles_the_dates_of_another(rowferry, tmp_path):
+    _write(tmp_path / "in", uk_csv="n,day\n1,13/04/2024\n", us_csv="n,day\n2,04/13/2024\n")
+    assert [str(day) for day in rowferry.read("in")["day"]] == ["2024-04-13"] * 2
+    _write(tmp_path / "in", us_csv="n,day\n2,03/04/2024\n")
+    table, said = rowferry.read_with_messages("in")
+    assert table["day"].to_pylist() == ["13/04/2024", "03/04/2024"]
+    assert '"03/04/2024" (in/us.csv, line 2) may start with the day or the month' in said
+
+
+def test_text_files_are_joined_by_synonyms_and_despite_stray_spaces(rowferry, tmp_path):
+    _write(tmp_path / "in", a_csv="unit  price,Amount\n1,2\n", b_csv='"Unit\nPrice",Betrag\n3,4\n')
+    table = rowferry.read("in", "--rename=Betrag=Amount")
+    assert table.to_pydict() == {"unit  price": [1, 3], "Amount": [2, 4]}
+
+
+def test_text_files_can_be_read_as_sheets(rowferry, tmp_path):
+    _write(tmp_path / "in", a_csv="a,b\n1,2\n", b_csv="a,b\n3,4\n", c_csv="x,y\n5,6\n")
+    assert "--from workbook" in rowferry("head", "in", "--skip-bad-files", status=2).stderr
+    assert rowferry.read("in", "--from=workbook", "--skip-bad-files")["a"].to_pylist() == [1, 3]
+
+
+def test_a_note_among_tables_is_left_out(rowferry, tmp_path):
+    _write(tmp_path / "in", a_jsonl='{"a": 1}\n', readme_txt="Exported on Monday.\nAsk Finance.\n")
+    table, said = rowferry.read_with_messages("in")
+    assert table.to_pydict() == {"a": [1]}
+    assert "readme.txt" in said
+
+
+@pytest.mark.parametrize("destination", ["in/all.csv", "./in/out/"])
+def test_the_destination_is_no_source(rowferry, tmp_path, destination):
+    _write(tmp_path / "in", a_csv="a,b\n1,2\n")
+    for _ in range(2):
+        rowferry("copy", "in", destination, "--to=csv", "--overwrite")
+    assert rowferry.read(destination)["a"].to_pylist() == [1]
+
+
+def test_appending_another_kind_of_value_is_pointed_out(rowferry, tmp_path):
+    _write(tmp_path, a_csv="m,x\n1,2\n", b_csv="m,x\n2,2.5\n", c_csv="m,x\n3,none\n")
+    said = [
+        rowferry("copy", name, "out/", "--to=parquet", "--partition-by=m", "--append").stderr
+        for name in ("a.csv", "b.csv", "c.csv")
+    ]
+    assert ["warning" in text for text in said] == [False, False, True]
+    assert 'column "x" is written as string, but is float64' in said[2]

@@ -177,3 +177,12 @@ class TestWriting:
         tiny = TABLE.slice(0, 1)
         rowferry("copy", samples.write_table(tmp_path / "t.arrow", tiny), name, "--out-password=p")
         assert rowferry.read(name, "--password=p") == tiny
+
+
+def test_a_password_from_notepad_or_for_another_spelling_of_the_path(
+    rowferry, table_file, tmp_path
+):
+    rowferry("copy", table_file, "a.xlsx", "--out-password=a=b")
+    (tmp_path / "secret").write_text("a=b\r\n", encoding="utf-8-sig")
+    assert rowferry.read("a.xlsx", "--password-file=secret") == TABLE
+    assert rowferry.read("a.xlsx", f"--password-for={tmp_path}/a.xlsx=a=b") == TABLE

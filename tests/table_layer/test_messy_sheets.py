@@ -126,3 +126,15 @@ def test_numbers_and_dates_stored_as_text_are_pointed_out(rowferry, save):
     assert "column B has dates stored as text" in said
     assert said.count("stored as text") == 2
     assert "stored as text" not in rowferry.read_with_messages(book, "--type=*=string")[1]
+
+
+def test_a_title_nearly_as_wide_as_the_table_is_skipped_with_a_warning(rowferry, save):
+    book = save([["Sales", None, "Page 1"], ["Printed", 2024], [], *TABLE])
+    table, said = rowferry.read_with_messages(book, "--quiet")
+    assert table.to_pydict() == COLUMNS
+    assert "row 4 is taken as the header" in said
+
+
+def test_text_named_xls_can_do_without_quoting(rowferry, tmp_path):
+    (tmp_path / "a.xls").write_text('id\tsize\n1\t"5 inch\n')
+    assert rowferry.read("a.xls", "--no-quoting")["size"].to_pylist() == ['"5 inch']

@@ -199,3 +199,11 @@ def test_wrong_calls(write):
     assert '"address"' in write([{"id": 1}], "out.xlsx", status=2)
     assert "--out-table" in write([number("A1")], "out.xlsx", "--out-table", "T", status=2)
     assert 'did you mean "comment"' in write([number("A1", coment="c")], "out.xlsx")
+
+
+def test_text_that_looks_like_a_date_keeps_its_spelling(rowferry, tmp_path):
+    (tmp_path / "cells.jsonl").write_text(
+        '{"address":"A1","type":"text","value":"2024-01-31 08:00"}'
+    )
+    assert "warning" not in rowferry("copy", "cells.jsonl", "out.xlsx", "--out-cells").stderr
+    assert readers.with_calamine(tmp_path / "out.xlsx")["Sheet1"] == [["2024-01-31 08:00"]]

@@ -6,6 +6,7 @@
 #include "connectors/csv/csv.h"
 #include "connectors/csv/rows.h"
 #include "core/columns.h"
+#include "core/synonyms.h"
 #include "core/text.h"
 #include "text/delimited/survey.h"
 
@@ -28,28 +29,25 @@ class CsvSource final : public Source {
   Result<Plan> MakePlan() override {
     ARROW_ASSIGN_OR_RAISE(given_, NotationOf(context_.options(), ""));
     ARROW_RETURN_NOT_OK(ForEachFile([this](size_t i) { return FindLayout(i); }));
+    std::vector<std::vector<std::string>*> headers(files_.size());
+    std::ranges::transform(files_, headers.begin(),
+                           [](FilePlan& file) { return &file.layout.names; });
+    Plan plan{.merged_names = MergeSynonyms(arguments_.request.renamings, headers)};
     ARROW_ASSIGN_OR_RAISE(const JoinedColumns columns, JoinColumns());
 
     for (const int column : columns.needed) {
       ARROW_ASSIGN_OR_RAISE(notations_.emplace_back(),
                             NotationOf(context_.options(), columns.fields[column]->name()));
     }
-    Plan plan;
     std::vector<ColumnEvidence> evidence(columns.needed.size());
     if (columns.needs_types()) {
       ARROW_ASSIGN_OR_RAISE(plan.rows, SurveyFiles(evidence));
     }
-    const std::vector<DateOrder> orders = SettleDates(evidence, given_.date_order);
     plan.schema = columns.Schema([&](int column) {
-      const int target = columns.in_plan[column];
-      return evidence[target].Decide(columns.fields[column]->name(), orders[target], context_);
+      return evidence[columns.in_plan[column]].Decide(columns.fields[column]->name(),
+                                                      given_.date_order, context_);
     });
-    for (FilePlan& file : files_) {
-      for (size_t i = 0; i < file.targets.size(); ++i) {
-        if (file.targets[i] >= 0) file.notations[i].date_order = orders[file.targets[i]];
-      }
-      plan.splits.push_back(file.Serialize());
-    }
+    for (const FilePlan& file : files_) plan.splits.push_back(file.Serialize());
     return plan;
   }
 
@@ -124,7 +122,8 @@ class CsvSource final : public Source {
                           JoinedColumns::Make(names.names(), arguments_, context_));
     for (FilePlan& file : files_) {
       for (int& target : file.targets) target = columns.in_plan[target];
-      file.notations.assign(file.targets.size(), {.decimal_mark = given_.decimal_mark});
+      file.notations.assign(file.targets.size(),
+                            {.date_order = given_.date_order, .decimal_mark = given_.decimal_mark});
       if (!file.targets.empty() && file.targets.size() < names.names().size()) {
         context_.Tally(Severity::kWarning, "files that lack some columns, which are null there",
                        {.location = file.path});
@@ -148,7 +147,11 @@ class CsvSource final : public Source {
     int64_t rows = 0;
     for (size_t i = 0; i < files_.size(); ++i) {
       const std::vector<char> marks = surveys[i].SettleNumbers(given_.decimal_mark, context_);
+      // Files come from many hands, so none settles the dates of another.
+      const std::vector<DateOrder> orders = SettleDates(surveys[i].columns, given_.date_order);
       for (size_t column = 0; column < files_[i].targets.size(); ++column) {
+        surveys[i].columns[column].SettleDates(orders[column]);
+        files_[i].notations[column].date_order = orders[column];
         files_[i].notations[column].decimal_mark = marks[column];
         const int target = files_[i].targets[column];
         if (target >= 0) evidence[target].Merge(surveys[i].columns[column]);

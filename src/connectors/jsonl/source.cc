@@ -9,6 +9,7 @@
 #include "core/values/types.h"
 #include "core/wire.h"
 #include "text/text_table.h"
+#include "workbook/writing/options.h"
 
 namespace rowferry::jsonl {
 namespace {
@@ -141,8 +142,15 @@ class JsonlSource final : public Source {
     ARROW_ASSIGN_OR_RAISE(const auto columns,
                           JoinedColumns::Make(names.names(), arguments_, context_));
     Plan plan{.rows = rows};
-    plan.schema = columns.Schema(
-        [&](int column) { return joined[column].Decide(names.names()[column], context_); });
+    // In lines of cells, `type` says what each value is, and text must stay as it is spelled.
+    const bool has_typed_cells =
+        context_.options().Flag(writing::kOutCells) && std::ranges::contains(names.names(), "type");
+    plan.schema = columns.Schema([&](int column) {
+      const std::string& name = names.names()[column];
+      const bool is_verbatim =
+          has_typed_cells && name != "comment_width" && name != "comment_height";
+      return is_verbatim ? arrow::utf8() : joined[column].Decide(name, context_);
+    });
     for (size_t i = 0; i < files.size(); ++i) {
       WireWriter split;
       split.Text(files[i]->path()).Integer(std::ssize(positions[i]));

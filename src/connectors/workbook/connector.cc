@@ -31,7 +31,8 @@ const Connector& WorkbookConnector() {
            &kHeader,        &kHeaderRow,    &kHeaderHeight,   &kHeaderPattern,  &kHeaderReplacement,
            &kSkipRows,      &kSkipFooter,   &kSkipHiddenRows, &kKeepEmptyRows,  &kFillMerged,
            &kNullValue,     &kErrorCells,   &kDisplayText,    &kCells,          &kProperty,
-           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &kMaxPartSize})),
+           &kPropertyMatch, &kSkipBadFiles, &kEncoding,       &csv::kDelimiter, &csv::kQuoting,
+           &kMaxPartSize})),
       .make_source =
           [](SourceArguments arguments, Context& context) {
             return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(

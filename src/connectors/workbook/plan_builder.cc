@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "connectors/workbook/synonyms.h"
+#include "core/synonyms.h"
 #include "core/text.h"
 #include "storage/partition_columns.h"
 
@@ -16,10 +16,10 @@ namespace {
 std::vector<std::string> Missing(std::span<const std::string> names,
                                  std::span<const std::string> others) {
   std::unordered_set<std::string> known;
-  for (const std::string& other : others) known.insert(ToLower(other));
+  for (const std::string& other : others) known.insert(FoldName(other));
   std::vector<std::string> missing;
   for (const std::string& name : names) {
-    if (!known.contains(ToLower(name))) missing.push_back(name);
+    if (!known.contains(FoldName(name))) missing.push_back(name);
   }
   return missing;
 }
@@ -140,8 +140,8 @@ std::shared_ptr<arrow::DataType> PlanBuilder::ChooseType(const TypeChooser& choo
                                                          const std::string& name) {
   if (const std::optional<std::string> mixture = chooser.DescribeMixture()) {
     context_.Say(Severity::kWarning,
-                 fmt::format("column {} is read as text, because it mixes {}; see --type and "
-                             "--null-value",
+                 fmt::format("column {} is read as text, because it mixes {}; see --type, "
+                             "--null-value and --header-row",
                              Quoted(name), *mixture));
   }
   return chooser.type();

@@ -61,7 +61,7 @@ Result<Survey> Survey::Of(TextBlockReader& reader, const Layout& layout,
                           std::span<const Notation* const> notations, size_t files,
                           Context& context) {
   const std::vector<std::string> null_values = context.options().List(kNullValue);
-  Survey whole;
+  Survey whole{.path = reader.path(), .names = layout.names, .delimiter = layout.dialect.delimiter};
   whole.columns.resize(notations.size());
   ARROW_RETURN_NOT_OK(reader.SkipToLine(layout.first_line));
   ARROW_RETURN_NOT_OK(ForEachBlock<Survey>(
@@ -81,8 +81,22 @@ Result<Survey> Survey::Of(TextBlockReader& reader, const Layout& layout,
 std::vector<char> Survey::SettleNumbers(char given, Context& context) {
   const char shared = Consensus(columns, &ColumnEvidence::DecimalMark);
   std::vector<char> marks;
-  for (ColumnEvidence& column : columns) {
-    const char needed = column.SettleNumbers(FirstKnown(given, column.DecimalMark(), shared));
+  for (size_t i = 0; i < columns.size(); ++i) {
+    ColumnEvidence& column = columns[i];
+    char mark = FirstKnown(given, column.DecimalMark(), shared);
+    // Semicolons come from places that write a decimal comma.
+    const bool is_in_doubt = given == '\0' && column.DecimalMark() == '\0' &&
+                             column.has_one_point() &&
+                             (shared == ',' || (shared == '\0' && delimiter == ';'));
+    if (is_in_doubt) {
+      if (delimiter == ',') mark = '\0';
+      context.Tally(
+          Severity::kWarning,
+          fmt::format("columns in which a value such as 1.234 is read as {} (see --decimal-mark)",
+                      mark == ',' ? "1234, since others have a decimal comma" : "a fraction"),
+          {.location = path, .column = names[i]});
+    }
+    const char needed = column.SettleNumbers(mark);
     marks.push_back(given != '\0' ? given : needed);
   }
   if (given == '\0' && std::ranges::contains(marks, ',')) {

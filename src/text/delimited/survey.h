@@ -14,6 +14,9 @@ struct Survey {
   std::vector<ColumnEvidence> columns;  ///< One for each column of the file.
   int64_t rows = 0;
   int64_t bytes = 0;
+  std::string path;
+  std::vector<std::string> names;
+  char delimiter = ',';
 
   /// `notations` has what the options say of each column, or null for one that is not wanted. The
   /// file is one of `files` that may be read at once.

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "key_stores/key_store.h"
 #include "storage/local_disk.h"
+#include "storage/same_file.h"
 #include "workbook/protection/options.h"
 #include "workbook/writing/unicode.h"
 
@@ -52,6 +53,13 @@ Result<Password> PasswordToRead(const std::string& path, Context& context) {
   const std::vector<std::string> entries = options.List(kPasswordFor);
   for (const std::string_view name : {std::string_view(path), NameOf(path)}) {
     if (Password listed = Listed(entries, name)) return listed;
+  }
+  const std::string ending = fmt::format("{}=", NameOf(path));
+  for (const std::string& entry : entries) {
+    const size_t at = entry.find(ending);
+    if (at != std::string::npos && IsSameFile(entry.substr(0, at + ending.size() - 1), path)) {
+      return entry.substr(at + ending.size());
+    }
   }
   if (options.Has(kPasswordStore)) {
     ARROW_ASSIGN_OR_RAISE(Password stored, kSourceStore.Find(path, context));

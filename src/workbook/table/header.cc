@@ -127,6 +127,10 @@ Result<TableHeader> TakeHeader(std::deque<CellBlock>& top, const TableArea& area
     header.title_rows = static_cast<int64_t>(FindTopOfHeader(outlines, options.header_height));
     if (header.title_rows > 0)
       header.title = TextsOfRow(top, header.first_row, lookup).begin()->second;
+    header.title_may_be_data =
+        std::ranges::count_if(std::span(outlines).first(header.title_rows),
+                              [](const RowOutline& row) { return row.filled > 1; }) > 1 ||
+        header.title_rows > 2;
     header.first_row = outlines[header.title_rows].number;
   }
   header.last_row = header.first_row + static_cast<int32_t>(options.header_height) - 1;

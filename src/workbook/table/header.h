@@ -16,6 +16,7 @@ struct TableHeader {
   std::map<int32_t, std::string> names;  ///< By position in the sheet; they may repeat.
   int64_t title_rows = 0;                ///< Filled rows above it.
   std::string title;                     ///< The first cell of those.
+  bool title_may_be_data = false;        ///< Those are more than a heading and a line below it.
 };
 
 /// Finds the header among the first rows of a sheet, of which `top` has at least one, and removes

@@ -117,7 +117,7 @@ class Surveyor {
     }
     if (header.title_rows == 0) return Status::OK();
     request_.remarks.Add(
-        Severity::kNote, request_.place,
+        header.title_may_be_data ? Severity::kWarning : Severity::kNote, request_.place,
         fmt::format("row {} is taken as the header, and a title of {} above it, starting with {}, "
                     "is skipped; see --header-row",
                     header.first_row, Counted(header.title_rows, "row"), Quoted(header.title)));

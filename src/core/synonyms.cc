@@ -1,4 +1,4 @@
-#include "connectors/workbook/synonyms.h"
+#include "core/synonyms.h"
 
 #include <algorithm>
 #include <map>
@@ -9,8 +9,6 @@
 namespace rowferry {
 namespace {
 
-std::string Fold(std::string_view name) { return ToLower(Trim(name)); }
-
 /// The columns that have one of `spellings`, if they need merging and can be merged.
 std::vector<std::string*> FindSynonyms(const std::set<std::string>& spellings,
                                        std::span<std::vector<std::string>* const> headers) {
@@ -19,9 +17,9 @@ std::vector<std::string*> FindSynonyms(const std::set<std::string>& spellings,
   for (std::vector<std::string>* header : headers) {
     const size_t before = columns.size();
     for (std::string& name : *header) {
-      if (!spellings.contains(Fold(name))) continue;
+      if (!spellings.contains(FoldName(name))) continue;
       columns.push_back(&name);
-      met.insert(Fold(name));
+      met.insert(FoldName(name));
     }
     // Two columns of one sheet are no synonyms, and renaming will report their clash.
     if (columns.size() > before + 1) return {};
@@ -31,6 +29,16 @@ std::vector<std::string*> FindSynonyms(const std::set<std::string>& spellings,
 
 }  // namespace
 
+std::string FoldName(std::string_view name) {
+  std::string folded;
+  for (name = Trim(name); !name.empty();) {
+    const std::string_view rest = Trim(name);
+    folded += rest.size() < name.size() ? ' ' : name.front();
+    name = rest.size() < name.size() ? rest : name.substr(1);
+  }
+  return ToLower(folded);
+}
+
 std::vector<std::string> MergeSynonyms(std::span<const ScanRequest::Renaming> renamings,
                                        std::span<std::vector<std::string>* const> headers) {
   std::map<std::string, std::vector<std::string>> old_names;
@@ -38,11 +46,11 @@ std::vector<std::string> MergeSynonyms(std::span<const ScanRequest::Renaming> re
   std::vector<std::string> merged;
   for (const auto& [name, olds] : old_names) {
     const bool moves_on = std::ranges::any_of(renamings, [&name](const ScanRequest::Renaming& one) {
-      return Fold(one.from) == Fold(name) && one.to != name;
+      return FoldName(one.from) == FoldName(name) && one.to != name;
     });
     if (moves_on) continue;
-    std::set<std::string> spellings{Fold(name)};
-    for (const std::string& old : olds) spellings.insert(Fold(old));
+    std::set<std::string> spellings{FoldName(name)};
+    for (const std::string& old : olds) spellings.insert(FoldName(old));
     const std::vector<std::string*> columns = FindSynonyms(spellings, headers);
     for (std::string* column : columns) *column = name;
     if (!columns.empty()) merged.insert(merged.end(), olds.begin(), olds.end());

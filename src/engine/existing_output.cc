@@ -1,0 +1,85 @@
+#include "engine/existing_output.h"
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "core/text.h"
+#include "core/values/types.h"
+#include "storage/local_disk.h"
+#include "storage/same_file.h"
+
+namespace rowferry {
+namespace {
+
+bool LiesAt(std::string path, const std::string& place) {
+  for (; !path.empty() && FolderOf(path) != path; path = FolderOf(path)) {
+    if (NameOf(path) == NameOf(place) && IsSameFile(path, place)) return true;
+  }
+  return false;
+}
+
+/// Types of one kind can be widened to one.
+arrow::Type::type KindOf(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::DICTIONARY) {
+    return KindOf(*static_cast<const arrow::DictionaryType&>(type).value_type());
+  }
+  if (arrow::is_numeric(type.id()) || arrow::is_decimal(type.id())) return arrow::Type::DOUBLE;
+  if (arrow::is_binary_view_like(type.id()) || arrow::is_base_binary_like(type.id())) {
+    return arrow::Type::STRING;
+  }
+  if (arrow::is_temporal(type.id())) return arrow::Type::TIMESTAMP;
+  return arrow::is_list_like(type.id()) ? arrow::Type::LIST : type.id();
+}
+
+}  // namespace
+
+void LeaveOutDestination(InputFiles& files, const std::string& destination, Context& context) {
+  const std::string place = destination.substr(0, destination.find_last_not_of('/') + 1);
+  InputFiles others;
+  std::vector<std::string> left_out;
+  for (const auto& file : files) {
+    const bool is_output = !file->is_pipe() && LiesAt(file->path(), place);
+    if (is_output && file->was_listed()) {
+      left_out.push_back(file->path());
+      continue;
+    }
+    others.push_back(file);
+    if (is_output && files.size() > 1) {
+      context.Tally(Severity::kWarning, "sources that are also the destination, and are read",
+                    {.location = file->path()});
+    }
+  }
+  if (others.empty()) return;
+  files = std::move(others);
+  for (const std::string& path : left_out) {
+    context.Tally(Severity::kNote, "files left out because they are the destination",
+                  {.location = path});
+  }
+}
+
+Status CompareWithFolder(const arrow::Schema& schema, const std::string& folder,
+                         const Connector& format, Context& context) {
+  // The others find their types anew on each reading.
+  if (format.name != "parquet" && format.name != "arrow") return Status::OK();
+  const Result<InputFiles> held = ListInputFiles(folder, context);
+  if (!held.ok()) return Status::OK();  // A new or empty folder.
+  ARROW_ASSIGN_OR_RAISE(const auto source, format.make_source({.files = {held->back()}}, context));
+  const Result<Plan> plan = source->MakePlan();
+  if (!plan.ok()) return Status::OK();  // The sink says what is wrong with the folder.
+  for (const auto& field : schema.fields()) {
+    const auto old = plan->schema->GetFieldByName(field->name());
+    if (!old || KindOf(*old->type()) == KindOf(*field->type()) ||
+        std::ranges::contains(held->back()->partitions(), field->name(),
+                              &InputFile::Partition::key)) {
+      continue;
+    }
+    context.Say(Severity::kWarning,
+                fmt::format("column {} is written as {}, but is {} in {}, and no reader can join "
+                            "the two; --type or --schema keeps a type from run to run",
+                            Quoted(field->name()), TypeName(*field->type()), TypeName(*old->type()),
+                            Quoted(held->back()->path())));
+  }
+  return Status::OK();
+}
+
+}  // namespace rowferry

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <string>
+
+#include "engine/open.h"
+
+/// Guards against what an earlier run left at the destination.
+namespace rowferry {
+
+/// Leaves out the files that a folder or pattern listed and that are `destination` or lie in it, or
+/// each run would read the last one's rows again. If that leaves none, the copy is in place.
+void LeaveOutDestination(InputFiles& files, const std::string& destination, Context& context);
+
+/// Warns if the folder that a run adds to stores a column of `schema` as another kind of value.
+Status CompareWithFolder(const arrow::Schema& schema, const std::string& folder,
+                         const Connector& format, Context& context);
+
+}  // namespace rowferry
