@@ -22,7 +22,7 @@ def run(*command, folder=None, status=0, **variables):
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("PYTHON", "LD_", "ROWFERRY", "CCACHE"))
+        if not name.startswith(("PYTHON", "LD_", "ROWFERRY"))
     }
     done = subprocess.run(
         command,

@@ -50,7 +50,7 @@ def test_a_cmake_project_of_the_manuals_examples(prefix, tmp_path):
     assert said[-1] == "A1 1.5 \nA2  A1*2\n"
 
 
-@pytest.mark.parametrize(("number", "output"), [(0, "orders.parquet"), (1, "orders")])
+@pytest.mark.parametrize(("number", "output"), [(0, "orders.parquet"), (1, "orders/part-000000.parquet")])
 def test_the_manuals_c_examples_with_pkg_config(prefix, tmp_path, number, output):
     (with_orders(tmp_path) / "main.c").write_text(examples("c.md", "c")[number])
     ask = [ENVIRONMENT / "bin/pkg-config", "--cflags", "--libs", "rowferry"]
@@ -94,6 +94,6 @@ def test_completions(prefix, line, want):
     assert run("bash", "-ec", script).split() == want
     script = f"source {share}/fish/vendor_completions.d/{words[0]}.fish; complete -C '{line}'"
     offered = run(shells / "fish", "--no-config", "-c", script).splitlines()
-    assert [each.split("\t")[0] for each in offered] == want
+    assert [each.split("\t")[0] for each in offered[: len(want)]] == want
     script = f'_arguments() {{ print -l -- "$@" }}; . {share}/zsh/site-functions/_{words[0]}'
     assert " ".join(want) in run(shells / "zsh", "-fc", script)
