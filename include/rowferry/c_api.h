@@ -88,7 +88,8 @@ ROWFERRY_EXPORT void rowferry_run_on_message(RowferryRun* run, RowferryMessageHa
                                              void* user_data);
 
 /// Lets `name` stand for these batches as a source. The run takes `stream` over, also after a
-/// failure, and reads it once, from any thread.
+/// failure, and reads it once, from any thread. What follows a slash in `name` names the table,
+/// as for the option out-sheet-per-source.
 ROWFERRY_EXPORT int rowferry_run_add_stream(RowferryRun* run, const char* name,
                                             struct ArrowArrayStream* stream);
 

@@ -93,7 +93,7 @@ def copy(
 
 
 def write(
-    data: ArrowData | Iterable[Record],
+    data: ArrowData | Iterable[Record] | Mapping[str, ArrowData],
     destination: Destination,
     /,
     *,
@@ -102,8 +102,15 @@ def write(
 ) -> CopyReport:
     """Writes a table of pandas, Polars, DuckDB or pyarrow, or rows that are dicts, as `copy` does.
 
-    With `out_cells=True` each row is one cell of a workbook, and may be a Cell.
+    A dict of tables becomes the sheets of a workbook. With `out_cells=True` each row is one cell of
+    a workbook, and may be a Cell.
     """
+    if isinstance(data, Mapping) and data and all(map(is_arrow, data.values())):
+        run = Run({**options, "out_sheet_per_source": True}, progress)
+        for sheet, table in data.items():
+            run.add_table(table, str(sheet))
+        run.add_destination(destination)
+        return filled(CopyReport, run.start("copy"))
     if is_arrow(data):
         return copy(data, destination, progress=progress, **options)  # type: ignore[arg-type]
     if isinstance(data, str | bytes | os.PathLike | Mapping) or not isinstance(data, Iterable):

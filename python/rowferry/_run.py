@@ -67,8 +67,7 @@ class Run:
         elif isinstance(source, bytes | bytearray | memoryview):
             self._mount("bytes", File(io.BytesIO(source)))
         elif is_arrow(source):
-            name = self._add_name("table")
-            self._check(_native.add_stream(self.handle, name, source.__arrow_c_stream__()))
+            self.add_table(source)
         elif hasattr(source, "read"):
             self._mount("file", File(source))
         else:
@@ -76,6 +75,10 @@ class Run:
                 "a source is a path, a URL, bytes, a binary file object or an Arrow table, "
                 f"not a {type(source).__name__}"
             )
+
+    def add_table(self, table: ArrowData, title: str = "") -> None:
+        name = self._add_name("table", title)
+        self._check(_native.add_stream(self.handle, name, table.__arrow_c_stream__()))
 
     def add_destination(self, destination: Any) -> None:
         if isinstance(destination, str | os.PathLike):

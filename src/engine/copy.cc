@@ -18,6 +18,7 @@
 #include "proof/report_file.h"
 #include "proof/verifier.h"
 #include "storage/folder/options.h"
+#include "storage/mounts.h"
 #include "storage/same_file.h"
 
 namespace rowferry {
@@ -28,7 +29,10 @@ using proof::Checkpoint;
 /// "orders" for in/orders.csv.gz and for es://host/orders.
 std::string TableName(const OpenedSource& source) {
   const InputFiles& files = source.arguments.files;
-  if (!files.empty() && files.front()->is_pipe()) return "";
+  if (!files.empty() && files.front()->is_pipe()) {
+    const auto* batches = dynamic_cast<const BatchInput*>(files.front().get());
+    return batches != nullptr ? batches->table_name() : "";
+  }
   const std::string path =
       files.empty() ? WithoutSecrets(source.arguments.url) : files.front()->path();
   std::string name = path.substr(path.rfind('/') + 1);

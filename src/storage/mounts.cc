@@ -27,6 +27,10 @@ Result<std::shared_ptr<arrow::RecordBatchReader>> BatchInput::TakeBatches() {
   return UsageError("a stream of record batches cannot be read twice").At({.location = name_});
 }
 
+std::string BatchInput::table_name() const {
+  return name_.contains('/') ? name_.substr(name_.find('/') + 1) : "";
+}
+
 Result<std::string> BatchInput::Head() { return std::string("\xff\xff\xff\xff\0\0\0\0", 8); }
 
 Result<std::shared_ptr<arrow::io::InputStream>> BatchInput::OpenStream() {

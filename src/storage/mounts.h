@@ -19,6 +19,8 @@ class BatchInput final : public InputFile {
 
   /// Works once.
   Result<std::shared_ptr<arrow::RecordBatchReader>> TakeBatches();
+  /// What follows the first slash of its name, if there is one.
+  [[nodiscard]] std::string table_name() const;
 
   [[nodiscard]] const std::string& path() const override { return name_; }
   [[nodiscard]] std::string extension() const override { return "arrows"; }

@@ -47,7 +47,7 @@ def test_a_cmake_project_of_the_manuals_examples(prefix, tmp_path):
     ]
     assert said[0].startswith("1001 2025-01-06\n")
     assert not (tmp_path / "1/customers.csv").exists()
-    assert said[-1] == "A1 1.5 \nA2  A1*2\n"
+    assert said[-1] == "A1 1.5 \nA2 3 A1*2\n"
 
 
 @pytest.mark.parametrize(("number", "output"), [(0, "orders.parquet"), (1, "orders/part-000000.parquet")])

@@ -38,6 +38,18 @@ def test_a_table_is_written_and_verified(package, tmp_path):
         package.write(TABLE, tmp_path / "a.xlsx")
 
 
+def test_a_dict_of_tables_becomes_sheets(package, tmp_path):
+    sheets = {"Q3.final": TABLE.slice(0, 1), "Zoë": pa.table({"x": [0.5]})}
+    assert package.write(sheets, tmp_path / "a.xlsx", verify=True).rows_written == 2
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    assert {sheet.title: list(sheet.values) for sheet in book} == {
+        "Q3.final": [("id", "name"), (1, "Zoë")],
+        "Zoë": [("x",), (0.5,)],
+    }
+    with pytest.raises(package.UsageError, match="no meaning"):
+        package.write(sheets, tmp_path / "a.csv")
+
+
 def test_a_table_passes_through_without_a_copy(package):
     (chunk,) = package.read(TABLE).to_arrow()["id"].chunks
     assert chunk.buffers()[1].address == TABLE["id"].chunk(0).buffers()[1].address
