@@ -50,6 +50,19 @@ def test_a_dict_of_tables_becomes_sheets(package, tmp_path):
         package.write(sheets, tmp_path / "a.csv")
 
 
+def test_views_within_other_types_as_polars_gives_them(package, tmp_path):
+    words = pa.array(["a word of more than twelve bytes", None, "b"], pa.string_view())
+    coded = pa.DictionaryArray.from_arrays(pa.array([0, None, 0], pa.uint32()), words.slice(0, 1))
+    columns = {
+        "coded": coded,
+        "struct": pa.StructArray.from_arrays([words], ["word"]),
+        "list": pa.LargeListArray.from_arrays([0, 1, 1, 3], coded),
+    }
+    for table in (pa.table(columns), pa.table(columns).slice(1)):
+        package.write(table, tmp_path / "a.parquet", overwrite=True, verify=True)
+        assert pq.read_table(tmp_path / "a.parquet").to_pylist() == table.to_pylist()
+
+
 def test_a_table_passes_through_without_a_copy(package):
     (chunk,) = package.read(TABLE).to_arrow()["id"].chunks
     assert chunk.buffers()[1].address == TABLE["id"].chunk(0).buffers()[1].address

@@ -1,10 +1,12 @@
 #include <arrow/chunked_array.h>
+#include <arrow/compute/cast.h>
 #include <arrow/io/memory.h>
 #include <arrow/type.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
 #include "connectors/parquet/writing/column_chunk.h"
+#include "connectors/parquet/writing/microseconds.h"
 
 namespace rowferry {
 namespace {
@@ -25,12 +27,31 @@ ColumnChunk CutOut(const std::shared_ptr<arrow::Buffer>& file,
   return chunk;
 }
 
+/// Parquet stores both alike, but the library takes no views in a dictionary or a sliced struct.
+std::shared_ptr<arrow::DataType> WithoutViews(const std::shared_ptr<arrow::DataType>& type) {
+  if (type->id() == arrow::Type::STRING_VIEW) return arrow::large_utf8();
+  if (type->id() == arrow::Type::BINARY_VIEW) return arrow::large_binary();
+  if (type->id() == arrow::Type::DICTIONARY) {
+    const auto& coded = static_cast<const arrow::DictionaryType&>(*type);
+    return arrow::dictionary(coded.index_type(), WithoutViews(coded.value_type()), coded.ordered());
+  }
+  arrow::FieldVector fields = type->fields();
+  for (auto& field : fields) field = field->WithType(WithoutViews(field->type()));
+  return WithFields(type, fields);
+}
+
 }  // namespace
 
 // The library encodes a column only as part of a file, so it gets one of its own, in memory.
 Result<std::vector<ColumnChunk>> EncodeAnyColumn(
     const std::shared_ptr<arrow::Field>& field, arrow::ArrayVector pieces,
     const std::shared_ptr<parquet::WriterProperties>& properties) {
+  const auto type = WithoutViews(field->type());
+  if (!type->Equals(*field->type())) {
+    for (auto& piece : pieces)
+      ARROW_RETURN_NOT_OK(arrow::compute::Cast(*piece, type).Value(&piece));
+    return EncodeAnyColumn(field->WithType(type), std::move(pieces), properties);
+  }
   ARROW_ASSIGN_OR_RAISE(const auto out, arrow::io::BufferOutputStream::Create());
   ARROW_ASSIGN_OR_RAISE(const auto writer,
                         parquet::arrow::FileWriter::Open(

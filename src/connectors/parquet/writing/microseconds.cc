@@ -38,6 +38,8 @@ Status Cut(DataPointer& data, CutColumn& cut) {
   return Status::OK();
 }
 
+}  // namespace
+
 std::shared_ptr<arrow::DataType> WithFields(const std::shared_ptr<arrow::DataType>& type,
                                             const arrow::FieldVector& fields) {
   switch (type->id()) {
@@ -57,8 +59,6 @@ std::shared_ptr<arrow::DataType> WithFields(const std::shared_ptr<arrow::DataTyp
       return type;
   }
 }
-
-}  // namespace
 
 std::shared_ptr<arrow::DataType> InMicroseconds(const std::shared_ptr<arrow::DataType>& type) {
   if (type->id() == arrow::Type::TIMESTAMP) {

@@ -8,6 +8,10 @@
 
 namespace rowferry {
 
+/// A struct, list or map with other fields. Any other type stays as it is.
+std::shared_ptr<arrow::DataType> WithFields(const std::shared_ptr<arrow::DataType>& type,
+                                            const arrow::FieldVector& fields);
+
 /// `type` with every timestamp in nanoseconds, at any depth, in microseconds instead.
 std::shared_ptr<arrow::DataType> InMicroseconds(const std::shared_ptr<arrow::DataType>& type);
 
