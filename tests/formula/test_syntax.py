@@ -13,6 +13,7 @@ COPIED = {
     "Jan:Dec!A1:B2": "Jan:Dec!B3:C4",
     "[1]Rates!A1*LOG10(A1)": "[1]Rates!B3*LOG10(B3)",
     "Sales[[#This Row],[A1]]": "Sales[[#This Row],[A1]]",
+    "Sales[[#This Row],Unit price]": "Sales[[#This Row],[Unit price]]",
     '{1,-2;"A1",#N/A}': '{1,-2;"A1",#N/A}',
 }
 REFUSED = ["1+", "SUM(1", '"open', "{1,2;3}", "1 2", "(" * 500 + "1" + ")" * 500]

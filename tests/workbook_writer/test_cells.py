@@ -135,11 +135,6 @@ def test_formulas_with_and_without_a_result(write, tmp_path):
     assert 'fullCalcOnLoad="1"' in readers.part(book, "xl/workbook.xml")
 
 
-def test_xls_refuses_a_formula_by_name(write):
-    said = write([number("A1", formula="1+2")], "out.xls", status=1)
-    assert 'the formula "1+2" cannot be written to an xls file' in said
-
-
 def test_comments(write, book):
     long = "é東😀" * 3000
     cells = [
@@ -176,7 +171,7 @@ def test_more_comments_than_memory_holds_name_the_memory_they_need(write, book):
         (number("A2", "x" * 32768, type="text"), "value", "32,767"),
         (number("A2", sheet="a/b"), "sheet", "the sheet name"),
         (number("A2", sheet="SHEET1"), "sheet", "letter case"),
-        (number("A2", formula="SUM(A1"), "formula", "do not match"),
+        (number("A2", formula="SUM(A1"), "formula", "cannot be read"),
         (number("A2", comment="c", comment_width=0), "comment_width", "from 1 to 255"),
         (number("A2", comment="c", comment_author="a" * 55), "comment_author", "54 characters"),
     ],

@@ -88,15 +88,14 @@ def test_the_layout_survives(rowferry, source, book, convert):
 
 
 def test_comments_survive_and_formulas_are_calculated(rowferry, source, book, convert):
-    is_xlsx = book.suffix == ".xlsx"
     cells = {
         "address": ["A1", "B1"],
         "type": ["number", None],
         "value": [21, None],
-        "formula": [None, "A1*2" if is_xlsx else None],
+        "formula": [None, "A1*2"],
         "comment": ["Zoë", "東京"],
     }
     rowferry("copy", source(cells), book, "--out-cells")
     again = convert(book, "xlsx")
-    assert readers.rows(again) == [[21, 42 if is_xlsx else None]]
+    assert readers.rows(again) == [[21, 42]]
     assert [text for text, _ in readers.look(again).comments.values()] == ["Zoë", "東京"]

@@ -113,7 +113,7 @@ def test_every_property(rowferry, source, book, poi):
 
 
 def test_comments_with_their_sizes_and_formulas(rowferry, source, book, poi):
-    formula = "SUM(1,2)" if book.suffix == ".xlsx" else None
+    formula = "SUM(1,2)"
     corner = "XFD1048576" if book.suffix == ".xlsx" else "IV65536"
     many = [f"A{row}" for row in range(1, 1101)]
     cells = {
@@ -133,7 +133,7 @@ def test_comments_with_their_sizes_and_formulas(rowferry, source, book, poi):
         "B2": ["Zoë\n<東京>", "Ada", 5, 7],
         corner: ["x" * 20_000, "Bob", 1, 3],
     }
-    assert second["cells"][0][2] == (formula or "")
+    assert second["cells"][0][2] == formula
     assert_valid(facts, book)
 
 

@@ -1,8 +1,14 @@
 #include "connectors/connector.h"
 #include "core/common_options.h"
+#include "core/text.h"
 #include "storage/file_sink.h"
+#include "storage/output_file.h"
 #include "workbook/protection/options.h"
+#include "workbook/templates/template_writer.h"
 #include "workbook/writing/cells/cell_encoder.h"
+#include "workbook/writing/formulas/calculating_writer.h"
+#include "workbook/writing/formulas/link_list.h"
+#include "workbook/writing/names.h"
 #include "workbook/writing/ods/ods_writer.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/table/table_encoder.h"
@@ -15,46 +21,81 @@ namespace {
 
 using MakeWriter = decltype(&MakeXlsxWriter);
 
+/// `extension` is that of `limits`, or xlsm.
 Result<std::unique_ptr<Sink>> MakeWorkbookSink(const std::string& location,
-                                               const BookLimits& limits, MakeWriter make_writer,
+                                               std::string_view extension, const BookLimits& limits,
+                                               MakeWriter make_writer,
                                                const protection::Measures& measures,
                                                Context& context) {
-  ARROW_ASSIGN_OR_RAISE(const TableOptions table, TableOptions::From(context.options(), limits));
+  const Options& options = context.options();
+  ARROW_ASSIGN_OR_RAISE(const TableOptions table, TableOptions::From(options, limits));
   ARROW_ASSIGN_OR_RAISE(const Properties properties, Properties::From(context));
-  const bool as_cells = context.options().Flag(kOutCells);
-  if (as_cells) ARROW_RETURN_NOT_OK(CheckCellOptions(context.options()));
+  ARROW_RETURN_NOT_OK(LinkPolicyOf(options));
+  ARROW_RETURN_NOT_OK(protection::CheckNeeds(options, {&kOutTemplatePassword}, kOutTemplate));
+  const bool as_cells = options.Flag(kOutCells);
+  if (as_cells) ARROW_RETURN_NOT_OK(CheckCellOptions(options));
+  std::shared_ptr<const Template> form;
+  std::string default_sheet(kDefaultSheetName);
+  if (table.has_template) {
+    ARROW_ASSIGN_OR_RAISE(form, Template::Open(extension, location, measures, context));
+    default_sheet = form->first_sheet();
+  }
+  if (!table.sheets.empty()) default_sheet = table.sheets.front();
+  const auto make_book = [=, &context](std::shared_ptr<arrow::io::OutputStream> out,
+                                       int64_t memory) -> Result<std::unique_ptr<BookWriter>> {
+    if (form) return form->MakeWriter(std::move(out), memory);
+    if (!as_cells && table.formulas.empty()) {
+      return make_writer(std::move(out), properties, measures, memory, context);
+    }
+    ARROW_ASSIGN_OR_RAISE(auto writer,
+                          make_writer(std::move(out), properties, measures, memory / 2, context));
+    return WithResults(std::move(writer), location, memory / 2, context);
+  };
   const auto make_encoder = [=, &context](std::shared_ptr<arrow::io::OutputStream> out,
                                           int64_t memory) -> Result<std::unique_ptr<FileEncoder>> {
     // Cells have to be sorted, while the rows of a table only pass through.
     const int64_t share = as_cells ? memory - memory / 4 : memory / 4;
-    ARROW_ASSIGN_OR_RAISE(
-        auto writer, make_writer(std::move(out), properties, measures, memory - share, context));
-    if (as_cells) return MakeCellEncoder(std::move(writer), share, context);
+    ARROW_ASSIGN_OR_RAISE(auto writer, make_book(std::move(out), memory - share));
+    if (as_cells) return MakeCellEncoder(std::move(writer), default_sheet, share, context);
     return MakeTableEncoder(std::move(writer), table, share, context);
   };
   return MakeFileSink(location,
-                      {.extension = std::string(limits.format),
+                      {.extension = std::string(extension),
                        .make_encoder = make_encoder,
                        .table_per_source = table.table_per_source()},
                       context);
 }
 
+const OptionList& ExcelOptions() {
+  static const OptionList options{&kOutTemplate, &kOutTemplatePassword, &kOutLinks, &kOutLinkDir,
+                                  &kOutLinkPassword};
+  return options;
+}
+
 OptionList WorkbookOptions(std::initializer_list<OptionList> own) {
   OptionList options{&kOutSheet,        &kOutSheetPerSource, &kOutHeader, &kOutStartCell,
                      &kOutNumberFormat, &kOutTable,          &kOutPlain,  &kOutTruncateText,
-                     &kOutCells,        &kOutProperty};
+                     &kOutCells,        &kOutProperty,       &kOutFormula};
   for (const OptionList& more : own) options.insert(options.end(), more.begin(), more.end());
   return options;
 }
 
 Result<std::unique_ptr<Sink>> MakeXlsxSink(const std::string& location, Context& context) {
   ARROW_ASSIGN_OR_RAISE(const auto measures, protection::Measures::ForXlsx(location, context));
-  return MakeWorkbookSink(location, kXlsxLimits, MakeXlsxWriter, measures, context);
+  const Options& options = context.options();
+  const bool has_macros =
+      (options.Has(kTo) ? ToLower(options.Text(kTo)) : FormatExtension(location)) == "xlsm";
+  if (has_macros && !options.Has(kOutTemplate)) {
+    return UsageError("an xlsm file gets its macros from --out-template")
+        .Remedy("pass one, or write xlsx");
+  }
+  return MakeWorkbookSink(location, has_macros ? "xlsm" : "xlsx", kXlsxLimits, MakeXlsxWriter,
+                          measures, context);
 }
 
 Result<std::unique_ptr<Sink>> MakeXlsSink(const std::string& location, Context& context) {
   ARROW_ASSIGN_OR_RAISE(const auto measures, protection::Measures::ForXls(location, context));
-  return MakeWorkbookSink(location, kXlsLimits, MakeXlsWriter, measures, context);
+  return MakeWorkbookSink(location, "xls", kXlsLimits, MakeXlsWriter, measures, context);
 }
 
 Result<std::unique_ptr<Sink>> MakeOdsSink(const std::string& location, Context& context) {
@@ -72,7 +113,7 @@ Result<std::unique_ptr<Sink>> MakeOdsSink(const std::string& location, Context& 
                                     Context& run) -> Result<std::unique_ptr<BookWriter>> {
     return MakeOdsWriter(std::move(out), std::move(properties), memory, run);
   };
-  return MakeWorkbookSink(location, kOdsLimits, make_writer, {}, context);
+  return MakeWorkbookSink(location, "ods", kOdsLimits, make_writer, {}, context);
 }
 
 }  // namespace
@@ -81,9 +122,10 @@ Result<std::unique_ptr<Sink>> MakeOdsSink(const std::string& location, Context& 
 const Connector& XlsxWriterConnector() {
   static const Connector connector{
       .name = "xlsx",
-      .extensions = {"xlsx"},
+      .extensions = {"xlsx", "xlsm"},
       .sink_options =
           writing::WorkbookOptions({{&writing::kOutCompressionLevel, &writing::kOutCellAddresses},
+                                    writing::ExcelOptions(),
                                     protection::PasswordWritingOptions(),
                                     protection::PackageWritingOptions()}),
       .make_sink = writing::MakeXlsxSink};
@@ -94,7 +136,8 @@ const Connector& XlsWriterConnector() {
   static const Connector connector{
       .name = "xls",
       .extensions = {"xls"},
-      .sink_options = writing::WorkbookOptions({protection::PasswordWritingOptions()}),
+      .sink_options =
+          writing::WorkbookOptions({writing::ExcelOptions(), protection::PasswordWritingOptions()}),
       .make_sink = writing::MakeXlsSink};
   return connector;
 }

@@ -30,9 +30,9 @@ namespace {
 namespace es = elasticsearch;
 
 /// These mean something else to a reader, or would make it leave rows out.
-constexpr auto kNotPassedOn =
-    std::to_array<std::string_view>({"sheet", "table", "property", "binary", "cells", "families",
-                                     "start-key", "stop-key", "key-prefix", "define"});
+constexpr auto kNotPassedOn = std::to_array<std::string_view>(
+    {"sheet", "table", "property", "binary", "cells", "families", "start-key", "stop-key",
+     "key-prefix", "define", "links", "link-dir"});
 
 bool Takes(const Connector& writer, const Option& option) {
   return OptionNamed(writer.sink_options, option.name) != nullptr;
@@ -91,6 +91,8 @@ CellAddress StartCell(const Options& given) {
 }
 
 Status PlanWorkbook(const Options& given, ReadBack& plan) {
+  if (given.Has(writing::kOutTemplate))
+    return Impossible("they are mixed with those of a template");
   const CellAddress start = StartCell(given);
   ARROW_ASSIGN_OR_RAISE(const int32_t columns, NameByHeader(start, given, plan));
   plan.drops_empty_rows = true;

@@ -24,6 +24,7 @@ constexpr int64_t kLargestDirectory = 64 << 20;
 constexpr int64_t kWholeChain = -1;
 /// Numbers from here on mark the end of a chain, a free sector and the like.
 constexpr uint32_t kFirstMark = 0xFFFFFFFA;
+constexpr uint8_t kStorageEntry = 1;
 constexpr uint8_t kStreamEntry = 2;
 
 Error CutShort() { return Damaged("it is cut short"); }
@@ -142,20 +143,60 @@ Status CompoundFile::LoadTable(std::string_view header) {
   return Status::OK();
 }
 
+CompoundFile::Entry CompoundFile::EntryAt(const char* at) const {
+  // With small sectors, the upper half of a size may hold anything.
+  const uint64_t size =
+      sector_size_ == 512 ? biff::Load<uint32_t>(at + 120) : biff::Load<uint64_t>(at + 120);
+  return {biff::Load<uint32_t>(at + 116),
+          static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX))};
+}
+
+Result<std::vector<CompoundFile::Member>> CompoundFile::Members() const {
+  constexpr size_t kLongestName = 31;
+  constexpr size_t kLongestPath = 4096;
+  ARROW_ASSIGN_OR_RAISE(const File stream, OpenChain({directory_sector_, kWholeChain}));
+  ARROW_ASSIGN_OR_RAISE(const auto directory, stream->ReadAt(0, kLargestDirectory));
+  std::vector<bool> seen(directory->size() / kEntryBytes);
+  const char* root = directory->data_as<char>();
+  std::vector<Member> members;
+  for (std::vector pending{std::pair(biff::Load<uint32_t>(root + 76), std::u16string())};
+       !pending.empty();) {
+    const auto [index, folder] = std::move(pending.back());
+    pending.pop_back();
+    if (index >= seen.size() || seen[index]) continue;
+    seen[index] = true;
+    const char* at = root + (index * kEntryBytes);
+    for (const int sibling : {68, 72})
+      pending.emplace_back(biff::Load<uint32_t>(at + sibling), folder);
+    Member member{.path = folder};
+    for (size_t i = 0; i < kLongestName && biff::Load<char16_t>(at + (2 * i)) != 0; ++i) {
+      member.path += biff::Load<char16_t>(at + (2 * i));
+    }
+    if (member.path.size() > kLongestPath) return Damaged("its storages are nested too deeply");
+    if (at[66] == kStreamEntry) {
+      const Entry entry = EntryAt(at);
+      ARROW_ASSIGN_OR_RAISE(member.content, entry.size > 0 && entry.size < mini_cutoff_
+                                                ? OpenMiniChain(entry)
+                                                : OpenChain(entry));
+    } else if (at[66] == kStorageEntry) {
+      member.storage_class.assign(at + 80, 16);
+      pending.emplace_back(biff::Load<uint32_t>(at + 76), member.path + u'/');
+    } else {
+      continue;
+    }
+    members.push_back(std::move(member));
+  }
+  return members;
+}
+
 Status CompoundFile::LoadDirectory(uint32_t first_sector) {
+  directory_sector_ = first_sector;
   ARROW_ASSIGN_OR_RAISE(const File stream, OpenChain({first_sector, kWholeChain}));
   ARROW_ASSIGN_OR_RAISE(const auto directory, stream->ReadAt(0, kLargestDirectory));
   std::vector<bool> seen(directory->size() / kEntryBytes);
   if (seen.empty()) return Damaged("its directory is empty");
-  const auto entry_at = [&](const char* at) {
-    // With small sectors, the upper half of a size may hold anything.
-    const uint64_t size =
-        sector_size_ == 512 ? biff::Load<uint32_t>(at + 120) : biff::Load<uint64_t>(at + 120);
-    return Entry{biff::Load<uint32_t>(at + 116),
-                 static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX))};
-  };
   const char* root = directory->data_as<char>();
-  mini_stream_sector_ = entry_at(root).first_sector;
+  mini_stream_sector_ = EntryAt(root).first_sector;
   // Only the root's children count: an embedded workbook has streams of the same names.
   for (std::vector pending{biff::Load<uint32_t>(root + 76)}; !pending.empty();) {
     const uint32_t index = pending.back();
@@ -167,7 +208,7 @@ Status CompoundFile::LoadDirectory(uint32_t first_sector) {
     if (at[66] != kStreamEntry) continue;
     const std::string name =
         biff::FromUtf16({at, std::min<size_t>(biff::Load<uint16_t>(at + 64), 64)});
-    streams_.emplace(ToLower(name.substr(0, name.find('\0'))), entry_at(at));
+    streams_.emplace(ToLower(name.substr(0, name.find('\0'))), EntryAt(at));
   }
   return Status::OK();
 }

@@ -18,6 +18,13 @@ inline constexpr std::string_view kCompoundFileSignature = "\xD0\xCF\x11\xE0\xA1
 /// encrypted workbooks. Names match in any letter case.
 class CompoundFile {
  public:
+  /// A stream or a storage, at any depth.
+  struct Member {
+    std::u16string path;  ///< A slash follows the name of each storage.
+    std::shared_ptr<arrow::io::RandomAccessFile> content;  ///< Null for a storage.
+    std::string storage_class;
+  };
+
   static Result<std::unique_ptr<CompoundFile>> Open(
       std::shared_ptr<arrow::io::RandomAccessFile> file);
 
@@ -25,6 +32,8 @@ class CompoundFile {
   /// The stream may outlive this object, and many threads may call its ReadAt.
   [[nodiscard]] Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenStream(
       std::string_view name) const;
+  /// For whoever copies the file. A storage comes before what it holds.
+  [[nodiscard]] Result<std::vector<Member>> Members() const;
 
  private:
   struct Entry {
@@ -32,6 +41,7 @@ class CompoundFile {
     int64_t size = 0;
   };
 
+  [[nodiscard]] Entry EntryAt(const char* at) const;
   Status Load();
   Status LoadTable(std::string_view header);
   Status LoadDirectory(uint32_t first_sector);
@@ -45,6 +55,7 @@ class CompoundFile {
   int64_t file_size_ = 0;
   int64_t sector_size_ = 0;
   std::vector<uint32_t> table_;  ///< For each sector, the next one of its chain.
+  uint32_t directory_sector_ = 0;
   uint32_t mini_table_sector_ = 0;
   int64_t mini_cutoff_ = 0;
   uint32_t mini_stream_sector_ = 0;

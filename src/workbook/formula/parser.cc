@@ -452,7 +452,7 @@ class Parser {
     return {.kind = NodeKind::kName, .text = AddText(word)};
   }
 
-  /// Reads up to and past a closing bracket.
+  /// Reads up to a closing bracket.
   void ReadTableItem(TablePart& part) {
     const bool is_keyword = At(at_) == '#';
     std::string item;
@@ -460,7 +460,6 @@ class Parser {
       if (text_[at_] == '\'' && at_ + 1 < text_.size()) ++at_;
       item += text_[at_];
     }
-    Expect(']');
     if (!is_keyword) {
       (part.first_column.empty() ? part.first_column : part.last_column) = std::move(item);
       return;
@@ -482,14 +481,16 @@ class Parser {
     part.this_row = Eat('@');
     if (Peek() == '[') {
       do {
-        Expect('[');
+        // XlsxWriter leaves the last column without brackets of its own, and Excel takes that.
+        const bool has_brackets = Eat('[');
         ReadTableItem(part);
+        if (has_brackets) Expect(']');
       } while (Eat(',') || Eat(':') || Eat(';'));
-      Expect(']');
     } else {
       at_ = part.this_row ? at_ : start;
       ReadTableItem(part);
     }
+    Expect(']');
     out_.table_parts.push_back(std::move(part));
     return {.kind = NodeKind::kTable,
             .text = AddText(name),

@@ -12,6 +12,10 @@
 #include "workbook/writing/cell.h"
 #include "workbook/writing/styles.h"
 
+namespace rowferry {
+struct WorkbookLink;
+}
+
 namespace rowferry::writing {
 
 /// What a file format can hold.
@@ -19,7 +23,6 @@ struct BookLimits {
   std::string_view format;
   int32_t rows = 0;
   int32_t columns = 0;
-  bool formulas = false;
   Status (*check_text)(std::string_view) = nullptr;  ///< Null if it holds every character.
 };
 
@@ -61,6 +64,21 @@ struct TableLayout {
   std::vector<std::string> columns;
 };
 
+struct FormulaColumn {
+  std::string formula;  ///< As it was typed.
+  StyleId style = Styles::kGeneral;
+};
+
+/// The rows of a source that lie on one sheet.
+struct TableRows {
+  CellAddress first;  ///< Below any header.
+  int32_t count = 0;
+  std::vector<std::string> columns;
+  /// Of the last of the columns, whose cells only a Draft makes.
+  std::vector<FormulaColumn> formulas;
+  bool continues = false;  ///< Whether the sheet before has earlier rows.
+};
+
 /// All of a sheet but its cells.
 struct SheetLayout {
   std::string name;
@@ -69,6 +87,7 @@ struct SheetLayout {
   int32_t frozen_rows = 0;
   std::optional<CellRange> filter;  ///< A table has its own.
   std::optional<TableLayout> table;
+  std::optional<TableRows> rows;  ///< Unless the sheet has single cells.
   std::vector<Comment> comments;  ///< In the order of their cells.
 };
 
@@ -86,6 +105,12 @@ class BookWriter {
   virtual void UseStyles(const Styles& /*styles*/) {}
   /// Comes before the row of its cell.
   virtual void ExpectComment(const Comment& /*comment*/) {}
+
+  /// Comes before any formula, with what formulas can refer to. They call the first link [1].
+  virtual Status ExpectFormulas(const std::vector<std::string>& /*sheets*/,
+                                const std::vector<WorkbookLink>& /*links*/) {
+    return Status::OK();
+  }
 
   virtual Status AddRows(RowRun rows) = 0;
   /// Takes the cells of one row, at least one, from left to right.

@@ -91,6 +91,16 @@ inline constexpr ErrorValue kErrorValues[] = {
     {"#NULL!", 0x00}, {"#DIV/0!", 0x07}, {"#VALUE!", 0x0F}, {"#REF!", 0x17},
     {"#NAME?", 0x1D}, {"#NUM!", 0x24},   {"#N/A", 0x2A}};
 
+/// A newer error, such as #CALC!, is #VALUE!, as it is where Excel stores one in a cell.
+inline Cell ErrorCell(std::string_view text) {
+  Cell cell = Cell::Text("#VALUE!");
+  for (const ErrorValue& error : kErrorValues) {
+    if (error.text == text) cell = Cell::Text(error.text);
+  }
+  cell.kind = CellKind::kError;
+  return cell;
+}
+
 /// Owns texts at addresses that never change.
 class TextStore {
  public:

@@ -24,11 +24,12 @@ inline constexpr Option kOutNumberFormat{
     .type = OptionType::kRepeated,
     .value_name = "NAME=CODE",
     .help = "Show a column in one of Excel's number formats, such as amount=#,##0.00."};
-inline constexpr Option kOutTable{
-    .name = "out-table",
-    .type = OptionType::kRepeated,
-    .value_name = "NAME",
-    .help = "Make the rows an Excel table with this name. It may be given once for each sheet."};
+inline constexpr Option kOutTable{.name = "out-table",
+                                  .type = OptionType::kRepeated,
+                                  .value_name = "NAME",
+                                  .help =
+                                      "Make the rows an Excel table with this name, or fill that "
+                                      "of --out-template. It may be given once for each source."};
 inline constexpr Option kOutPlain{
     .name = "out-plain",
     .type = OptionType::kFlag,
@@ -46,6 +47,40 @@ inline constexpr Option kOutProperty{
     .type = OptionType::kRepeated,
     .value_name = "NAME=VALUE",
     .help = "Set a property of the document, such as title, author or custom.Department."};
+inline constexpr Option kOutFormula{
+    .name = "out-formula",
+    .type = OptionType::kRepeated,
+    .value_name = "NAME=FORMULA",
+    .help = "Add a column of formulas with their results, such as total=[@price]*[@count]."};
+
+// For xlsx and xls.
+
+inline constexpr Option kOutLinks{.name = "out-links",
+                                  .type = OptionType::kFlag,
+                                  .help =
+                                      "Calculate with the workbooks that formulas link to, found "
+                                      "by name in the destination's folder."};
+inline constexpr Option kOutLinkDir{
+    .name = "out-link-dir",
+    .value_name = "FOLDER",
+    .help = "As --out-links, but look for the linked workbooks in this folder."};
+inline constexpr Option kOutLinkPassword{
+    .name = "out-link-password",
+    .type = OptionType::kRepeated,
+    .value_name = "FILE=SECRET",
+    .help = "The password of the linked workbook that has this name.",
+    .secret = true};
+inline constexpr Option kOutTemplate{
+    .name = "out-template",
+    .value_name = "FILE",
+    .help =
+        "Fill a copy of this workbook: the table or named range --out-table, the cells from "
+        "--out-start-cell on, or the sheet --out-sheet, which is added or replaced."};
+inline constexpr Option kOutTemplatePassword{
+    .name = "out-template-password",
+    .value_name = "SECRET",
+    .help = "The password of --out-template, if it is not --out-password.",
+    .secret = true};
 
 // For xlsx only, and the first for ods too.
 

@@ -1,7 +1,7 @@
 #include "workbook/writing/spool.h"
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
+#include <arrow/io/memory.h>
 
 #include <algorithm>
 
@@ -58,6 +58,11 @@ Status Spool::CopyTo(arrow::io::OutputStream& out, int64_t offset, int64_t count
     offset += length;
   }
   return Status::OK();
+}
+
+Status Spool::ReadAt(int64_t offset, std::span<char> out) const {
+  arrow::io::FixedSizeBufferWriter writer(arrow::MutableBuffer::Wrap(out.data(), out.size()));
+  return CopyTo(writer, offset, std::ssize(out));
 }
 
 Status Spool::MoveTo(arrow::io::OutputStream& out) {

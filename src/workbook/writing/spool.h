@@ -3,6 +3,7 @@
 #include <arrow/io/type_fwd.h>
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,7 @@ class Spool {
 
   Status Append(std::string_view bytes);
   Status CopyTo(arrow::io::OutputStream& out, int64_t offset, int64_t count) const;
+  Status ReadAt(int64_t offset, std::span<char> out) const;
   /// Writes all the bytes, and is empty afterwards.
   Status MoveTo(arrow::io::OutputStream& out);
   void Clear() { *this = Spool(*context_, memory_bytes_); }

@@ -61,14 +61,19 @@ void Styles::ShowMilliseconds(StyleId id, const ClockFormat& format) {
   styles_[id].number_format = format.milliseconds;
 }
 
+std::optional<uint16_t> BuiltInFormatId(std::string_view code) {
+  for (const auto& [built_in, id] : kBuiltInFormats) {
+    if (built_in == code) return id;
+  }
+  return std::nullopt;
+}
+
 NumberFormats Styles::NumberTheFormats() const {
   NumberFormats formats;
   for (const Style& style : styles_) {
     const std::string_view code = style.number_format;
-    const auto* built_in =
-        std::ranges::find(kBuiltInFormats, code, &std::pair<std::string_view, uint16_t>::first);
-    if (built_in != std::end(kBuiltInFormats)) {
-      formats.id_of_style.push_back(built_in->second);
+    if (const std::optional<uint16_t> id = BuiltInFormatId(code)) {
+      formats.id_of_style.push_back(*id);
       continue;
     }
     const auto index = std::ranges::find(formats.custom, code) - formats.custom.begin();

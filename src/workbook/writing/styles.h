@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -66,6 +67,9 @@ class Styles {
   std::vector<Style> styles_{{}, {.number_format = "0"}};
   std::vector<StyleId> shared_{kGeneral, kAllDigits};
 };
+
+/// Nothing if a file has to declare the code.
+std::optional<uint16_t> BuiltInFormatId(std::string_view code);
 
 /// Refuses the faults in a format code for which Excel would offer to repair the file.
 Status CheckNumberFormat(std::string_view code);

@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "core/text.h"
+#include "workbook/zip/part_list.h"
 
 namespace rowferry {
 namespace {
@@ -209,6 +210,19 @@ class LibzipArchive final : public ZipArchive {
     return std::make_unique<PartStream>(adapter_, entry, stat);
   }
 
+  [[nodiscard]] std::vector<std::string> Names() const {
+    std::vector<std::string> names;
+    for (int64_t i = 0, count = zip_get_num_entries(archive_, 0); i < count; ++i) {
+      const char* stored = zip_get_name(archive_, i, 0);
+      if (stored == nullptr || entries_.at(NormalName(stored)) != i) continue;
+      std::string name = stored;
+      std::ranges::replace(name, '\\', '/');
+      name.erase(0, name.find_first_not_of('/'));
+      if (!name.empty() && !name.ends_with('/')) names.push_back(std::move(name));
+    }
+    return names;
+  }
+
  private:
   int64_t most_part_bytes_;
   FileAdapter adapter_;
@@ -223,6 +237,10 @@ Result<std::unique_ptr<ZipArchive>> ZipArchive::Open(
   auto archive = std::make_unique<LibzipArchive>(most_part_bytes);
   ARROW_RETURN_NOT_OK(archive->Open(std::move(file)));
   return archive;
+}
+
+std::vector<std::string> ListParts(const ZipArchive& archive) {
+  return dynamic_cast<const LibzipArchive&>(archive).Names();
 }
 
 }  // namespace rowferry

@@ -10,6 +10,7 @@
 #include "workbook/writing/cells/cell_sheets.h"
 #include "workbook/writing/cells/cell_sorter.h"
 #include "workbook/writing/cells/cell_value_reader.h"
+#include "workbook/writing/formulas/spelling.h"
 #include "workbook/writing/names.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/unicode.h"
@@ -24,46 +25,21 @@ constexpr std::string_view kDefaultAuthor = "rowferry";
 constexpr int32_t kMaxCommentSpan = 255;
 constexpr int32_t kCommentColumns = 2;
 constexpr int32_t kCommentRows = 4;
-// What a comment, with the markup of its box, takes while its sheet is written.
+// What a comment, with the markup of its box, takes until the workbook is written.
 constexpr int64_t kCommentBytes = 1024;
 constexpr int64_t kCopiesOfCommentText = 3;
 
-/// Whether each quote and bracket is closed. Excel offers to repair a file where one is not.
-bool IsBalanced(std::string_view formula) {
-  std::string closers;
-  for (size_t i = 0; i < formula.size(); ++i) {
-    const char c = formula[i];
-    // Square brackets hold a column's name, in which an apostrophe escapes the next character.
-    const bool in_name = closers.ends_with(']');
-    if (c == '\'' && in_name) {
-      ++i;
-    } else if (in_name && c != '[' && c != ']') {
-      continue;
-    } else if (c == '"' || c == '\'') {
-      i = formula.find(c, i + 1);
-      if (i == std::string_view::npos) return false;
-    } else if (const size_t kind = std::string_view("([{").find(c);
-               kind != std::string_view::npos) {
-      closers += ")]}"[kind];
-    } else if (std::string_view(")]}").contains(c)) {
-      if (!closers.ends_with(c)) return false;
-      closers.pop_back();
-    }
-  }
-  return closers.empty();
-}
-
 class CellEncoder final : public FileEncoder {
  public:
-  CellEncoder(std::unique_ptr<BookWriter> writer, int64_t memory_bytes, Context& context)
+  CellEncoder(std::unique_ptr<BookWriter> writer, std::string default_sheet, int64_t memory_bytes,
+              Context& context)
       : writer_(std::move(writer)),
         limits_(writer_->limits()),
         memory_bytes_(memory_bytes),
         context_(context),
-        sorter_(context, memory_bytes / 2) {
+        sorter_(context, memory_bytes / 2),
+        default_sheet_(std::move(default_sheet)) {
     writer_->UseStyles(styles_);
-    const std::vector<std::string> given = context.options().List(kOutSheet);
-    default_sheet_ = given.empty() ? kDefaultSheetName : given.front();
   }
 
   Status Open() {
@@ -92,8 +68,7 @@ class CellEncoder final : public FileEncoder {
         TallyCaveat(context_, caveat, batch.PlaceOf(row_, fields_.column(CellField::kValue)));
       }
       if (!record.comment.empty()) {
-        comment_bytes_[record.sheet] +=
-            kCommentBytes + kCopiesOfCommentText * std::ssize(record.comment);
+        comment_bytes_ += kCommentBytes + kCopiesOfCommentText * std::ssize(record.comment);
       }
       ARROW_RETURN_NOT_OK(sorter_.Add(record));
       ++rows_accepted_;
@@ -117,14 +92,11 @@ class CellEncoder final : public FileEncoder {
 
  private:
   Status CheckRoomForComments() const {
-    const auto most = std::ranges::max_element(comment_bytes_, {},
-                                               [](const auto& entry) { return entry.second; });
     const int64_t room = memory_bytes_ / 2;
-    if (most == comment_bytes_.end() || most->second <= room) return Status::OK();
+    if (comment_bytes_ <= room) return Status::OK();
     const int64_t given_mib = (context_.memory().total() >> 20) + 1;
-    return DataError("the comments of the sheet do not fit in memory")
-        .At({.sheet = sheet_names_[most->first]})
-        .Remedy(fmt::format("pass --memory {}MiB", most->second * given_mib / room + 1));
+    return DataError("the comments do not fit in memory")
+        .Remedy(fmt::format("pass --memory {}MiB", comment_bytes_ * given_mib / room + 1));
   }
 
   /// The sheet comes last, so that a row which is refused makes none.
@@ -180,19 +152,11 @@ class CellEncoder final : public FileEncoder {
   }
 
   Result<std::string_view> ReadFormula() {
-    ARROW_ASSIGN_OR_RAISE(std::string_view formula,
+    ARROW_ASSIGN_OR_RAISE(const std::string_view formula,
                           ReadText(CellField::kFormula, kMaxFormulaUnits));
-    formula = Trim(formula);
-    if (formula.starts_with('=')) formula.remove_prefix(1);
-    if (!formula.empty() && !limits_.formulas) {
-      return DataError("the formula {} cannot be written to an {} file", Quoted(formula),
-                       limits_.format)
-          .Remedy("write xlsx, or leave out the formulas with --columns sheet,address,type,value");
-    }
-    if (!IsBalanced(formula)) {
-      return DataError("the quotes or brackets of the formula {} do not match", Quoted(formula));
-    }
-    return formula;
+    if (Trim(formula).empty()) return std::string_view();
+    ARROW_ASSIGN_OR_RAISE(formula_, SpellCellFormula(formula));
+    return std::string_view(formula_);
   }
 
   Result<int32_t> ReadSpan(CellField field, int32_t usual) {
@@ -235,20 +199,21 @@ class CellEncoder final : public FileEncoder {
   std::vector<std::string> sheet_names_;
   std::map<std::string, uint32_t, std::less<>> sheet_numbers_;
   NameSet distinct_names_;
-  std::map<uint32_t, int64_t> comment_bytes_;  ///< By sheet.
+  int64_t comment_bytes_ = 0;
 
   int64_t rows_seen_ = 0;
   int64_t rows_accepted_ = 0;
   // What is being read.
   int64_t row_ = 0;
   CellField field_ = CellField::kAddress;
+  std::string formula_;
 };
 
 }  // namespace
 
 Status CheckCellOptions(const Options& options) {
-  for (const Option* option :
-       {&kOutSheetPerSource, &kOutHeader, &kOutStartCell, &kOutNumberFormat, &kOutTable}) {
+  for (const Option* option : {&kOutSheetPerSource, &kOutHeader, &kOutStartCell, &kOutNumberFormat,
+                               &kOutTable, &kOutFormula}) {
     if (options.Has(*option)) {
       return UsageError("--{} lays out a table, but --out-cells writes single cells", option->name)
           .Remedy("give only one of them");
@@ -260,8 +225,10 @@ Status CheckCellOptions(const Options& options) {
 }
 
 Result<std::unique_ptr<FileEncoder>> MakeCellEncoder(std::unique_ptr<BookWriter> writer,
+                                                     std::string default_sheet,
                                                      int64_t memory_bytes, Context& context) {
-  auto encoder = std::make_unique<CellEncoder>(std::move(writer), memory_bytes, context);
+  auto encoder = std::make_unique<CellEncoder>(std::move(writer), std::move(default_sheet),
+                                               memory_bytes, context);
   ARROW_RETURN_NOT_OK(encoder->Open());
   return encoder;
 }

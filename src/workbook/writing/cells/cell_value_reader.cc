@@ -18,11 +18,7 @@ constexpr double kSecondsPerDay = 86'400;
 Result<Cell> ReadError(std::string_view value) {
   std::vector<std::string> known;
   for (const ErrorValue& error : kErrorValues) {
-    if (ToLower(error.text) == ToLower(value)) {
-      Cell cell = Cell::Text(error.text);
-      cell.kind = CellKind::kError;
-      return cell;
-    }
+    if (ToLower(error.text) == ToLower(value)) return ErrorCell(error.text);
     known.emplace_back(error.text);
   }
   return DataError("{} is not an error value that a cell can hold", Quoted(value))

@@ -15,7 +15,7 @@ namespace rowferry::writing {
 inline constexpr BookLimits kOdsLimits{.format = "ods",
                                        .rows = kSheetRows,
                                        .columns = kSheetColumns,
-                                       .formulas = true,
+
                                        .check_text = CheckOdsText};
 
 /// Rows are serialised and deflated in parallel. Those of all sheets wait in a spool, since the

@@ -8,6 +8,7 @@
 #include "core/columns.h"
 #include "core/text.h"
 #include "workbook/writing/caveats.h"
+#include "workbook/writing/formulas/spelling.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/table/table_sheets.h"
 #include "workbook/writing/unicode.h"
@@ -88,7 +89,8 @@ class TableEncoder final : public FileEncoder {
       : book_{.writer = std::move(writer)},
         options_(std::move(options)),
         context_(context),
-        rules_{.zone = &context.time_zone(), .cut_text = options_.cut_text,
+        rules_{.zone = &context.time_zone(),
+               .cut_text = options_.cut_text,
                .check_text = book_.writer->limits().check_text},
         block_weight_(std::clamp(memory_bytes / 4, kBlockWeight / 16, kBlockWeight)),
         max_in_flight_(context.TasksInFlight(block_weight_, memory_bytes)),
@@ -100,8 +102,9 @@ class TableEncoder final : public FileEncoder {
 
   Status StartTable(const std::string& name,
                     const std::shared_ptr<arrow::Schema>& schema) override {
-    ARROW_RETURN_NOT_OK(CheckColumnCount(*schema));
-    const std::vector<std::string> names = schema->field_names();
+    std::vector<std::string> names = schema->field_names();
+    if (!names.empty()) ARROW_RETURN_NOT_OK(AddFormulaNames(names));
+    ARROW_RETURN_NOT_OK(CheckColumnCount(names));
     TableDescription table;
     ARROW_ASSIGN_OR_RAISE(table.sheet, NameSheet(name));
     if (!options_.tables.empty()) {
@@ -113,10 +116,16 @@ class TableEncoder final : public FileEncoder {
     for (const auto& field : schema->fields()) {
       table.columns.push_back(DescribeColumn(*field, book_.styles));
     }
+    for (size_t i = 0; table.columns.size() < names.size(); ++i) {
+      table.columns.push_back(
+          {.name = options_.formulas[i].column, .formula = options_.formulas[i].text});
+    }
     ApplyNumberFormats(names, table.columns);
     if (!options_.table_per_source()) ARROW_RETURN_NOT_OK(CheckFormatsWereUsed());
     column_styles_.clear();
-    for (const TableColumn& column : table.columns) column_styles_.push_back(column.style);
+    for (const TableColumn& column : table.columns) {
+      if (column.formula.empty()) column_styles_.push_back(column.style);
+    }
     sheets_ = std::make_unique<TableSheets>(book_, options_, std::move(table), context_);
     rows_ = 0;
     ++tables_;
@@ -155,14 +164,34 @@ class TableEncoder final : public FileEncoder {
   }
 
  private:
-  Status CheckColumnCount(const arrow::Schema& schema) const {
+  /// Also finds the faults of the formulas, before any row is read.
+  Status AddFormulaNames(std::vector<std::string>& names) const {
+    for (const auto& [name, text] : options_.formulas) {
+      if (std::ranges::contains(names, name)) {
+        return UsageError("--out-formula: there already is a column {}", Quoted(name))
+            .Remedy("choose another name, or leave that column out with --columns");
+      }
+      names.push_back(name);
+    }
+    const std::vector<int32_t> positions(names.size());
+    for (const auto& [name, text] : options_.formulas) {
+      const Status parsed = ParseColumnFormula(text, {names, positions}).status();
+      if (parsed.ok()) continue;
+      Error error = Error::From(parsed);
+      error.kind = ErrorKind::kUsage;
+      return std::move(error).At({.column = name});
+    }
+    return Status::OK();
+  }
+
+  Status CheckColumnCount(std::span<const std::string> names) const {
     const BookLimits limits = book_.writer->limits();
     const int room = limits.columns - options_.start.column;
-    if (schema.num_fields() <= room) return Status::OK();
+    if (std::ssize(names) <= room) return Status::OK();
     return DataError("the table has {}, and an {} sheet has room for {}, up to column {}",
-                     Counted(schema.num_fields(), "column"), limits.format, Counted(room, "column"),
+                     Counted(std::ssize(names), "column"), limits.format, Counted(room, "column"),
                      ColumnLetters(limits.columns - 1))
-        .At({.column = schema.field(room)->name()})
+        .At({.column = names[room]})
         .Remedy("choose some with --columns, or write another format");
   }
 

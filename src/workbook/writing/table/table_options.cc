@@ -26,7 +26,9 @@ Status CheckNames(const TableOptions& table) {
           .Remedy("choose names that differ in more than letter case");
     }
   }
-  if (!table.name_by_source && table.tables.size() > std::max<size_t>(table.sheets.size(), 1)) {
+  const bool tables_choose_sheets = table.has_template && table.sheets.empty();
+  if (!table.name_by_source && !tables_choose_sheets &&
+      table.tables.size() > std::max<size_t>(table.sheets.size(), 1)) {
     return UsageError("--out-table is given more often than --out-sheet")
         .Remedy("give it once, or once for each sheet");
   }
@@ -54,6 +56,19 @@ Result<std::vector<TableOptions::NumberFormat>> ParseNumberFormats(const Options
   return formats;
 }
 
+Result<std::vector<TableOptions::Formula>> ParseFormulas(const Options& options) {
+  std::vector<TableOptions::Formula> formulas;
+  for (const std::string& setting : options.List(kOutFormula)) {
+    const size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      return UsageError("--out-formula {} names no column", Quoted(setting))
+          .Remedy("write NAME=FORMULA, such as total=[@price]*[@count]");
+    }
+    formulas.push_back({setting.substr(0, equals), setting.substr(equals + 1)});
+  }
+  return formulas;
+}
+
 Result<CellAddress> ParseStart(const Options& options, const BookLimits& limits) {
   const std::string text = options.Text(kOutStartCell);
   const CellAddress last{.row = limits.rows - (options.Flag(kOutHeader) ? 1 : 0),
@@ -73,11 +88,13 @@ Result<TableOptions> TableOptions::From(const Options& options, const BookLimits
   TableOptions table{.sheets = options.List(kOutSheet),
                      .name_by_source = options.Flag(kOutSheetPerSource),
                      .tables = options.List(kOutTable),
+                     .has_template = options.Has(kOutTemplate),
                      .header = options.Flag(kOutHeader),
                      .plain = options.Flag(kOutPlain),
                      .cut_text = options.Flag(kOutTruncateText)};
   ARROW_RETURN_NOT_OK(CheckNames(table));
   ARROW_ASSIGN_OR_RAISE(table.number_formats, ParseNumberFormats(options));
+  ARROW_ASSIGN_OR_RAISE(table.formulas, ParseFormulas(options));
   ARROW_ASSIGN_OR_RAISE(table.start, ParseStart(options, limits));
   return table;
 }

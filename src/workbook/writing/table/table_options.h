@@ -15,15 +15,24 @@ struct TableOptions {
     std::string code;
   };
 
+  struct Formula {
+    std::string column;
+    std::string text;
+  };
+
   static Result<TableOptions> From(const Options& options, const BookLimits& limits);
 
-  [[nodiscard]] bool table_per_source() const { return name_by_source || sheets.size() > 1; }
+  [[nodiscard]] bool table_per_source() const {
+    return name_by_source || sheets.size() > 1 || (has_template && tables.size() > 1);
+  }
 
   std::vector<std::string> sheets;
   bool name_by_source = false;
   std::vector<std::string> tables;
   std::vector<NumberFormat> number_formats;
+  std::vector<Formula> formulas;
   CellAddress start;
+  bool has_template = false;
   bool header = true;
   bool plain = false;
   bool cut_text = false;

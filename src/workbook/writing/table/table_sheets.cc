@@ -30,7 +30,7 @@ Status TableSheets::Add(const std::shared_ptr<const CellBlock>& block) {
 
 Status TableSheets::AddRun(const std::shared_ptr<const CellBlock>& block,
                            std::span<const Cell> run) {
-  const size_t columns = table_.columns.size();
+  const size_t columns = block->extents.size();
   const int32_t last_row = book_.writer->limits().rows;
   for (std::span<const Cell> rest = run; !rest.empty();) {
     ARROW_RETURN_NOT_OK(context_.CheckCancelled());
@@ -65,7 +65,7 @@ Status TableSheets::AddHeaderOnce() {
 }
 
 void TableSheets::Measure(const CellBlock& block) {
-  for (size_t i = 0; i < extents_.size(); ++i) {
+  for (size_t i = 0; i < block.extents.size(); ++i) {
     extents_[i].Add(block.extents[i]);
     const TableColumn& column = table_.columns[i];
     if (column.clock != nullptr && block.extents[i].has_second_fraction()) {
@@ -87,8 +87,15 @@ Status TableSheets::ContinueOnNewSheet() {
 
 Status TableSheets::FinishSheet(bool is_last) {
   SheetLayout sheet{.name = sheet_name_};
+  sheet.rows = {.first = {first_data_row(), options_.start.column},
+                .count = std::max(next_row_ - first_data_row(), 0),
+                .continues = sheet_name_ != table_.sheet};
   if (table_.columns.empty()) return book_.writer->FinishSheet(sheet);
   ARROW_RETURN_NOT_OK(AddHeaderOnce());
+  for (const TableColumn& column : table_.columns) {
+    sheet.rows->columns.push_back(column.name);
+    if (!column.formula.empty()) sheet.rows->formulas.push_back({column.formula, column.style});
+  }
   const CellAddress start = options_.start;
   const CellRange range{
       .first = start,
@@ -129,7 +136,7 @@ void TableSheets::Decorate(SheetLayout& sheet, const CellRange& range) {
                     .has_header = options_.header};
   // Excel wants a row of data in a table, even an empty one.
   table.range.last.row = std::max(range.last.row, first_data_row());
-  for (const TableColumn& column : table_.columns) table.columns.push_back(column.name);
+  table.columns = sheet.rows->columns;
   sheet.table = std::move(table);
 }
 

@@ -26,6 +26,7 @@ struct TableColumn {
   bool holds_numbers = false;
   /// Set if the style is to show milliseconds once a value has them.
   const ClockFormat* clock = nullptr;
+  std::string formula;  ///< Such columns come last, and blocks have no cells for them.
 };
 
 struct TableDescription {

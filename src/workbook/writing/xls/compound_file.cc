@@ -1,12 +1,12 @@
 #include "workbook/writing/xls/compound_file.h"
 
 #include <arrow/io/interfaces.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "workbook/writing/bytes.h"
-#include "workbook/writing/unicode.h"
 
 // The file holds, in this order: the header, the long streams, the short ones in finer sectors, the
 // table that chains those (mini FAT), the directory, the table that chains the sectors (FAT), and
@@ -58,6 +58,7 @@ struct Entry {
   EntryKind kind = EntryKind::kUnused;
   int64_t start = 0;
   int64_t size = 0;
+  std::string_view storage_class;
   std::vector<uint32_t> members;
   uint32_t left = kNone;
   uint32_t right = kNone;
@@ -66,13 +67,20 @@ struct Entry {
 
 class Directory {
  public:
-  void AddStream(std::u16string_view path, int64_t start, int64_t size) {
+  void AddStream(const CompoundStream& stream, int64_t start) {
+    std::u16string_view path = stream.path;
     uint32_t parent = 0;
     for (; path.contains(u'/'); path.remove_prefix(path.find(u'/') + 1)) {
       parent =
           Member(parent, {.name = path.substr(0, path.find(u'/')), .kind = EntryKind::kStorage});
     }
-    Member(parent, {.name = path, .kind = EntryKind::kStream, .start = start, .size = size});
+    if (stream.storage_class.empty()) {
+      Member(parent,
+             {.name = path, .kind = EntryKind::kStream, .start = start, .size = stream.size});
+    } else {
+      Member(parent,
+             {.name = path, .kind = EntryKind::kStorage, .storage_class = stream.storage_class});
+    }
   }
 
   /// The root entry stands for the stream that holds the short ones.
@@ -100,10 +108,11 @@ class Directory {
     return entries_.size() - 1;
   }
 
-  /// Shorter names come first. All of ours are ASCII.
+  /// Shorter names come first, and others go by their capitals.
   [[nodiscard]] std::pair<size_t, std::u16string> SortKey(uint32_t member) const {
-    const std::u16string_view name = entries_[member].name;
-    return {name.size(), NameKey(std::string(name.begin(), name.end()))};
+    std::u16string name(entries_[member].name);
+    for (char16_t& unit : name) unit = static_cast<char16_t>(utf8proc_toupper(unit));
+    return {name.size(), name};
   }
 
   uint32_t MakeTree(std::span<const uint32_t> members) {
@@ -123,7 +132,7 @@ class Directory {
     if (entry.kind == EntryKind::kRoot && root_class == RootClass::kExcel) {
       out.U32(0x00020820).U32(0).U64(0x46000000000000C0);
     } else {
-      out.Fill(16);
+      out.Raw(entry.storage_class).Fill(16 - entry.storage_class.size());
     }
     out.Fill(20).U32(entry.start).U64(entry.size);  // After flags and times, all zero.
   }
@@ -136,10 +145,9 @@ struct Layout {
   Layout(std::span<const CompoundStream> streams, RootClass root_class) {
     Directory entries;
     for (const CompoundStream& stream : streams) {
-      entries.AddStream(stream.path,
-                        IsLong(stream) ? chains.Add(DivideUp(stream.size, kSectorBytes))
-                                       : mini_chains.Add(DivideUp(stream.size, kMiniSectorBytes)),
-                        stream.size);
+      entries.AddStream(stream, IsLong(stream)
+                                    ? chains.Add(DivideUp(stream.size, kSectorBytes))
+                                    : mini_chains.Add(DivideUp(stream.size, kMiniSectorBytes)));
     }
     const int64_t mini_bytes = mini_chains.size() * kMiniSectorBytes;
     directory =
@@ -219,7 +227,7 @@ Status WriteCompoundFile(std::span<const CompoundStream> streams, RootClass root
   ARROW_RETURN_NOT_OK(out.Write(Header(layout)));
   for (const bool is_long : {true, false}) {
     for (const CompoundStream& stream : streams) {
-      if (IsLong(stream) != is_long) continue;
+      if (IsLong(stream) != is_long || stream.size == 0) continue;
       ARROW_RETURN_NOT_OK(stream.write());
       ARROW_RETURN_NOT_OK(Pad(stream.size, is_long ? kSectorBytes : kMiniSectorBytes, out));
     }

@@ -16,9 +16,11 @@ struct CompoundStream {
                            arrow::io::OutputStream& out);
 
   std::u16string_view path;  ///< A slash follows the name of each storage.
-  int64_t size = 0;          ///< Not 0.
+  int64_t size = 0;
   /// Writes exactly `size` bytes.
   std::function<Status()> write;
+  /// Set, to 16 bytes, if it is not a stream but a storage.
+  std::string_view storage_class;
 };
 
 /// The program that a file names as its own.

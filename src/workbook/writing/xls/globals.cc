@@ -1,6 +1,5 @@
 #include "workbook/writing/xls/globals.h"
 
-#include "workbook/writing/unicode.h"
 #include "workbook/writing/xls/records.h"
 
 namespace rowferry::writing {
@@ -74,36 +73,23 @@ void AddStyles(Bytes& out, const Styles& styles) {
   AddRecord(out, Record::kStyle, Bytes().U16(kBuiltIn).U8(0).U8(0xFF));  // Normal.
 }
 
-/// `scope` is a sheet counted from 1, or 0 for the workbook.
-void AddName(Bytes& out, std::string_view name, uint16_t flags, size_t scope, size_t sheet,
-             const CellRange& range) {
-  constexpr uint8_t kPtgArea3d = 0x3B;
-  Bytes formula = Bytes().U8(kPtgArea3d).U16(sheet);
-  formula.U16(range.first.row - 1).U16(range.last.row - 1);
-  formula.U16(range.first.column).U16(range.last.column);
-  Bytes body = Bytes().U16(flags).U8(0).U8(CountUnits(name)).U16(formula.size()).U16(0).U16(scope);
-  AddRecord(out, Record::kLbl, body.Fill(4).Raw(StringWithoutCount(name)).Raw(formula));
-}
-
-void AddNames(Bytes& out, std::span<const XlsSheet> sheets) {
-  constexpr std::string_view kFilterDatabase = "\x0D";
-  constexpr uint16_t kHiddenAndBuiltIn = 0x0021;
-  constexpr uint16_t kThisWorkbook = 0x0401;
-  Bytes names;
-  Bytes references = Bytes().U16(sheets.size());
-  for (size_t i = 0; i < sheets.size(); ++i) {
-    const XlsSheet& sheet = sheets[i];
-    references.U16(0).U16(i).U16(i);
-    if (sheet.filter) AddName(names, kFilterDatabase, kHiddenAndBuiltIn, i + 1, i, *sheet.filter);
-    if (!sheet.range_name.empty()) AddName(names, sheet.range_name, 0, 0, i, sheet.named_range);
-  }
-  if (names.size() == 0) return;
-  AddRecord(out, Record::kSupBook, Bytes().U16(sheets.size()).U16(kThisWorkbook));
-  AddRecord(out, Record::kExternSheet, references);
-  out.Raw(names);
-}
-
 }  // namespace
+
+void AddSheetNames(std::span<const XlsSheet> sheets, LinkTable& links) {
+  constexpr const char* kFilterDatabase = "\x0D";
+  constexpr uint16_t kHiddenAndBuiltIn = 0x0021;
+  links.tabs().clear();
+  for (int32_t tab = 0; const XlsSheet& sheet : sheets) {
+    links.tabs().push_back(sheet.name);
+    if (sheet.filter) {
+      links.AddRange(kFilterDatabase, kHiddenAndBuiltIn, tab, tab, *sheet.filter);
+    }
+    if (!sheet.range_name.empty()) {
+      links.AddRange(sheet.range_name, 0, -1, tab, sheet.named_range);
+    }
+    ++tab;
+  }
+}
 
 Bytes GlobalRecords(std::span<const XlsSheet> sheets, const Styles& styles,
                     int64_t first_sheet_offset) {
@@ -117,7 +103,6 @@ Bytes GlobalRecords(std::span<const XlsSheet> sheets, const Styles& styles,
     offset += sheet.head.size() + sheet.body_bytes;
   }
   AddRecord(out, Record::kCountry, Bytes().U16(1).U16(1));
-  AddNames(out, sheets);
   return out;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "workbook/writing/book_writer.h"
-#include "workbook/writing/bytes.h"
+#include "workbook/writing/xls/link_table.h"
 
 namespace rowferry::writing {
 
@@ -19,7 +19,10 @@ struct XlsSheet {
   int64_t body_bytes = 0;
 };
 
-/// The records of the workbook up to its drawing group. Their size does not depend on
+/// Adds the names of their filters and ranges.
+void AddSheetNames(std::span<const XlsSheet> sheets, LinkTable& links);
+
+/// The records of the workbook up to its links. Their size does not depend on
 /// `first_sheet_offset`.
 Bytes GlobalRecords(std::span<const XlsSheet> sheets, const Styles& styles,
                     int64_t first_sheet_offset);

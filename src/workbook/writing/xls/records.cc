@@ -55,4 +55,15 @@ Bytes LongString(std::string_view text) {
   return Bytes().U16(CountUnits(text)).Raw(StringWithoutCount(text));
 }
 
+uint8_t ErrorCodeOf(const Cell& cell) {
+  return std::ranges::find(kErrorValues, cell.text(), &ErrorValue::text)->binary_code;
+}
+
+Bytes ArrayItem(const Cell& value) {
+  if (value.kind == CellKind::kText) return Bytes().U8(0x02).Raw(LongString(value.text()));
+  if (value.kind == CellKind::kBool) return Bytes().U8(0x04).U64(value.number != 0 ? 1 : 0);
+  if (value.kind == CellKind::kError) return Bytes().U8(0x10).U64(ErrorCodeOf(value));
+  return Bytes().U8(0x01).F64(value.number);
+}
+
 }  // namespace rowferry::writing

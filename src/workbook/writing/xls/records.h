@@ -4,12 +4,14 @@
 #include <string_view>
 
 #include "workbook/writing/bytes.h"
+#include "workbook/writing/cell.h"
 
 // Names of records and their fields follow [MS-XLS].
 
 namespace rowferry::writing {
 
 enum class Record : uint16_t {
+  kFormula = 0x0006,
   kEof = 0x000A,
   kCalcPrecision = 0x000E,
   kProtect = 0x0012,
@@ -19,6 +21,7 @@ enum class Record : uint16_t {
   kWinProtect = 0x0019,
   kNote = 0x001C,
   kDate1904 = 0x0022,
+  kExternName = 0x0023,
   kFont = 0x0031,
   kContinue = 0x003C,
   kWindow1 = 0x003D,
@@ -26,6 +29,8 @@ enum class Record : uint16_t {
   kPane = 0x0041,
   kCodePage = 0x0042,
   kDefColWidth = 0x0055,
+  kXct = 0x0059,
+  kCrn = 0x005A,
   kWriteAccess = 0x005C,
   kObj = 0x005D,
   kColInfo = 0x007D,
@@ -55,6 +60,9 @@ enum class Record : uint16_t {
   kBlank = 0x0201,
   kNumber = 0x0203,
   kBoolErr = 0x0205,
+  kString = 0x0207,
+  kRow = 0x0208,
+  kArray = 0x0221,
   kDefaultRowHeight = 0x0225,
   kWindow2 = 0x023E,
   kRk = 0x027E,
@@ -89,5 +97,10 @@ std::u16string_view AddCharacters(Bytes& out, std::u16string_view text, size_t c
 Bytes StringWithoutCount(std::string_view text);
 Bytes ShortString(std::string_view text);
 Bytes LongString(std::string_view text);
+
+/// Of a cell that holds an error.
+uint8_t ErrorCodeOf(const Cell& cell);
+/// A value of a constant array or of a linked workbook.
+Bytes ArrayItem(const Cell& value);
 
 }  // namespace rowferry::writing

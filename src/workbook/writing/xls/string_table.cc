@@ -67,4 +67,12 @@ Status StringTable::MoveTo(arrow::io::OutputStream& out) {
   return later_records_.MoveTo(out);
 }
 
+Status StringTable::MoveContinuationTo(arrow::io::OutputStream& out) {
+  ARROW_RETURN_NOT_OK(CloseRecord());
+  Bytes first;
+  if (first_strings_.size() > 0) AddRecord(first, Record::kContinue, first_strings_);
+  ARROW_RETURN_NOT_OK(out.Write(first));
+  return later_records_.MoveTo(out);
+}
+
 }  // namespace rowferry::writing

@@ -12,14 +12,20 @@ namespace rowferry::writing {
 /// and stores any other string each time it comes.
 class StringTable {
  public:
-  StringTable(Context& context, int64_t memory_bytes)
-      : index_room_(memory_bytes / 2), later_records_(context, memory_bytes / 2) {}
+  /// It may go on after the `earlier` strings of a table that a file already has.
+  StringTable(Context& context, int64_t memory_bytes, uint32_t earlier = 0)
+      : index_room_(memory_bytes / 2),
+        strings_(earlier),
+        later_records_(context, memory_bytes / 2) {}
 
   Result<uint32_t> Add(std::string_view text);
 
   /// The size of its records.
   [[nodiscard]] int64_t size() const;
   Status MoveTo(arrow::io::OutputStream& out);
+  /// The records that go after those of the earlier strings.
+  Status MoveContinuationTo(arrow::io::OutputStream& out);
+  [[nodiscard]] uint32_t count() const { return strings_; }
 
  private:
   Status Store(std::string_view text);
@@ -29,7 +35,7 @@ class StringTable {
   TextStore indexed_texts_;
   int64_t index_room_;
   uint32_t uses_ = 0;
-  uint32_t strings_ = 0;
+  uint32_t strings_;
 
   /// The first record starts with the counts, so it is finished last.
   Bytes first_strings_;

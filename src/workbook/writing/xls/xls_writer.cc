@@ -2,15 +2,14 @@
 
 #include <arrow/io/interfaces.h>
 
-#include <algorithm>
-
 #include "workbook/protection/encryption/records.h"
 #include "workbook/writing/xls/compound_file.h"
 #include "workbook/writing/xls/drawings.h"
 #include "workbook/writing/xls/globals.h"
 #include "workbook/writing/xls/property_sets.h"
 #include "workbook/writing/xls/records.h"
-#include "workbook/writing/xls/string_table.h"
+#include "workbook/writing/xls/sheet_records.h"
+#include "workbook/writing/xls/tokens.h"
 
 namespace rowferry::writing {
 namespace {
@@ -18,47 +17,6 @@ namespace {
 // With the container's own tables, the file stays under 2 GiB.
 constexpr int64_t kMaxWorkbookBytes = 2'000'000'000;
 constexpr size_t kMaxSheets = 32'767;
-constexpr double kFirstIntegerPastRk = 1 << 29;
-
-Bytes SheetHead(const SheetLayout& sheet, const std::optional<CellRange>& filter) {
-  constexpr uint16_t kFifteenPoints = 300;
-  constexpr uint16_t kUsualOutlines = 0x04C1;
-  constexpr uint16_t kWidthIsSet = 0x0002;
-  Bytes out;
-  AddBof(out, Substream::kWorksheet);
-  AddRecord(out, Record::kDefaultRowHeight, Bytes().U16(0).U16(kFifteenPoints));
-  AddRecord(out, Record::kWsBool, Bytes().U16(kUsualOutlines));
-  AddRecord(out, Record::kDefColWidth, Bytes().U16(8));
-  for (const auto& [column, width] : sheet.widths) {
-    Bytes body = Bytes().U16(column).U16(column).U16(int64_t{width} * 256);
-    AddRecord(out, Record::kColInfo, body.U16(kFirstCellXf).U16(kWidthIsSet).U16(0));
-  }
-  if (filter) {
-    AddRecord(out, Record::kAutoFilterInfo,
-              Bytes().U16(filter->last.column - filter->first.column + 1));
-  }
-  const auto [first, last] = sheet.used.value_or(CellRange{.last = {.row = 0, .column = -1}});
-  AddRecord(out, Record::kDimensions,
-            Bytes().U32(first.row - 1).U32(last.row).U16(first.column).U16(last.column + 1).U16(0));
-  return out;
-}
-
-void AddView(Bytes& out, int32_t frozen_rows, bool selected) {
-  constexpr int kUsualView = 0x00B6;
-  constexpr int kFrozen = 0x0108;
-  constexpr int kSelected = 0x0600;
-  constexpr uint32_t kDefaultGridColor = 64;
-  constexpr uint16_t kBottomLeftPane = 2;
-  const int flags = kUsualView | (frozen_rows > 0 ? kFrozen : 0) | (selected ? kSelected : 0);
-  AddRecord(out, Record::kWindow2, Bytes().U16(flags).U32(0).U32(kDefaultGridColor).Fill(8));
-  if (frozen_rows == 0) return;
-  AddRecord(out, Record::kPane,
-            Bytes().U16(0).U16(frozen_rows).U16(frozen_rows).U16(0).U16(kBottomLeftPane));
-}
-
-uint8_t ErrorCode(std::string_view text) {
-  return std::ranges::find(kErrorValues, text, &ErrorValue::text)->binary_code;
-}
 
 class XlsWriter final : public BookWriter {
  public:
@@ -73,6 +31,13 @@ class XlsWriter final : public BookWriter {
 
   [[nodiscard]] BookLimits limits() const override { return kXlsLimits; }
 
+  Status ExpectFormulas(const std::vector<std::string>& sheets,
+                        const std::vector<WorkbookLink>& links) override {
+    links_.tabs() = sheets;
+    for (const WorkbookLink& link : links) links_.AddLink(link);
+    return Status::OK();
+  }
+
   Status AddRows(RowRun rows) override {
     CellAddress address = rows.first;
     for (size_t first = 0; first < rows.cells.size(); first += rows.columns, ++address.row) {
@@ -86,8 +51,10 @@ class XlsWriter final : public BookWriter {
   }
 
   Status AddRow(std::span<const PlacedCell> cells) override {
-    for (const PlacedCell& placed : cells)
-      ARROW_RETURN_NOT_OK(AddCell(placed.address, placed.cell));
+    for (const PlacedCell& placed : cells) {
+      ARROW_RETURN_NOT_OK(placed.formula.empty() ? AddCell(placed.address, placed.cell)
+                                                 : AddFormula(placed));
+    }
     return SpoolRecords();
   }
 
@@ -114,7 +81,8 @@ class XlsWriter final : public BookWriter {
   }
 
   Status Finish(const Styles& styles) override {
-    Bytes group;
+    AddSheetNames(sheets_, links_);
+    Bytes group = links_.Records();
     drawings_.AddGroup(group);
     Bytes end;
     AddRecord(end, Record::kEof);
@@ -139,28 +107,16 @@ class XlsWriter final : public BookWriter {
 
  private:
   Status AddCell(CellAddress address, const Cell& cell) {
-    const auto start = [&](Record type, size_t value_bytes) -> Bytes& {
-      const uint64_t row = address.row - 1;
-      const uint64_t column = address.column;
-      return StartRecord(records_, type, 6 + value_bytes)
-          .U32(row | column << 16)
-          .U16(kFirstCellXf + cell.style);
-    };
-    if (cell.kind == CellKind::kText) {
-      ARROW_ASSIGN_OR_RAISE(const uint32_t index, strings_.Add(cell.text()));
-      start(Record::kLabelSst, 4).U32(index);
-    } else if (cell.kind == CellKind::kError) {
-      start(Record::kBoolErr, 2).U8(ErrorCode(cell.text())).U8(1);
-    } else if (cell.kind == CellKind::kBool) {
-      start(Record::kBoolErr, 2).U8(cell.number != 0 ? 1 : 0).U8(0);
-    } else if (cell.kind == CellKind::kEmpty) {
-      start(Record::kBlank, 0);
-    } else if (cell.kind == CellKind::kInteger && std::abs(cell.number) < kFirstIntegerPastRk) {
-      constexpr uint64_t kIsInteger = 2;
-      start(Record::kRk, 4).U32(static_cast<int64_t>(cell.number) * 4 + kIsInteger);
-    } else {
-      start(Record::kNumber, 8).F64(cell.number);
-    }
+    return AddValueCell(records_, address, kFirstCellXf + cell.style, cell, strings_);
+  }
+
+  Status AddFormula(const PlacedCell& placed) {
+    const auto& [address, result, text] = placed;
+    const auto tab = static_cast<int32_t>(sheets_.size());
+    ARROW_ASSIGN_OR_RAISE(const Bytes tokens,
+                          At({.row = address.row, .sheet_column = address.column},
+                             CompileFormula(text, tab, /*is_array=*/false, links_)));
+    AddFormulaCell(records_, address, kFirstCellXf + result.style, result, tokens);
     return Status::OK();
   }
 
@@ -188,6 +144,7 @@ class XlsWriter final : public BookWriter {
   Context& context_;
   StringTable strings_;
   Drawings drawings_;
+  LinkTable links_;
   std::vector<XlsSheet> sheets_;
   int64_t head_bytes_ = 0;
   /// Of each sheet in turn, the records from its first cell on.

@@ -59,7 +59,7 @@ std::string PropertyElementsXml(const Properties& properties, bool core) {
 
 }  // namespace
 
-std::string WorkbookXml(std::span<const SheetEntry> sheets, bool calculate_on_load) {
+std::string WorkbookXml(std::span<const SheetEntry> sheets, size_t links, bool calculate_on_load) {
   std::string xml = fmt::format(
       R"({}<workbook xmlns="{}" xmlns:r="{}"><workbookPr/><bookViews>)"
       R"(<workbookView xWindow="0" yWindow="0" windowWidth="24000" windowHeight="14000"/>)"
@@ -69,7 +69,13 @@ std::string WorkbookXml(std::span<const SheetEntry> sheets, bool calculate_on_lo
     xml += fmt::format(R"(<sheet name="{0}" sheetId="{1}" r:id="rId{1}"/>)",
                        XmlAttribute(sheets[i].name), i + 1);
   }
-  return xml + fmt::format("</sheets>{}<calcPr{}/></workbook>", FilterNamesXml(sheets),
+  xml += "</sheets>";
+  if (links > 0) xml += "<externalReferences>";
+  for (size_t i = 1; i <= links; ++i) {
+    xml += fmt::format(R"(<externalReference r:id="rId{}"/>)", sheets.size() + i);
+  }
+  if (links > 0) xml += "</externalReferences>";
+  return xml + fmt::format("{}<calcPr{}/></workbook>", FilterNamesXml(sheets),
                            calculate_on_load ? R"( fullCalcOnLoad="1")" : "");
 }
 

@@ -15,8 +15,8 @@ struct SheetEntry {
   std::optional<CellRange> filter;
 };
 
-/// Refers to the sheets as its first relationships.
-std::string WorkbookXml(std::span<const SheetEntry> sheets, bool calculate_on_load);
+/// Refers to the sheets as its first relationships, and to the links as the next.
+std::string WorkbookXml(std::span<const SheetEntry> sheets, size_t links, bool calculate_on_load);
 std::string StylesXml(const Styles& styles);
 /// No cell uses it, but some readers expect the part.
 std::string EmptySharedStringsXml();

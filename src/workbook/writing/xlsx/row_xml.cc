@@ -56,11 +56,13 @@ char* PutCellStart(char* out, StyleId style, std::string_view letters, int32_t r
   return Put(out, "/>");
 }
 
-char* PutFormulaCellRest(char* out, const Cell& result, std::string_view formula) {
+/// `formula_xml` is a whole element.
+char* PutFormulaCellRest(char* out, const Cell& result, std::string_view formula_xml) {
   if (result.kind == CellKind::kBool) out = Put(out, R"( t="b")");
   if (result.kind == CellKind::kText) out = Put(out, R"( t="str")");
   if (result.kind == CellKind::kError) out = Put(out, R"( t="e")");
-  out = Put(PutText(Put(out, "><f>"), formula), "</f>");
+  out = Put(out, ">");
+  out += formula_xml.copy(out, formula_xml.size());
   if (result.kind != CellKind::kEmpty) {
     out = Put(out, "<v>");
     out = result.has_text() ? PutText(out, result.text()) : PutNumber(out, result.number);
@@ -109,16 +111,22 @@ Result<std::shared_ptr<arrow::Buffer>> RowsXml(const RowRun& rows, bool all_addr
   return arrow::SliceBuffer(xml, 0, out - start);
 }
 
+void AppendCellXml(CellAddress address, const Cell& cell, std::string_view formula_xml,
+                   std::string_view attributes, std::string& out) {
+  const size_t used = out.size();
+  const size_t room = RoomFor(cell) + formula_xml.size() + attributes.size();
+  out.resize_and_overwrite(used + room, [&](char* data, size_t) {
+    char* end = PutCellStart(data + used, cell.style, ColumnLetters(address.column), address.row);
+    end += attributes.copy(end, attributes.size());
+    end = formula_xml.empty() ? PutCellRest(end, cell) : PutFormulaCellRest(end, cell, formula_xml);
+    return end - data;
+  });
+}
+
 void AppendRowXml(std::span<const PlacedCell> cells, std::string& out) {
   out += fmt::format(R"(<row r="{}">)", cells.front().address.row);
   for (const auto& [address, cell, formula] : cells) {
-    const size_t used = out.size();
-    const size_t room = RoomFor(cell) + formula.size() * kMaxEscapeGrowth;
-    out.resize_and_overwrite(used + room, [&](char* data, size_t) {
-      char* end = PutCellStart(data + used, cell.style, ColumnLetters(address.column), address.row);
-      end = formula.empty() ? PutCellRest(end, cell) : PutFormulaCellRest(end, cell, formula);
-      return end - data;
-    });
+    AppendCellXml(address, cell, formula.empty() ? "" : "<f>" + XmlText(formula) + "</f>", "", out);
   }
   out += "</row>";
 }

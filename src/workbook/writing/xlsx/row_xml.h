@@ -16,6 +16,10 @@ namespace rowferry::writing {
 /// has no address, as the standard allows: addresses cost about a third of the compressed size.
 Result<std::shared_ptr<arrow::Buffer>> RowsXml(const RowRun& rows, bool all_addresses);
 
+/// With a formula, which is a whole element, the cell is its result. Each of any further
+/// `attributes` follows a space.
+void AppendCellXml(CellAddress address, const Cell& cell, std::string_view formula_xml,
+                   std::string_view attributes, std::string& out);
 /// Appends one row element, with all addresses.
 void AppendRowXml(std::span<const PlacedCell> cells, std::string& out);
 

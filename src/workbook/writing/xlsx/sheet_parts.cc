@@ -47,6 +47,10 @@ std::string CommentBoxVml(const Comment& comment, size_t shape_id) {
 
 }  // namespace
 
+std::string OfficeType(std::string_view name) {
+  return fmt::format("application/vnd.openxmlformats-officedocument.{}+xml", name);
+}
+
 std::string SheetHeadXml(const SheetLayout& sheet, bool is_first) {
   std::string xml =
       fmt::format(R"({}<worksheet xmlns="{}" xmlns:r="{}"><dimension ref="{}"/>{})"

@@ -7,6 +7,9 @@
 
 namespace rowferry::writing {
 
+/// The content type of a part, such as spreadsheetml.table.
+std::string OfficeType(std::string_view name);
+
 /// What comes before and after the rows in a sheet's part. The tail refers to the sheet's table as
 /// its first relationship, and to the drawing of its comments as its last.
 std::string SheetHeadXml(const SheetLayout& sheet, bool is_first);

@@ -6,6 +6,7 @@
 #include "workbook/protection/encryption/package.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/xlsx/book_parts.h"
+#include "workbook/writing/xlsx/link_parts.h"
 #include "workbook/writing/xlsx/row_xml.h"
 #include "workbook/writing/xlsx/sheet_parts.h"
 #include "workbook/writing/xlsx/xml_text.h"
@@ -17,10 +18,6 @@ namespace {
 constexpr size_t kLooseRowBytes = size_t{1} << 20;
 // A block's cells, its XML and room for the deflated XML.
 constexpr int64_t kTaskBytes = int64_t{4} << 20;
-
-std::string OfficeType(std::string_view name) {
-  return fmt::format("application/vnd.openxmlformats-officedocument.{}+xml", name);
-}
 
 std::string OfficeRelationship(std::string_view name) {
   return fmt::format("{}/{}", kRelationshipNamespace, name);
@@ -62,6 +59,12 @@ class XlsxWriter final : public BookWriter {
 
   [[nodiscard]] BookLimits limits() const override { return kXlsxLimits; }
 
+  Status ExpectFormulas(const std::vector<std::string>& /*sheets*/,
+                        const std::vector<WorkbookLink>& links) override {
+    links_ = links;
+    return Status::OK();
+  }
+
   Status AddRows(RowRun rows) override {
     ARROW_RETURN_NOT_OK(SubmitLooseRows());
     pieces_.Push([this, rows = std::move(rows)]() mutable -> Result<DeflatedPiece> {
@@ -97,10 +100,11 @@ class XlsxWriter final : public BookWriter {
     for (size_t i = 1; i <= sheets_.size(); ++i) {
       related.Add(OfficeRelationship("worksheet"), fmt::format("worksheets/sheet{}.xml", i));
     }
+    ARROW_RETURN_NOT_OK(WriteLinks(related));
     related.Add(OfficeRelationship("styles"), "styles.xml");
     related.Add(OfficeRelationship("sharedStrings"), "sharedStrings.xml");
     ARROW_RETURN_NOT_OK(AddPart("xl/workbook.xml", OfficeType("spreadsheetml.sheet.main"),
-                                WorkbookXml(sheets_, lacks_results_)));
+                                WorkbookXml(sheets_, links_.size(), lacks_results_)));
     ARROW_RETURN_NOT_OK(zip_.Add("xl/_rels/workbook.xml.rels", related.Xml()));
     ARROW_RETURN_NOT_OK(
         AddPart("xl/styles.xml", OfficeType("spreadsheetml.styles"), StylesXml(styles)));
@@ -188,6 +192,18 @@ class XlsxWriter final : public BookWriter {
     return zip_.Add("xl/" + boxes, CommentBoxesVml(comments, first_block));
   }
 
+  Status WriteLinks(Relationships& related) {
+    for (size_t number = 1; const WorkbookLink& link : links_) {
+      const std::string name = fmt::format("externalLink{}.xml", number++);
+      related.Add(OfficeRelationship("externalLink"), "externalLinks/" + name);
+      ARROW_RETURN_NOT_OK(AddPart("xl/externalLinks/" + name,
+                                  OfficeType("spreadsheetml.externalLink"), LinkXml(link)));
+      ARROW_RETURN_NOT_OK(
+          zip_.Add("xl/externalLinks/_rels/" + name + ".rels", LinkRelationshipsXml(link)));
+    }
+    return Status::OK();
+  }
+
   [[nodiscard]] std::string ContentTypesXml() const {
     constexpr std::string_view kVml =
         R"(<Default Extension="vml" )"
@@ -208,6 +224,7 @@ class XlsxWriter final : public BookWriter {
   ZipWriter zip_;
   std::string overrides_;
   std::vector<SheetEntry> sheets_;
+  std::vector<WorkbookLink> links_;
   size_t tables_ = 0;
   size_t drawings_ = 0;
   size_t next_shape_block_ = 1;

@@ -12,7 +12,7 @@
 namespace rowferry::writing {
 
 inline constexpr BookLimits kXlsxLimits{
-    .format = "xlsx", .rows = kSheetRows, .columns = kSheetColumns, .formulas = true};
+    .format = "xlsx", .rows = kSheetRows, .columns = kSheetColumns};
 
 /// Rows are serialised and deflated in parallel, and wait in a spool until the sheet's layout,
 /// which precedes them in the file, is known.

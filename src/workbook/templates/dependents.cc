@@ -1,0 +1,85 @@
+#include "workbook/templates/dependents.h"
+
+#include <algorithm>
+
+#include "workbook/formula/letters.h"
+#include "workbook/templates/scan.h"
+
+namespace rowferry::writing {
+namespace {
+
+using formula::Node;
+
+/// What a formula reads if its text does not tell.
+constexpr const char* kAnything = "*";
+
+std::string SheetKey(std::string_view name) { return '!' + formula::Folded(name); }
+std::string NameKeyOf(std::string_view name) {
+  return '=' + formula::Folded(formula::BareName(name));
+}
+
+}  // namespace
+
+Result<Dependents> Dependents::Of(Workbook& workbook, const FormulaFacts& facts) {
+  Dependents all;
+  const std::vector<SheetInfo>& sheets = workbook.sheets();
+  for (const NameDefinition& name : facts.names) {
+    all.NoteFormula(NameKeyOf(name.name), name.formula, sheets);
+  }
+  for (const TableDefinition& table : facts.tables) {
+    all.readers_[SheetKey(sheets[table.sheet].name)].insert(NameKeyOf(table.name));
+  }
+  for (size_t sheet = 0; sheet < sheets.size(); ++sheet) {
+    const std::string key = SheetKey(sheets[sheet].name);
+    ARROW_RETURN_NOT_OK(ScanSheet(workbook, sheet, [&](const rowferry::CellBlock& block) {
+      for (const CellDetail& detail : block.details) {
+        if (!detail.formula.empty()) all.NoteFormula(key, detail.formula, sheets);
+      }
+      return true;
+    }));
+  }
+  return all;
+}
+
+void Dependents::NoteFormula(const std::string& owner, std::string_view text,
+                             const std::vector<SheetInfo>& sheets) {
+  with_formulas_.insert(owner);
+  if (!parsed_.Parse(text).ok()) return;
+  for (const formula::Prefix& prefix : parsed_.prefixes) {
+    if (!prefix.book.empty() && prefix.book != "0") continue;
+    const std::string first = SheetKey(prefix.first_sheet);
+    readers_[first].insert(owner);
+    if (prefix.last_sheet.empty()) continue;
+    const std::string last = SheetKey(prefix.last_sheet);
+    bool is_between = false;
+    for (const SheetInfo& sheet : sheets) {
+      const std::string key = SheetKey(sheet.name);
+      if (is_between || key == last) readers_[key].insert(owner);
+      is_between = is_between != ((key == first) != (key == last));
+    }
+  }
+  for (const Node& node : parsed_.nodes) {
+    if (node.text == Node::kNone || node.kind == formula::NodeKind::kText) continue;
+    const std::string key = NameKeyOf(parsed_.texts[node.text]);
+    readers_[key == NameKeyOf("INDIRECT") ? kAnything : key].insert(owner);
+  }
+}
+
+void Dependents::NoteChange(std::string_view sheet, bool has_new_formulas) {
+  if (has_new_formulas) with_formulas_.insert(SheetKey(sheet));
+  for (std::vector<std::string> pending{SheetKey(sheet), kAnything}; !pending.empty();) {
+    const std::string key = std::move(pending.back());
+    pending.pop_back();
+    if (changed_.insert(key).second) std::ranges::copy(readers_[key], std::back_inserter(pending));
+  }
+}
+
+bool Dependents::HasSheet(std::string_view name) const { return changed_.contains(SheetKey(name)); }
+
+bool Dependents::HasName(std::string_view name) const { return changed_.contains(NameKeyOf(name)); }
+
+bool Dependents::NeedsResults(std::string_view sheet) const {
+  return HasSheet(sheet) && with_formulas_.contains(SheetKey(sheet));
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "workbook/formula/syntax.h"
+#include "workbook/formula_facts.h"
+#include "workbook/workbook.h"
+
+namespace rowferry::writing {
+
+/// Which sheets and names of a workbook depend on the sheets that change. All others stay as they
+/// are, down to their bytes.
+class Dependents {
+ public:
+  static Result<Dependents> Of(Workbook& workbook, const FormulaFacts& facts);
+
+  /// `has_new_formulas` says whether any were put into it.
+  void NoteChange(std::string_view sheet, bool has_new_formulas);
+
+  [[nodiscard]] bool HasSheet(std::string_view name) const;
+  /// Or table.
+  [[nodiscard]] bool HasName(std::string_view name) const;
+  /// Whether it is among them, and has formulas.
+  [[nodiscard]] bool NeedsResults(std::string_view sheet) const;
+
+ private:
+  void NoteFormula(const std::string& owner, std::string_view text,
+                   const std::vector<SheetInfo>& sheets);
+
+  // Sheets and names are told apart by a first character.
+  std::map<std::string, std::set<std::string>> readers_;
+  std::set<std::string> with_formulas_;
+  std::set<std::string> changed_;
+  formula::Formula parsed_;
+};
+
+}  // namespace rowferry::writing

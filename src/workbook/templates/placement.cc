@@ -1,0 +1,430 @@
+#include "workbook/templates/placement.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/columns.h"
+#include "core/common_options.h"
+#include "core/text.h"
+#include "workbook/formula/letters.h"
+#include "workbook/formula_facts.h"
+#include "workbook/templates/scan.h"
+#include "workbook/writing/names.h"
+#include "workbook/writing/options.h"
+
+namespace rowferry::writing {
+namespace {
+
+using formula::SameLetters;
+using Kind = Placement::Kind;
+
+bool Overlap(const CellRange& a, const CellRange& b) {
+  return a.first.row <= b.last.row && b.first.row <= a.last.row &&
+         a.first.column <= b.last.column && b.first.column <= a.last.column;
+}
+
+bool NamesSheets(const Options& options) {
+  return options.Has(kOutSheet) || options.Flag(kOutSheetPerSource) || options.Flag(kOutCells);
+}
+
+Error UnknownRange(const std::string& name, std::span<const NamedRange> ranges) {
+  std::vector<std::string> names;
+  for (const NamedRange& range : ranges) names.push_back(range.name);
+  return UsageError("--out-table: the template has no table or named range {}", Quoted(name))
+      .Remedy(names.empty() ? "name a sheet for a new table with --out-sheet"
+                            : Suggest(name, names));
+}
+
+/// For each name, its place in a header or -1.
+std::vector<int> Match(std::span<const std::string> names, std::span<const std::string> header) {
+  std::vector<int> places;
+  for (const std::string& name : names) places.push_back(FindColumn(header, name, "").ValueOr(-1));
+  return places;
+}
+
+bool AnyMatches(std::span<const std::string> names, std::span<const std::string> header) {
+  return std::ranges::any_of(Match(names, header), [](int place) { return place >= 0; });
+}
+
+/// What a sheet holds in and below some data.
+struct Survey {
+  CellAddress last{.row = 0};              ///< The last row and column that have a value.
+  std::map<int32_t, int32_t> first_below;  ///< By column, the first row with one.
+  std::map<int32_t, CellDetail> formulas;  ///< By column, the last of the data.
+  std::vector<CellRange> arrays;           ///< Of several cells.
+};
+
+Result<Survey> SurveySheet(Workbook& workbook, size_t sheet, const CellRange& data) {
+  Survey survey;
+  ARROW_RETURN_NOT_OK(ScanSheet(workbook, sheet, [&](const rowferry::CellBlock& block) {
+    survey.last = {block.rows.back(), std::max(survey.last.column, block.columns.back().position)};
+    for (const CellDetail& detail : block.details) {
+      const CellAddress cell{detail.row, detail.column};
+      if (int64_t{detail.array_rows} * detail.array_columns > 1) {
+        survey.arrays.push_back(
+            {cell, {cell.row + detail.array_rows - 1, cell.column + detail.array_columns - 1}});
+      }
+      if (!detail.formula.empty() && data.Contains(cell) &&
+          (cell.row == data.first.row || survey.formulas.contains(cell.column))) {
+        survey.formulas[cell.column] = detail;
+      }
+    }
+    const size_t below = std::ranges::upper_bound(block.rows, data.last.row) - block.rows.begin();
+    for (const rowferry::CellColumn& column : block.columns) {
+      size_t row = below;
+      while (row < block.rows.size() && column.kind[row] == rowferry::CellKind::kEmpty) ++row;
+      if (row < block.rows.size()) survey.first_below.emplace(column.position, block.rows[row]);
+    }
+    return true;
+  }));
+  return survey;
+}
+
+class Placer {
+ public:
+  Placer(const SheetLayout& layout, Workbook& workbook, bool can_move, const BookLimits& limits,
+         Context& context)
+      : layout_(layout),
+        workbook_(workbook),
+        can_move_(can_move),
+        limits_(limits),
+        context_(context),
+        options_(context.options()) {}
+
+  Result<Placement> Run() && {
+    ARROW_ASSIGN_OR_RAISE(ranges_, workbook_.NamedRanges());
+    ARROW_ASSIGN_OR_RAISE(FormulaFacts facts, workbook_.FactsForFormulas());
+    tables_ = std::move(facts.tables);
+    const bool is_named = NamesSheets(options_) || (layout_.rows && layout_.rows->continues);
+    ChooseSheet(is_named ? layout_.name : FirstVisibleSheet(workbook_));
+    ARROW_ASSIGN_OR_RAISE(const NamedRange* range, ChooseRange(is_named));
+    if (range != nullptr) {
+      ChooseSheet(workbook_.sheets()[range->sheet].name);
+      ARROW_RETURN_NOT_OK(At({.sheet = placed_.sheet_name}, PlaceInRange(*range)));
+    } else {
+      ARROW_RETURN_NOT_OK(PlaceInSheet(is_named));
+    }
+    GuardHeaders();
+    return std::move(placed_);
+  }
+
+ private:
+  void ChooseSheet(const std::string& name) {
+    const std::vector<SheetInfo>& sheets = workbook_.sheets();
+    const auto found = std::ranges::find_if(
+        sheets, [&](const SheetInfo& sheet) { return SameLetters(sheet.name, name); });
+    placed_.sheet = found - sheets.begin();
+    placed_.sheet_name = found == sheets.end() ? name : found->name;
+  }
+
+  /// Null if the rows go to none.
+  Result<const NamedRange*> ChooseRange(bool is_named) {
+    if (!layout_.rows) return nullptr;
+    std::vector<const NamedRange*> tables;
+    const NamedRange* named = nullptr;
+    for (const NamedRange& range : ranges_) {
+      const bool is_here = range.sheet == placed_.sheet;
+      if (layout_.table && SameLetters(range.name, layout_.table->name) &&
+          (named == nullptr || is_here)) {
+        named = &range;
+      }
+      if (range.is_table && (is_here || (!is_named && !options_.Has(kOutStartCell)))) {
+        tables.push_back(&range);
+      }
+    }
+    if (named != nullptr) {
+      if (options_.Has(kOutStartCell) || (is_named && named->sheet != placed_.sheet)) {
+        return UsageError("--out-table {} already says where the rows go", Quoted(named->name))
+            .Remedy("leave out --out-start-cell and --out-sheet");
+      }
+      return named;
+    }
+    if (layout_.table && !tables.empty()) return UnknownRange(layout_.table->name, ranges_);
+    if (options_.Has(kOutStartCell)) {
+      std::erase_if(tables, [&](const NamedRange* table) {
+        const CellAddress first = table->range.first;
+        return layout_.rows->first !=
+               CellAddress{first.row + (table->has_header ? 1 : 0), first.column};
+      });
+    }
+    if (tables.empty()) return nullptr;
+    if (tables.size() > 1) {
+      return UsageError("the template has the tables {} and {}", Quoted(tables[0]->name),
+                        Quoted(tables[1]->name))
+          .Remedy("choose one with --out-table");
+    }
+    Note(fmt::format("the rows go to the template's table {}", Quoted(tables[0]->name)));
+    return tables[0];
+  }
+
+  void Note(const std::string& message) { context_.Say(Severity::kNote, message); }
+
+  [[nodiscard]] int32_t width() const { return static_cast<int32_t>(layout_.rows->columns.size()); }
+
+  void PlaceAt(CellAddress first_data_cell) {
+    placed_.first_row = first_data_cell.row;
+    placed_.columns.resize(width());
+    std::ranges::iota(placed_.columns, first_data_cell.column);
+  }
+
+  Status PlaceInSheet(bool is_named) {
+    placed_.adds_table = layout_.table.has_value();
+    placed_.writes_header = options_.Flag(kOutHeader);
+    if (layout_.rows) PlaceAt(layout_.rows->first);
+    if (placed_.sheet == workbook_.sheets().size()) {
+      placed_.kind = Kind::kNewSheet;
+      Note(fmt::format("the sheet {} is added to the template", Quoted(placed_.sheet_name)));
+      return Status::OK();
+    }
+    ARROW_ASSIGN_OR_RAISE(const Survey survey, SurveySheet(workbook_, placed_.sheet, {{0}, {0}}));
+    if (!layout_.rows || !is_named || options_.Has(kOutStartCell)) {
+      GuardArrays(survey);
+      return Status::OK();
+    }
+    placed_.kind = Kind::kWholeSheet;
+    Note(fmt::format("the cells of the template's sheet {} are replaced",
+                     Quoted(placed_.sheet_name)));
+    const int32_t right = std::max(survey.last.column, width() - 1);
+    placed_.resize = {
+        .sheet = placed_.sheet_name,
+        .data = {{placed_.first_row, 0}, {std::max(survey.last.row, placed_.first_row), right}},
+        .bottom = placed_.first_row + std::max(layout_.rows->count, 1) - 1,
+        .right = right};
+    ARROW_ASSIGN_OR_RAISE(const auto header, TextsOfRow(workbook_, placed_.sheet, 1, 0, right));
+    for (int32_t column = 0; column < width() && placed_.writes_header; ++column) {
+      if (!header[column].empty() &&
+          !SameLetters(Trim(header[column]), layout_.rows->columns[column])) {
+        placed_.foreign_columns.push_back(column);
+      }
+    }
+    return Status::OK();
+  }
+
+  Status PlaceInRange(const NamedRange& named) {
+    CellRange data = named.range;
+    const bool is_cell = !named.is_table && data.first == data.last;
+    // Unless it is asked for, a range gets no header, since a template has its own.
+    placed_.writes_header =
+        !named.is_table && options_.Flag(kOutHeader) && (is_cell || options_.Has(kOutHeader));
+    std::vector<std::string> header;
+    if (placed_.writes_header) {
+      ++data.first.row;
+    } else if (!is_cell) {
+      ARROW_ASSIGN_OR_RAISE(header, FindHeader(named, data));
+    }
+    PlaceAt(data.first);
+    ARROW_RETURN_NOT_OK(CheckRoom());
+    ARROW_ASSIGN_OR_RAISE(const Survey survey, SurveySheet(workbook_, placed_.sheet, data));
+    GuardArrays(survey);
+    if (is_cell) return Status::OK();
+    if (data.last.row >= limits_.rows) data.last.row = std::max(survey.last.row, data.first.row);
+    for (const CellRange& array : survey.arrays) {
+      if (!Overlap(array, data)) continue;
+      return DataError("{} holds a part of the array formula in {}", Quoted(named.name),
+                       array.ToString());
+    }
+    placed_.kind = Kind::kRange;
+    ARROW_RETURN_NOT_OK(MapColumns(named.name, data, header, survey));
+    ARROW_RETURN_NOT_OK(PlanResize(named, data, survey));
+    return TakeModels(survey);
+  }
+
+  /// Takes a header off `data`, if it has one.
+  Result<std::vector<std::string>> FindHeader(const NamedRange& named, CellRange& data) {
+    if (named.is_table && !named.has_header) return std::vector<std::string>();
+    for (const int32_t row : {data.first.row, data.first.row - 1}) {
+      ARROW_ASSIGN_OR_RAISE(auto texts, TextsOfRow(workbook_, placed_.sheet, row, data.first.column,
+                                                   data.last.column));
+      if (!named.is_table && !AnyMatches(layout_.rows->columns, texts)) continue;
+      data.first.row = row + 1;
+      return texts;
+    }
+    return std::vector<std::string>();
+  }
+
+  [[nodiscard]] Status CheckRoom() const {
+    if (int64_t{placed_.first_row} + layout_.rows->count - 1 <= limits_.rows &&
+        (placed_.columns.empty() || placed_.columns.back() < limits_.columns)) {
+      return Status::OK();
+    }
+    return DataError("{} of {} from row {} on do not fit in an {} sheet",
+                     Counted(layout_.rows->count, "row"), Counted(width(), "column"),
+                     placed_.first_row, limits_.format);
+  }
+
+  Status MapColumns(const std::string& range_name, const CellRange& data,
+                    std::span<const std::string> header, const Survey& survey) {
+    const std::vector<std::string>& names = layout_.rows->columns;
+    const int32_t room = data.last.column - data.first.column + 1;
+    std::vector<int> in_order;
+    const bool skips_formulas = width() <= room - std::ssize(survey.formulas);
+    for (int place = 0; place < room; ++place) {
+      if (!skips_formulas || !survey.formulas.contains(data.first.column + place))
+        in_order.push_back(place);
+    }
+    std::vector<int> places = Match(names, header);
+    for (size_t i = 0; i < places.size(); ++i) {
+      if (std::ranges::count(places, places[i]) > 1) places[i] = -1;
+    }
+    if (const auto unknown = std::ranges::find(places, -1); unknown != places.end()) {
+      bool goes_in_order = header.empty() ? width() <= room : in_order.size() == names.size();
+      for (size_t i = 0; i < places.size() && goes_in_order; ++i) {
+        goes_in_order = places[i] < 0 || places[i] == in_order[i];
+      }
+      const std::string& name = names[unknown - places.begin()];
+      if (!goes_in_order) {
+        return DataError("{} has no column for {}", Quoted(range_name), Quoted(name))
+            .Remedy(fmt::format("it has {}; use --rename or --columns",
+                                header.empty() ? Counted(room, "column") : QuotedList(header)));
+      }
+      if (!header.empty()) {
+        Note(fmt::format("{} has no column {}, so its columns are filled in their order",
+                         Quoted(range_name), Quoted(name)));
+      }
+      places.assign(in_order.begin(), in_order.begin() + width());
+    }
+    for (size_t i = 0; i < places.size(); ++i) placed_.columns[i] = data.first.column + places[i];
+    for (int place = 0; place < std::ssize(header); ++place) {
+      if (header[place].empty() || std::ranges::contains(places, place) ||
+          survey.formulas.contains(data.first.column + place)) {
+        continue;
+      }
+      context_.Say(Severity::kWarning, fmt::format("the column {} of {} is left empty",
+                                                   Quoted(header[place]), Quoted(range_name)));
+    }
+    return Status::OK();
+  }
+
+  Status PlanResize(const NamedRange& named, const CellRange& data, const Survey& survey) {
+    placed_.resize = {.sheet = placed_.sheet_name,
+                      .data = data,
+                      .bottom = data.first.row + std::max(layout_.rows->count, 1) - 1,
+                      .left = data.first.column,
+                      .right = data.last.column};
+    Resize& resize = *placed_.resize;
+    if (resize.growth() == 0) return Status::OK();
+    if (can_move_) ARROW_RETURN_NOT_OK(WidenBand(survey, resize));
+    for (const auto& [column, row] : survey.first_below) {
+      if (column < resize.left || column > resize.right) continue;
+      resize.moves_rest = can_move_;
+      if (can_move_ || row > resize.bottom) continue;
+      return DataError("the rows reach a cell below {}, and cells of an {} template do not move",
+                       Quoted(named.name), limits_.format)
+          .At({.row = row, .sheet_column = column})
+          .Remedy("give the range more rows, or save the template as xlsx");
+    }
+    if (!can_move_ && resize.growth() > 0) {
+      context_.Say(
+          Severity::kWarning,
+          fmt::format("the rows run past the end of {}, which does not grow in an {} "
+                      "template: formulas and charts may miss {}",
+                      Quoted(named.name), limits_.format, Counted(resize.growth(), "row")));
+    }
+    return Status::OK();
+  }
+
+  /// A merge, an array or a table below the data moves whole.
+  Status WidenBand(const Survey& survey, Resize& resize) {
+    ARROW_ASSIGN_OR_RAISE(std::vector<CellRange> wholes, workbook_.MergedRanges(placed_.sheet));
+    std::ranges::copy(survey.arrays, std::back_inserter(wholes));
+    for (const TableDefinition& table : tables_) {
+      if (table.sheet == placed_.sheet) wholes.push_back(table.range);
+    }
+    for (bool is_widened = true; std::exchange(is_widened, false);) {
+      for (const CellRange& whole : wholes) {
+        if (!Overlap(whole, {{resize.data.last.row + 1, resize.left}, {INT32_MAX, resize.right}}))
+          continue;
+        if (whole.first.row <= resize.data.last.row && !Overlap(whole, resize.data)) {
+          return DataError("the cells below the data cannot move without tearing {} apart",
+                           whole.ToString())
+              .Remedy("move that range in the template");
+        }
+        is_widened =
+            is_widened || whole.first.column < resize.left || whole.last.column > resize.right;
+        resize.left = std::min(resize.left, whole.first.column);
+        resize.right = std::max(resize.right, whole.last.column);
+        resize.moves_rest = true;
+      }
+    }
+    return Status::OK();
+  }
+
+  Status TakeModels(const Survey& survey) {
+    for (const auto& [column, detail] : survey.formulas) {
+      if (std::ranges::contains(placed_.columns, column)) continue;
+      Placement::Model& model = placed_.formulas[column];
+      model.row = detail.row;
+      model.is_array = detail.array_rows > 0;
+      if (const Status parsed = model.tree.Parse(detail.formula); !parsed.ok()) {
+        return DataError("the formula cannot be copied to new rows: {}", Error::From(parsed).cause)
+            .At({.row = detail.row, .sheet_column = column});
+      }
+      if (can_move_) {
+        placed_.resize->Apply(model.tree,
+                              {.is_on_sheet = true, .cell = CellAddress{detail.row, column}});
+      }
+    }
+    return Status::OK();
+  }
+
+  void GuardArrays(const Survey& survey) {
+    for (const CellRange& array : survey.arrays) {
+      placed_.guards.push_back({array, "a part of the array formula in " + array.ToString()});
+    }
+  }
+
+  /// Excel offers to repair a table whose header differs from its definition.
+  void GuardHeaders() {
+    for (const TableDefinition& table : tables_) {
+      if (table.sheet != placed_.sheet || !table.has_header) continue;
+      for (CellAddress cell = table.range.first; const std::string& name : table.columns) {
+        placed_.guards.push_back(
+            {{cell, cell}, "a header of the table " + Quoted(table.name), name});
+        ++cell.column;
+      }
+    }
+    // A range does not overwrite the cells below it, but moves them.
+    if (placed_.kind != Kind::kRange) return;
+    std::erase_if(placed_.guards, [&](const Placement::Guard& guard) {
+      return guard.range.first.row > placed_.resize->data.last.row;
+    });
+  }
+
+  const SheetLayout& layout_;
+  Workbook& workbook_;
+  bool can_move_;
+  const BookLimits& limits_;
+  Context& context_;
+  const Options& options_;
+  std::vector<NamedRange> ranges_;
+  std::vector<TableDefinition> tables_;
+  Placement placed_;
+};
+
+}  // namespace
+
+Result<Placement> PlaceSheet(const SheetLayout& layout, Workbook& workbook, bool can_move,
+                             const BookLimits& limits, Context& context) {
+  return Placer(layout, workbook, can_move, limits, context).Run();
+}
+
+Status CheckTargets(Workbook& workbook, const Options& options) {
+  if (NamesSheets(options)) return Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const std::vector<NamedRange> ranges, workbook.NamedRanges());
+  NameSet seen;
+  for (const std::string& name : options.List(kOutTable)) {
+    if (std::ranges::none_of(ranges,
+                             [&](const NamedRange& r) { return SameLetters(r.name, name); })) {
+      return UnknownRange(name, ranges);
+    }
+    if (!seen.Claim(name)) return UsageError("--out-table gives the name {} twice", Quoted(name));
+  }
+  return Status::OK();
+}
+
+std::string FirstVisibleSheet(const Workbook& workbook) {
+  const auto found = std::ranges::find(workbook.sheets(), false, &SheetInfo::hidden);
+  return found == workbook.sheets().end() ? std::string(kDefaultSheetName) : found->name;
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workbook/templates/resize.h"
+#include "workbook/workbook.h"
+#include "workbook/writing/book_writer.h"
+
+namespace rowferry::writing {
+
+/// Where one sheet of a draft goes in a template.
+struct Placement {
+  enum class Kind : uint8_t {
+    kCells,  ///< They overwrite what is there, and nothing moves.
+    kRange,  ///< A table or a named range.
+    kWholeSheet,
+    kNewSheet,
+  };
+
+  /// The last formula of a column that the template calculates.
+  struct Model {
+    formula::Formula tree;
+    int32_t row = 1;
+    bool is_array = false;
+  };
+
+  /// Cells that must not be overwritten, unless with the same text.
+  struct Guard {
+    CellRange range;
+    std::string what;
+    std::optional<std::string> text;
+  };
+
+  Kind kind = Kind::kCells;
+  size_t sheet = 0;
+  std::string sheet_name;
+  bool adds_table = false;
+
+  // The rest, up to the guards, is for a table.
+  int32_t first_row = 1;  ///< Of its data.
+  bool writes_header = false;
+  std::vector<int32_t> columns;  ///< By the source's columns.
+  /// For a range or a whole sheet. Its growth may be 0.
+  std::optional<Resize> resize;
+  std::map<int32_t, Model> formulas;  ///< By column.
+  /// Of a whole sheet: those that had another header, so that their styles mean nothing now.
+  std::vector<int32_t> foreign_columns;
+
+  std::vector<Guard> guards;
+};
+
+/// Unless cells `can_move`, a range gets more rows only where the sheet is empty.
+Result<Placement> PlaceSheet(const SheetLayout& layout, Workbook& workbook, bool can_move,
+                             const BookLimits& limits, Context& context);
+
+/// Finds a wrong --out-table before any row is read.
+Status CheckTargets(Workbook& workbook, const Options& options);
+
+/// Where cells go that name no sheet.
+std::string FirstVisibleSheet(const Workbook& workbook);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,239 @@
+#include "workbook/templates/template_writer.h"
+
+#include "core/common_options.h"
+#include "core/text.h"
+#include "workbook/compound/compound_file.h"
+#include "workbook/formula/reading/calculation.h"
+#include "workbook/protection/access.h"
+#include "workbook/templates/dependents.h"
+#include "workbook/templates/sheet_filler.h"
+#include "workbook/templates/xls/xls_document.h"
+#include "workbook/templates/xlsx/xlsx_document.h"
+#include "workbook/writing/formulas/results.h"
+#include "workbook/writing/options.h"
+#include "workbook/writing/xls/xls_writer.h"
+#include "workbook/writing/xlsx/xlsx_writer.h"
+#include "workbook/xls/xls_workbook.h"
+
+namespace rowferry::writing {
+namespace {
+
+/// Puts a finished draft into one copy of a template.
+class Filler {
+ public:
+  Filler(Document& document, Draft& draft, const Styles& styles, Dependents dependents,
+         Context& context)
+      : document_(document),
+        draft_(draft),
+        styles_(styles),
+        dependents_(std::move(dependents)),
+        context_(context) {}
+
+  Status Run(const std::string& destination) {
+    for (const Draft::Sheet& sheet : draft_.sheets()) ARROW_RETURN_NOT_OK(Fill(sheet));
+    return Recalculate(destination);
+  }
+
+ private:
+  Status Fill(const Draft::Sheet& sheet) {
+    const SheetLayout& layout = sheet.layout;
+    if (layout.rows && layout.rows->continues && !may_continue_) {
+      return DataError("the rows do not fit in one {} sheet", draft_.limits().format)
+          .Remedy("split them with --max-rows-per-file");
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto workbook, document_.Read());
+    ARROW_ASSIGN_OR_RAISE(const Placement placed, PlaceSheet(layout, *workbook, document_.resizes(),
+                                                             draft_.limits(), context_));
+    may_continue_ = placed.kind >= Placement::Kind::kWholeSheet;
+    std::vector<formula::Formula> formulas;
+    if (layout.rows) {
+      ARROW_ASSIGN_OR_RAISE(formulas, FormulasOfColumns(*layout.rows, placed.columns,
+                                                        placed.first_row, draft_.links()));
+    }
+    for (const WorkbookLink& link : draft_.links().added().subspan(added_links_)) {
+      ARROW_RETURN_NOT_OK(document_.AddLink(link));
+      ++added_links_;
+    }
+    dependents_.NoteChange(placed.sheet_name, sheet.has_cell_formulas || !formulas.empty());
+    ARROW_RETURN_NOT_OK(Prepare(placed, layout, workbook->sheets()));
+    ARROW_ASSIGN_OR_RAISE(const std::vector<StyleFormat> formats, workbook->Styles());
+    StyleChooser chooser(document_, formats, styles_, context_.options());
+    DraftRows rows(draft_, sheet, formulas);
+    const Filling filling{
+        placed, layout, rows, chooser, workbook->date_system(), draft_.limits().rows};
+    ARROW_RETURN_NOT_OK(At({.sheet = placed.sheet_name}, FillSheet(document_, filling, context_)));
+    return placed.adds_table ? document_.AddTable(placed.sheet, *layout.table) : Status::OK();
+  }
+
+  /// Adds the sheet, or adapts what refers to its cells.
+  Status Prepare(const Placement& placed, const SheetLayout& layout,
+                 const std::vector<SheetInfo>& sheets) {
+    if (placed.kind == Placement::Kind::kNewSheet) return document_.AddSheet(layout);
+    if (!placed.resize || placed.resize->growth() == 0 || !document_.resizes()) return Status::OK();
+    std::vector<size_t> referring;
+    for (size_t sheet = 0; sheet < sheets.size(); ++sheet) {
+      if (dependents_.HasSheet(sheets[sheet].name)) referring.push_back(sheet);
+    }
+    return document_.Follow(*placed.resize, referring);
+  }
+
+  Status Recalculate(const std::string& destination) {
+    ARROW_ASSIGN_OR_RAISE(const auto workbook, document_.Read());
+    const std::vector<SheetInfo>& sheets = workbook->sheets();
+    formula::FaultReport report;
+    formula::Calculation::Request request{.path = destination, .due = formula::Due::kAll};
+    ARROW_ASSIGN_OR_RAISE(request.links, LinkPolicyOf(context_.options()));
+    ARROW_ASSIGN_OR_RAISE(request.settings, formula::SettingsOf(workbook->date_system(), context_));
+    request.on_fault = [&, opens = request.links.opens](const formula::Fault& fault) {
+      ReportFault(fault, sheets[fault.sheet].name, opens, report);
+      return Status::OK();
+    };
+    ARROW_ASSIGN_OR_RAISE(const auto calculation,
+                          formula::Calculation::Make(*workbook, std::move(request), context_));
+    for (int32_t sheet = 0; sheet < std::ssize(sheets); ++sheet) {
+      if (!dependents_.NeedsResults(sheets[sheet].name)) continue;
+      ARROW_RETURN_NOT_OK(calculation->calculator().CalculateSheet(sheet));
+      ARROW_RETURN_NOT_OK(StoreResults(sheet, calculation->book().sheets()[sheet]));
+    }
+    ARROW_RETURN_NOT_OK(document_.MarkStale(dependents_, !report.empty()));
+    report.Say(context_);
+    return Status::OK();
+  }
+
+  Status StoreResults(size_t sheet, const formula::Sheet& results) {
+    ARROW_ASSIGN_OR_RAISE(const auto editor, document_.Edit(sheet));
+    ARROW_ASSIGN_OR_RAISE(const auto rows, editor->ReadRows());
+    while (true) {
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      ARROW_ASSIGN_OR_RAISE(std::optional<SheetRow> row, rows->Next());
+      if (!row) return editor->Finish({});
+      for (RowCell& cell : row->cells) {
+        if (const std::optional<Cell> result = ResultAt(results, {row->number, cell.column})) {
+          cell.state = RowCell::State::kRecalculated;
+          cell.value = *result;
+        }
+      }
+      ARROW_RETURN_NOT_OK(editor->Put(*row));
+    }
+  }
+
+  Document& document_;
+  Draft& draft_;
+  const Styles& styles_;
+  Dependents dependents_;
+  Context& context_;
+  size_t added_links_ = 0;
+  bool may_continue_ = false;
+};
+
+class TemplateFile final : public Template {
+ public:
+  TemplateFile(std::string_view format, std::string destination, protection::Measures measures,
+               Context& context)
+      : format_(format),
+        limits_(format == kXlsLimits.format ? kXlsLimits : kXlsxLimits),
+        place_{.location = context.options().Text(kOutTemplate)},
+        destination_(std::move(destination)),
+        measures_(std::move(measures)),
+        context_(context) {}
+
+  Status Load() { return At(place_, Examine()); }
+
+  [[nodiscard]] const std::string& first_sheet() const override { return first_sheet_; }
+
+  [[nodiscard]] std::unique_ptr<BookWriter> MakeWriter(std::shared_ptr<arrow::io::OutputStream> out,
+                                                       int64_t memory_bytes) const override {
+    Draft::Use use = [this, out = std::move(out), memory_bytes](Draft& draft,
+                                                                const Styles& styles) {
+      ARROW_ASSIGN_OR_RAISE(const auto document, At(place_, OpenDocument(memory_bytes / 2)));
+      ARROW_RETURN_NOT_OK(
+          At(place_, Filler(*document, draft, styles, dependents_, context_).Run(destination_)));
+      return document->Save(out, measures_);
+    };
+    return std::make_unique<Draft>(limits_, LinkList(links_), std::move(use), memory_bytes / 2,
+                                   context_);
+  }
+
+ private:
+  Status Examine() {
+    ARROW_RETURN_NOT_OK(Unlock());
+    ARROW_ASSIGN_OR_RAISE(const auto document, OpenDocument(0));
+    ARROW_ASSIGN_OR_RAISE(const auto workbook, document->Read());
+    ARROW_RETURN_NOT_OK(CheckTargets(*workbook, context_.options()));
+    ARROW_ASSIGN_OR_RAISE(FormulaFacts facts, workbook->FactsForFormulas());
+    ARROW_ASSIGN_OR_RAISE(dependents_, Dependents::Of(*workbook, facts));
+    links_ = std::move(facts.links);
+    first_sheet_ = FirstVisibleSheet(*workbook);
+    return Status::OK();
+  }
+
+  Status Unlock() {
+    const Options& options = context_.options();
+    protection::Access access{.remedy = "pass --out-template-password"};
+    for (const Option* option : {&kOutPassword, &kOutTemplatePassword}) {
+      if (options.Has(*option)) access.password = options.Text(*option);
+    }
+    protection::Gate gate(place_.location, std::move(access), context_);
+    ARROW_ASSIGN_OR_RAISE(file_, InputFile::Make(place_.location, context_));
+    ARROW_ASSIGN_OR_RAISE(content_, file_->OpenRandomAccess());
+    ARROW_ASSIGN_OR_RAISE(const std::string head, file_->Head());
+    if (head.starts_with(kCompoundFileSignature)) {
+      ARROW_ASSIGN_OR_RAISE(container_, CompoundFile::Open(content_));
+      ARROW_ASSIGN_OR_RAISE(content_, gate.DecryptPackage(*container_));
+      if (content_) container_.reset();
+    } else if (!head.starts_with("PK")) {
+      return DataError("the template is not an xlsx, xlsm or xls workbook");
+    }
+    if (container_) {
+      if (XlsStreamName(*container_).empty()) return DataError("the template is not a workbook");
+      ARROW_ASSIGN_OR_RAISE(content_, container_->OpenStream(XlsStreamName(*container_)));
+      ARROW_ASSIGN_OR_RAISE(content_, gate.DecryptRecords(std::move(content_)));
+    }
+    if ((container_ != nullptr) != (format_ == kXlsLimits.format)) {
+      return UsageError("a filled template keeps its format, which is not {}", format_)
+          .Remedy(fmt::format("write {}", container_ ? "xls" : "xlsx or xlsm"));
+    }
+    ARROW_ASSIGN_OR_RAISE(const protection::Findings findings, std::move(gate).Finish());
+    if (!findings.encryption.empty() && !measures_.password) {
+      context_.Say(Severity::kWarning,
+                   "the template is encrypted, but its copy is not (see --out-password)");
+    }
+    return Status::OK();
+  }
+
+  [[nodiscard]] Result<std::unique_ptr<Document>> OpenDocument(int64_t memory_bytes) const {
+    if (container_) return OpenXlsDocument(*content_, *container_, place_.location, context_);
+    return OpenXlsxDocument(content_, format_ == "xlsm", memory_bytes, context_);
+  }
+
+  std::string format_;
+  BookLimits limits_;
+  Place place_;
+  std::string destination_;
+  protection::Measures measures_;
+  Context& context_;
+
+  std::shared_ptr<InputFile> file_;
+  protection::File content_;                 ///< A zip package, or the records of xls.
+  std::unique_ptr<CompoundFile> container_;  ///< Of xls.
+  Dependents dependents_;
+  std::vector<WorkbookLink> links_;
+  std::string first_sheet_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<const Template>> Template::Open(std::string_view format,
+                                                       const std::string& destination,
+                                                       const protection::Measures& measures,
+                                                       Context& context) {
+  if (context.options().Has(kOutProperty)) {
+    return UsageError("--out-property does not change the properties of a template")
+        .Remedy("set them in the template");
+  }
+  auto file = std::make_shared<TemplateFile>(format, destination, measures, context);
+  ARROW_RETURN_NOT_OK(file->Load());
+  return file;
+}
+
+}  // namespace rowferry::writing

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+#include <string>
+
+#include "core/context.h"
+#include "workbook/protection/measures.h"
+#include "workbook/writing/book_writer.h"
+
+namespace rowferry::writing {
+
+/// The workbook of --out-template, of which each file of a destination is a filled copy.
+class Template {
+ public:
+  /// Finds what is wrong with it, and with the options, before any row is read. `format` is xlsx,
+  /// xlsm or xls.
+  static Result<std::shared_ptr<const Template>> Open(std::string_view format,
+                                                      const std::string& destination,
+                                                      const protection::Measures& measures,
+                                                      Context& context);
+
+  virtual ~Template() = default;
+
+  [[nodiscard]] virtual const std::string& first_sheet() const = 0;
+  /// The template must outlive the writer.
+  [[nodiscard]] virtual std::unique_ptr<BookWriter> MakeWriter(
+      std::shared_ptr<arrow::io::OutputStream> out, int64_t memory_bytes) const = 0;
+};
+
+}  // namespace rowferry::writing

@@ -1,0 +1,224 @@
+#include "workbook/templates/xls/edited_globals.h"
+
+#include <algorithm>
+
+#include "workbook/writing/xls/records.h"
+#include "workbook/xls/records.h"
+
+namespace rowferry::writing {
+namespace {
+
+/// Those that the reader has no name for.
+enum MoreRecords : uint16_t {
+  kWasFilePass = 0x0000,
+  kFont = 0x0031,
+  kMsoDrawingGroup = 0x00EB,
+  kExtSst = 0x00FF,
+  kRrTabId = 0x013D,
+  kRecalcId = 0x01C1,
+  kHfPicture = 0x0866,
+  kXfCrc = 0x087C,
+  kNamePublish = 0x0893,
+  kNameCmt = 0x0894,
+  kNameFnGrp12 = 0x0899,
+  kLinksMark = 0xFFFF,
+};
+
+constexpr size_t kXfBytes = 20;
+constexpr size_t kFontBytes = 14;
+constexpr size_t kMostStyles = 4050;
+
+bool IsAmong(uint16_t id, std::initializer_list<uint16_t> ids) {
+  return std::ranges::contains(ids, id);
+}
+
+template <typename T>
+T Get(const std::string& body, size_t offset) {
+  return biff::FieldReader(body).Skip(offset).Read<T>();
+}
+
+template <typename T>
+void Set(std::string& body, size_t offset, T value) {
+  if (offset + sizeof value <= body.size()) std::memcpy(&body[offset], &value, sizeof value);
+}
+
+/// MsoCrc32Compute of [MS-OSHARED].
+uint32_t ExtendCrc(uint32_t crc, std::string_view bytes) {
+  for (const char byte : bytes) {
+    uint32_t entry = ((crc >> 24) ^ static_cast<uint8_t>(byte)) << 24;
+    for (int bit = 0; bit < 8; ++bit) entry = (entry << 1) ^ ((entry >> 31) != 0 ? 0xAF : 0);
+    crc = (crc << 8) ^ (entry & 0xFFFF);
+  }
+  return crc;
+}
+
+}  // namespace
+
+EditedGlobals::EditedGlobals(std::string_view records, biff::FormulaScope scope)
+    : links_(std::move(scope)) {
+  bool has_mark = false;
+  bool is_in_links = false;
+  uint16_t last = kWasFilePass;
+  for (biff::Record record; xls::TakeRecord(records, record);) {
+    const auto id = static_cast<uint16_t>(record.id);
+    if (id != xls::kContinue) {
+      last = id;
+      is_in_links =
+          IsAmong(id, {xls::kSupBook, xls::kExternName, xls::kXct, xls::kCrn, xls::kExternSheet,
+                       xls::kLbl, kNamePublish, kNameCmt, kNameFnGrp12});
+    }
+    const bool follows_links =
+        IsAmong(id, {kRecalcId, kHfPicture, kMsoDrawingGroup, xls::kSst, xls::kEof});
+    if (!has_mark && (is_in_links || (follows_links && Last(xls::kBoundSheet) > 0))) {
+      records_.push_back({kLinksMark});
+      has_mark = true;
+    }
+    if (id == xls::kEof && Last(xls::kSst) == 0)
+      records_.push_back({xls::kSst, std::string(8, '\0')});
+    if (is_in_links) {
+      TakeLinkRecord(id, {record.body.data() - xls::kRecordHeaderBytes, record.body.end()});
+    } else if (last != kWasFilePass && last != kExtSst) {  // That is an index of offsets.
+      records_.push_back({id, std::string(record.body)});
+    }
+  }
+  continued_ = nullptr;
+}
+
+void EditedGlobals::TakeLinkRecord(uint16_t id, std::string_view whole) {
+  if (id == xls::kSupBook) books_.emplace_back();
+  if (id == xls::kExternSheet) {
+    continued_ = nullptr;
+  } else if (id != xls::kContinue) {
+    const bool is_of_name = IsAmong(id, {xls::kLbl, kNamePublish, kNameCmt, kNameFnGrp12});
+    continued_ = is_of_name ? &names_ : (books_.empty() ? nullptr : &books_.back());
+  }
+  if (continued_ != nullptr) *continued_ += whole;
+}
+
+size_t EditedGlobals::Last(uint16_t id) const {
+  size_t index = records_.size() - (records_.empty() ? 0 : 1);
+  while (index > 0 && records_[index].id != id) --index;
+  return index;
+}
+
+std::string EditedGlobals::Nth(uint16_t id, size_t number) const {
+  for (const Stored& record : records_) {
+    if (record.id == id && number-- == 0) return record.body;
+  }
+  return "";
+}
+
+size_t EditedGlobals::Ensure(uint16_t id, const std::string& body) {
+  size_t number = 0;
+  for (const Stored& record : records_) {
+    if (record.id == id && record.body == body) return number;
+    if (record.id == id) ++number;
+  }
+  // Formats follow fonts.
+  const size_t last = number > 0 ? Last(id) : Last(kFont);
+  records_.insert(records_.begin() + static_cast<ptrdiff_t>(last) + 1, {id, body});
+  return number;
+}
+
+std::vector<uint32_t> EditedGlobals::SheetOffsets() const {
+  std::vector<uint32_t> offsets;
+  for (const auto& [id, body] : records_) {
+    if (id == xls::kBoundSheet) offsets.push_back(Get<uint32_t>(body, 0));
+  }
+  return offsets;
+}
+
+void EditedGlobals::AddTab(const std::string& name) {
+  Ensure(xls::kBoundSheet, std::string(Bytes().U32(0).U16(0).Raw(ShortString(name))));
+  links_.tabs().push_back(name);
+  if (Last(kRrTabId) == 0) return;
+  std::string& ids = records_[Last(kRrTabId)].body;
+  uint16_t highest = 0;
+  for (size_t at = 0; at < ids.size(); at += 2) highest = std::max(highest, Get<uint16_t>(ids, at));
+  ids += Bytes().U16(highest + 1);
+}
+
+uint16_t EditedGlobals::NumberOfFormat(const std::string& code) {
+  if (const std::optional<uint16_t> id = BuiltInFormatId(code)) return *id;
+  const std::string text(LongString(code));
+  uint16_t number = NumberFormats::kFirstCustomId;
+  for (const auto& [id, body] : records_) {
+    if (id != xls::kFormat || body.size() < 2) continue;
+    if (body.substr(2) == text) return Get<uint16_t>(body, 0);
+    number = std::max<uint16_t>(number, Get<uint16_t>(body, 0) + 1);
+  }
+  Ensure(xls::kFormat, std::string(Bytes().U16(number).Raw(text)));
+  return number;
+}
+
+Result<uint32_t> EditedGlobals::DeriveStyle(uint32_t base, const Style& change) {
+  // The fields of XF, and the bits that say which of them differ from the parent style's.
+  enum Field : size_t {
+    kFontField = 0,
+    kFormatField = 2,
+    kAlignField = 6,
+    kIndentField = 8,
+    kUsedField = 9
+  };
+  enum Used : uint8_t { kUsesFormat = 0x04, kUsesFont = 0x08, kUsesAlignment = 0x10 };
+  std::string style = Nth(xls::kXf, base);
+  if (style.size() < kXfBytes) return biff::Damaged("a cell has a style that it lacks");
+  if (!change.number_format.empty()) {
+    Set(style, kFormatField, NumberOfFormat(change.number_format));
+    style[kUsedField] |= kUsesFormat;
+  }
+  // There is no font 4.
+  const size_t old_font = Get<uint16_t>(style, kFontField);
+  if (std::string font = Nth(kFont, old_font - (old_font > 4 ? 1 : 0));
+      change.bold && font.size() >= kFontBytes) {
+    Set<uint16_t>(font, 6, 700);
+    const size_t number = Ensure(kFont, font);
+    Set(style, kFontField, static_cast<uint16_t>(number + (number >= 4 ? 1 : 0)));
+    style[kUsedField] |= kUsesFont;
+  }
+  if (change.right) {
+    style[kAlignField] = static_cast<char>((style[kAlignField] & ~0x07) | 0x03);
+    style[kIndentField] = static_cast<char>((style[kIndentField] & ~0x0F) | kButtonIndent);
+    style[kUsedField] |= kUsesAlignment;
+  }
+  const size_t before = records_.size();
+  const size_t number = Ensure(xls::kXf, style);
+  if (records_.size() == before) return number;
+  if (number >= kMostStyles) return DataError("the template has no room for another style");
+  // Unless this checksum holds, Excel drops the theme colours of all styles.
+  if (Last(kXfCrc) > 0) {
+    std::string& check = records_[Last(kXfCrc)].body;
+    Set(check, 14, static_cast<uint16_t>(Get<uint16_t>(check, 14) + 1));
+    Set(check, 16, ExtendCrc(Get<uint32_t>(check, 16), style));
+  }
+  return number;
+}
+
+void EditedGlobals::AddStrings(std::string_view records, uint32_t count) {
+  auto place = records_.begin() + static_cast<ptrdiff_t>(Last(xls::kSst));
+  for (const size_t total : {0, 4})
+    Set(place->body, total, Get<uint32_t>(place->body, total) + count);
+  // xlrd wants the first string in the first record.
+  if (biff::Record first; place->body.size() == 8 && xls::TakeRecord(records, first))
+    place->body += first.body;
+  place = std::find_if(place + 1, records_.end(),
+                       [](const Stored& each) { return each.id != xls::kContinue; });
+  for (biff::Record record; xls::TakeRecord(records, record); ++place) {
+    place = records_.insert(place, {xls::kContinue, std::string(record.body)});
+  }
+}
+
+Bytes EditedGlobals::Records(std::span<const int64_t> sheet_offsets) {
+  Bytes out;
+  for (auto offset = sheet_offsets.begin(); auto& [id, body] : records_) {
+    if (id == xls::kBoundSheet) Set(body, 0, static_cast<uint32_t>(*offset++));
+    if (id == kLinksMark) {
+      out.Raw(links_.Records(books_, names_));
+    } else {
+      out.U16(id).U16(body.size()).Raw(body);
+    }
+  }
+  return out;
+}
+
+}  // namespace rowferry::writing

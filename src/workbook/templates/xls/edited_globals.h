@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workbook/writing/styles.h"
+#include "workbook/writing/xls/link_table.h"
+
+namespace rowferry::writing {
+
+/// The records of an xls workbook that come before its sheets, with additions.
+class EditedGlobals {
+ public:
+  /// `records` are those, and `scope` is what they say of links and names.
+  EditedGlobals(std::string_view records, biff::FormulaScope scope);
+
+  [[nodiscard]] LinkTable& links() { return links_; }
+  /// Of each tab, in the stream that it came from.
+  [[nodiscard]] std::vector<uint32_t> SheetOffsets() const;
+
+  void AddTab(const std::string& name);
+  Result<uint32_t> DeriveStyle(uint32_t base, const Style& change);
+  /// `records` continue the table of strings with so many more.
+  void AddStrings(std::string_view records, uint32_t count);
+
+  /// Their size does not depend on the offsets.
+  [[nodiscard]] Bytes Records(std::span<const int64_t> sheet_offsets);
+
+ private:
+  struct Stored {
+    uint16_t id = 0;
+    std::string body;
+  };
+
+  void TakeLinkRecord(uint16_t id, std::string_view whole);
+  /// The index of the last record of that kind, or of the first record.
+  [[nodiscard]] size_t Last(uint16_t id) const;
+  /// The number of the record among those of its kind. It is added after them unless it is there.
+  size_t Ensure(uint16_t id, const std::string& body);
+  [[nodiscard]] std::string Nth(uint16_t id, size_t number) const;
+  uint16_t NumberOfFormat(const std::string& code);
+
+  std::vector<Stored> records_;  ///< One of them only marks where the links and names are.
+  std::vector<std::string> books_;
+  std::string names_;
+  std::string* continued_ = nullptr;
+  LinkTable links_;
+};
+
+}  // namespace rowferry::writing

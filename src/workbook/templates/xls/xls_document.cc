@@ -1,0 +1,209 @@
+#include "workbook/templates/xls/xls_document.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "workbook/formula/letters.h"
+#include "workbook/protection/encryption/records.h"
+#include "workbook/templates/xls/sheet_editor.h"
+#include "workbook/writing/xls/compound_file.h"
+#include "workbook/writing/xls/records.h"
+#include "workbook/writing/xls/sheet_records.h"
+#include "workbook/xls/links.h"
+#include "workbook/xls/xls_workbook.h"
+
+namespace rowferry::writing {
+namespace {
+
+// The memory for each byte of the workbook, and of the sheet that is being changed.
+constexpr int64_t kCopiesOfBook = 4;
+constexpr int64_t kGrowthOfSheet = 24;
+
+/// The substream at `offset`, without its indexes of offsets, which no program needs.
+Result<std::string> SubstreamAt(std::string_view stream, size_t offset) {
+  constexpr uint16_t kDbCell = 0x00D7;
+  constexpr uint16_t kIndex = 0x020B;
+  stream.remove_prefix(std::min(offset, stream.size()));
+  std::string records;
+  int depth = 0;
+  for (biff::Record record; xls::TakeRecord(stream, record);) {
+    if (xls::IsBof(record.id)) ++depth;
+    if (depth == 0) break;
+    if (record.id == kDbCell || record.id == kIndex) continue;
+    records.append(record.body.data() - xls::kRecordHeaderBytes, record.body.end());
+    if (record.id == xls::kEof && --depth == 0) return records;
+  }
+  return biff::Damaged("a sheet is cut short, or not where it is said to be");
+}
+
+class XlsDocument final : public Document {
+ public:
+  XlsDocument(EditedGlobals globals, const CompoundFile& container, std::string location,
+              Context& context)
+      : globals_(std::move(globals)),
+        container_(container),
+        location_(std::move(location)),
+        context_(context) {}
+
+  Status Load(std::string_view stream) {
+    for (const uint32_t offset : globals_.SheetOffsets()) {
+      ARROW_ASSIGN_OR_RAISE(tabs_.emplace_back(), SubstreamAt(stream, offset));
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto workbook, Read());
+    ARROW_ASSIGN_OR_RAISE(const auto strings, workbook->Strings());
+    strings_ = static_cast<uint32_t>(strings->size());
+    const std::vector<std::string>& names = globals_.links().tabs();
+    for (const SheetInfo& sheet : workbook->sheets()) {
+      tab_of_sheet_.push_back(
+          static_cast<int32_t>(std::ranges::find(names, sheet.name) - names.begin()));
+    }
+    return Status::OK();
+  }
+
+  [[nodiscard]] uint32_t plain_style() const override { return kFirstCellXf; }
+  [[nodiscard]] bool resizes() const override { return false; }
+
+  Result<std::unique_ptr<Workbook>> Read() override {
+    auto stream = std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(Stream(0)));
+    return OpenXls(std::move(stream), nullptr, location_, context_);
+  }
+
+  Result<std::unique_ptr<SheetEditor>> Edit(size_t sheet) override {
+    std::string& records = tabs_[tab_of_sheet_[sheet]];
+    int64_t bytes = std::ssize(records) * kGrowthOfSheet;
+    for (const std::string& tab : tabs_) bytes += std::ssize(tab) * kCopiesOfBook;
+    ARROW_RETURN_NOT_OK(CheckRoom(bytes, context_));
+    return EditXlsSheet(records, tab_of_sheet_[sheet], globals_, strings_, context_);
+  }
+
+  Status AddSheet(const SheetLayout& layout) override {
+    for (const std::string& name : globals_.links().tabs()) {
+      if (formula::SameLetters(name, layout.name)) {
+        return UsageError("the template's sheet {} is a chart", Quoted(layout.name));
+      }
+    }
+    Bytes records = SheetHead(layout, std::nullopt);
+    AddView(records, layout.frozen_rows, /*selected=*/false);
+    AddRecord(records, Record::kEof);
+    tab_of_sheet_.push_back(static_cast<int32_t>(tabs_.size()));
+    tabs_.emplace_back(records);
+    globals_.AddTab(layout.name);
+    return Status::OK();
+  }
+
+  Status AddTable(size_t sheet, const TableLayout& table) override {
+    globals_.links().AddRange(table.name, 0, -1, tab_of_sheet_[sheet], table.range);
+    return Status::OK();
+  }
+
+  Status AddLink(const WorkbookLink& link) override {
+    globals_.links().AddLink(link);
+    return Status::OK();
+  }
+
+  Result<uint32_t> DeriveStyle(uint32_t base, const Style& change) override {
+    return globals_.DeriveStyle(base, change);
+  }
+
+  Status Follow(const Resize& /*resize*/, std::span<const size_t> /*sheets*/) override {
+    return UsageError("the cells of an xls template do not move");
+  }
+
+  /// A formula that lacks a result says so itself.
+  Status MarkStale(const Dependents& /*changed*/, bool /*has_stale_formulas*/) override {
+    return Status::OK();
+  }
+
+  Status Save(std::shared_ptr<arrow::io::OutputStream> out,
+              const protection::Measures& measures) override {
+    std::optional<protection::RecordSeal> seal;
+    if (measures.password) {
+      ARROW_ASSIGN_OR_RAISE(seal, protection::RecordSeal::Make(*measures.password));
+    }
+    const int64_t added = seal ? AddedBytes(*seal) : 0;
+    const std::string records = Stream(added);
+    const auto write_workbook = [&] {
+      return seal ? EncryptRecords(*out, *std::move(seal))->Write(records) : out->Write(records);
+    };
+    std::vector<CompoundStream> streams{{u"Workbook", std::ssize(records) + added, write_workbook}};
+    ARROW_ASSIGN_OR_RAISE(const auto members, container_.Members());
+    for (const CompoundFile::Member& member : members) {
+      if (IsSuperseded(member.path)) continue;
+      if (!member.content) {
+        streams.push_back({.path = member.path, .storage_class = member.storage_class});
+        continue;
+      }
+      ARROW_ASSIGN_OR_RAISE(const int64_t size, member.content->GetSize());
+      streams.push_back({member.path, size, [&member, &out, size] {
+                           ARROW_ASSIGN_OR_RAISE(const auto bytes, member.content->ReadAt(0, size));
+                           return out->Write(bytes);
+                         }});
+    }
+    return WriteCompoundFile(streams, RootClass::kExcel, *out);
+  }
+
+  static Status CheckRoom(int64_t bytes, Context& context) {
+    if (bytes <= context.memory().total()) return Status::OK();
+    return DataError("an xls template is filled in memory, and --memory has no room for this one")
+        .Remedy(fmt::format("pass --memory {}MiB", (bytes >> 19) + 1));
+  }
+
+ private:
+  /// The old records, and what went with their encryption or signed them.
+  bool IsSuperseded(std::u16string_view path) {
+    const std::u16string_view top = path.substr(0, path.find(u'/'));
+    const std::string name = ToLower(std::string(top.begin(), top.end()));
+    if (name == "_signatures" || name == "_xmlsignatures") {
+      context_.Say(Severity::kWarning,
+                   "the template's signature does not hold for its copy, and is left out");
+      return true;
+    }
+    return name == "workbook" || name == "book" || name == "encryption";
+  }
+
+  /// Encryption will put `added` bytes before the sheets.
+  std::string Stream(int64_t added) {
+    std::vector<int64_t> offsets(tabs_.size());
+    int64_t offset = static_cast<int64_t>(globals_.Records(offsets).size()) + added;
+    for (size_t tab = 0; tab < tabs_.size(); ++tab) {
+      offsets[tab] = std::exchange(offset, offset + std::ssize(tabs_[tab]));
+    }
+    std::string stream(globals_.Records(offsets));
+    stream.reserve(offset);
+    for (const std::string& tab : tabs_) stream += tab;
+    return stream;
+  }
+
+  EditedGlobals globals_;
+  const CompoundFile& container_;
+  std::string location_;
+  Context& context_;
+  std::vector<std::string> tabs_;  ///< The records of each, charts too.
+  std::vector<int32_t> tab_of_sheet_;
+  uint32_t strings_ = 0;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Document>> OpenXlsDocument(arrow::io::RandomAccessFile& stream,
+                                                  const CompoundFile& container,
+                                                  const std::string& location, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const xls::Globals read, xls::ReadGlobals(stream, {location}, context));
+  if (read.version != biff::Version::k8 || std::ranges::contains(read.sheet_offsets, 0)) {
+    return DataError("the template is older than Excel 97").Remedy("save it as xlsx or xls");
+  }
+  ARROW_ASSIGN_OR_RAISE(xls::Links links, xls::ReadLinks(stream, read, context));
+  ARROW_ASSIGN_OR_RAISE(const int64_t size, stream.GetSize());
+  ARROW_RETURN_NOT_OK(XlsDocument::CheckRoom(size * kCopiesOfBook, context));
+  ARROW_ASSIGN_OR_RAISE(const auto bytes, stream.ReadAt(0, size));
+  ARROW_ASSIGN_OR_RAISE(const std::string records, SubstreamAt(std::string_view(*bytes), 0));
+  auto document = std::make_unique<XlsDocument>(EditedGlobals(records, std::move(links.scope)),
+                                                container, location, context);
+  ARROW_RETURN_NOT_OK(document->Load(std::string_view(*bytes)));
+  return document;
+}
+
+}  // namespace rowferry::writing

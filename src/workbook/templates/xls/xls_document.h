@@ -1,0 +1,13 @@
+#pragma once
+
+#include "workbook/compound/compound_file.h"
+#include "workbook/templates/document.h"
+
+namespace rowferry::writing {
+
+/// Takes the records, which it keeps in memory, and the container, which must outlive it.
+Result<std::unique_ptr<Document>> OpenXlsDocument(arrow::io::RandomAccessFile& stream,
+                                                  const CompoundFile& container,
+                                                  const std::string& location, Context& context);
+
+}  // namespace rowferry::writing

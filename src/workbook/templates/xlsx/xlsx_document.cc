@@ -1,0 +1,278 @@
+#include "workbook/templates/xlsx/xlsx_document.h"
+
+#include <arrow/io/interfaces.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "workbook/formula/letters.h"
+#include "workbook/protection/encryption/package.h"
+#include "workbook/templates/dependents.h"
+#include "workbook/templates/xlsx/references.h"
+#include "workbook/templates/xlsx/sheet_editor.h"
+#include "workbook/templates/xlsx/style_sheet.h"
+#include "workbook/templates/xlsx/xml_edit.h"
+#include "workbook/writing/options.h"
+#include "workbook/writing/xlsx/book_parts.h"
+#include "workbook/writing/xlsx/link_parts.h"
+#include "workbook/writing/xlsx/sheet_parts.h"
+#include "workbook/writing/xlsx/xml_text.h"
+#include "workbook/xlsx/xlsx_workbook.h"
+
+namespace rowferry::writing {
+namespace {
+
+// So many parts stay in memory, if they are small enough. The rest of them is on disk.
+constexpr int kSpoolsInMemory = 4;
+
+class XlsxDocument final : public Document {
+ public:
+  XlsxDocument(std::unique_ptr<EditedPackage> package, int64_t memory_bytes, Context& context)
+      : package_(std::move(package)), memory_bytes_(memory_bytes), context_(context) {}
+
+  Status Load(bool may_have_macros) {
+    ARROW_ASSIGN_OR_RAISE(const auto roots, ReadRelationships(*package_, ""));
+    main_part_ = PartOfKind(*package_, roots, "officeDocument", "xl/workbook.xml");
+    if (main_part_.empty() || main_part_.ends_with(".bin")) {
+      return DataError("the template is not an xlsx, xlsm or xls workbook")
+          .Remedy("save it as one");
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto related, ReadRelationships(*package_, main_part_));
+    for (const char* kind : {"vbaProject", "xlMacrosheet"}) {
+      if (may_have_macros || PartOfKind(*package_, related, kind).empty()) continue;
+      return UsageError("the template has macros, which an xlsx file cannot have")
+          .Remedy("write xlsm");
+    }
+    styles_part_ = PartOfKind(*package_, related, "styles", "xl/styles.xml");
+    ARROW_ASSIGN_OR_RAISE(const bool was_signed, package_->Remove("", "origin"));
+    if (was_signed)
+      context_.Say(Severity::kWarning,
+                   "the template's signature does not hold for its copy, and is left out");
+    return package_->SetContentType(
+        main_part_, may_have_macros ? "application/vnd.ms-excel.sheet.macroEnabled.main+xml"
+                                    : OfficeType("spreadsheetml.sheet.main"));
+  }
+
+  [[nodiscard]] uint32_t plain_style() const override { return 0; }
+  [[nodiscard]] bool resizes() const override { return true; }
+
+  Result<std::unique_ptr<Workbook>> Read() override {
+    ARROW_ASSIGN_OR_RAISE(auto workbook, OpenXlsx(package_->View(), main_part_, context_));
+    sheet_names_.clear();
+    for (const SheetInfo& sheet : workbook->sheets()) sheet_names_.push_back(sheet.name);
+    return workbook;
+  }
+
+  Result<std::unique_ptr<SheetEditor>> Edit(size_t sheet) override { return EditorOf(sheet); }
+
+  Status AddSheet(const SheetLayout& layout) override {
+    SheetLayout bare = layout;
+    bare.table.reset();
+    bare.comments.clear();
+    ARROW_ASSIGN_OR_RAISE(
+        const Relationship added,
+        package_->Add(main_part_, "worksheet", "xl/worksheets/sheet{}.xml",
+                      OfficeType("spreadsheetml.worksheet"),
+                      SheetHeadXml(bare, /*is_first=*/false) + SheetTailXml(bare, 0)));
+    sheet_names_.push_back(layout.name);
+    return package_->Edit(main_part_, [&](pugi::xml_node book) -> Result<bool> {
+      const pugi::xml_node tabs = Child(book, "sheets");
+      uint32_t id = 1;
+      for (const pugi::xml_node tab : tabs.children()) {
+        if (formula::SameLetters(TextOf(tab.attribute("name").value()), layout.name)) {
+          return UsageError("the template's sheet {} is a chart", Quoted(layout.name));
+        }
+        id = std::max(id, tab.attribute("sheetId").as_uint() + 1);
+      }
+      AppendXml(tabs, fmt::format(R"(<sheet name="{}" sheetId="{}" {}/>)",
+                                  XmlAttribute(layout.name), id, package_->IdAttributes(added)));
+      return true;
+    });
+  }
+
+  Status AddTable(size_t sheet, const TableLayout& table) override {
+    const std::string type = OfficeType("spreadsheetml.table");
+    ARROW_ASSIGN_OR_RAISE(const auto others, package_->PartsOfType(type));
+    uint32_t id = 1;
+    for (const std::string& other : others) {
+      ARROW_ASSIGN_OR_RAISE(const pugi::xml_document document, ReadSmallPart(*package_, other));
+      id = std::max(id, document.document_element().attribute("id").as_uint() + 1);
+    }
+    ARROW_ASSIGN_OR_RAISE(const std::string part, PartOf(sheet));
+    ARROW_ASSIGN_OR_RAISE(
+        const Relationship added,
+        package_->Add(part, "table", "xl/tables/table{}.xml", type, TableXml(table, id)));
+    ARROW_ASSIGN_OR_RAISE(const auto editor, EditorOf(sheet));
+    return editor->Rewrite(
+        [](SheetRow&) { return false; },
+        [&](pugi::xml_node root) {
+          const pugi::xml_node list = EnsureLateChild(root, "tableParts");
+          AppendXml(list, fmt::format("<tablePart {}/>", package_->IdAttributes(added)));
+          Recount(list);
+          return true;
+        });
+  }
+
+  Status AddLink(const WorkbookLink& link) override {
+    ARROW_ASSIGN_OR_RAISE(
+        const Relationship added,
+        package_->Add(main_part_, "externalLink", "xl/externalLinks/externalLink{}.xml",
+                      OfficeType("spreadsheetml.externalLink"), LinkXml(link)));
+    package_->Put(RelationshipsPartOf(added.part),
+                  {package_->InOwnDialect(LinkRelationshipsXml(link))});
+    return package_->Edit(main_part_, [&](pugi::xml_node book) {
+      AppendXml(EnsureChild(book, "externalReferences", {"sheets", "functionGroups"}),
+                fmt::format("<externalReference {}/>", package_->IdAttributes(added)));
+      return true;
+    });
+  }
+
+  Result<uint32_t> DeriveStyle(uint32_t base, const Style& change) override {
+    if (styles_part_.empty()) {
+      ARROW_ASSIGN_OR_RAISE(const Relationship added,
+                            package_->Add(main_part_, "styles", "xl/styles.xml",
+                                          OfficeType("spreadsheetml.styles"), StylesXml(Styles())));
+      styles_part_ = added.part;
+    }
+    uint32_t style = 0;
+    ARROW_RETURN_NOT_OK(package_->Edit(styles_part_, [&](pugi::xml_node root) -> Result<bool> {
+      ARROW_ASSIGN_OR_RAISE(style, DeriveStyleIn(root, base, change));
+      return true;
+    }));
+    return style;
+  }
+
+  Status Follow(const Resize& resize, std::span<const size_t> sheets) override {
+    for (const size_t sheet : sheets) {
+      ARROW_RETURN_NOT_OK(At({.sheet = sheet_names_[sheet]}, FollowInSheet(resize, sheet)));
+    }
+    std::vector<std::string> parts{main_part_};
+    for (const char* type : {"chart+xml", "chartex+xml", "pivotCacheDefinition"}) {
+      ARROW_ASSIGN_OR_RAISE(const auto more, package_->PartsOfType(type));
+      parts.insert(parts.end(), more.begin(), more.end());
+    }
+    for (const std::string& part : parts) {
+      ARROW_RETURN_NOT_OK(FollowInPart(resize, {.names_extents = true}, part));
+    }
+    return Status::OK();
+  }
+
+  Status MarkStale(const Dependents& changed, bool has_stale_formulas) override {
+    ARROW_ASSIGN_OR_RAISE(const auto caches, package_->PartsOfType("pivotCacheDefinition"));
+    for (const std::string& part : caches) {
+      ARROW_RETURN_NOT_OK(package_->Edit(part, [&](pugi::xml_node cache) {
+        const pugi::xml_node source = Child(Child(cache, "cacheSource"), "worksheetSource");
+        const bool is_stale = changed.HasSheet(TextOf(source.attribute("sheet").value())) ||
+                              changed.HasName(TextOf(source.attribute("name").value()));
+        if (!is_stale || cache.attribute("refreshOnLoad").as_bool()) return false;
+        SetAttribute(cache, "refreshOnLoad", 1);
+        return true;
+      }));
+    }
+    if (!has_stale_formulas) return Status::OK();
+    return package_->Edit(main_part_, [](pugi::xml_node book) {
+      SetAttribute(EnsureChild(book, "calcPr",
+                               {"sheets", "functionGroups", "externalReferences", "definedNames"}),
+                   "fullCalcOnLoad", 1);
+      return true;
+    });
+  }
+
+  Status Save(std::shared_ptr<arrow::io::OutputStream> out,
+              const protection::Measures& measures) override {
+    if (measures.password) {
+      ARROW_ASSIGN_OR_RAISE(protection::PackageSeal seal, measures.SealPackage(context_));
+      out = EncryptPackage(std::move(out), std::move(seal), memory_bytes_ / 4, context_);
+    }
+    const auto level = static_cast<int>(context_.options().Integer(kOutCompressionLevel));
+    ZipWriter zip(out, level, measures.signing_key);
+    ARROW_RETURN_NOT_OK(package_->WriteTo(zip, level, memory_bytes_ / 4));
+    return measures.password ? out->Close() : Status::OK();
+  }
+
+ private:
+  Result<std::string> PartOf(size_t sheet) {
+    ARROW_ASSIGN_OR_RAISE(const pugi::xml_document book, ReadSmallPart(*package_, main_part_));
+    ARROW_ASSIGN_OR_RAISE(const auto related, ReadRelationships(*package_, main_part_));
+    const pugi::xml_node tab =
+        Child(book.document_element(), "sheets").find_child([&](pugi::xml_node each) {
+          return TextOf(each.attribute("name").value()) == sheet_names_[sheet];
+        });
+    const auto found =
+        std::ranges::find(related, std::string(Attribute(tab, "id").value()), &Relationship::id);
+    if (found == related.end())
+      return DataError("the workbook does not say where the sheet is stored");
+    return found->part;
+  }
+
+  Result<std::unique_ptr<XlsxSheetEditor>> EditorOf(size_t sheet) {
+    ARROW_ASSIGN_OR_RAISE(std::string part, PartOf(sheet));
+    const int64_t memory_bytes =
+        ++spools_ <= kSpoolsInMemory ? memory_bytes_ / 2 / kSpoolsInMemory : 0;
+    return XlsxSheetEditor::Open(*package_, main_part_, std::move(part), memory_bytes, context_);
+  }
+
+  Status FollowInPart(const Resize& resize, const Resize::Site& site, const std::string& part) {
+    return package_->Edit(part,
+                          [&](pugi::xml_node root) { return FollowInXml(resize, site, root); });
+  }
+
+  Status FollowInSheet(const Resize& resize, size_t sheet) {
+    const Resize::Site site{.is_on_sheet = sheet_names_[sheet] == resize.sheet};
+    ARROW_ASSIGN_OR_RAISE(const auto editor, EditorOf(sheet));
+    ARROW_RETURN_NOT_OK(
+        editor->Rewrite([&](SheetRow& row) { return FollowInRow(resize, site.is_on_sheet, row); },
+                        [&](pugi::xml_node root) { return FollowInXml(resize, site, root); }));
+    ARROW_ASSIGN_OR_RAISE(const std::string part, PartOf(sheet));
+    ARROW_ASSIGN_OR_RAISE(const auto related, ReadRelationships(*package_, part));
+    for (const auto& [id, kind, target] : related) {
+      if (!package_->Has(target)) continue;
+      if (kind == "table") ARROW_RETURN_NOT_OK(FollowInPart(resize, site, target));
+      if (kind != "drawing" || !site.is_on_sheet) continue;
+      ARROW_RETURN_NOT_OK(package_->Edit(
+          target, [&](pugi::xml_node root) { return FollowInDrawing(resize, root); }));
+    }
+    return site.is_on_sheet ? FollowInComments(resize, related) : Status::OK();
+  }
+
+  Status FollowInComments(const Resize& resize, const std::vector<Relationship>& related) {
+    if (PartOfKind(*package_, related, "comments").empty()) return Status::OK();
+    for (const auto& [id, kind, target] : related) {
+      if (kind != "vmlDrawing") continue;
+      const Status moved = package_->Edit(
+          target, [&](pugi::xml_node root) { return FollowInCommentBoxes(resize, root); });
+      if (moved.ok()) continue;
+      // Excel writes such parts that are not XML.
+      context_.Say(Severity::kWarning,
+                   fmt::format("the comments of the sheet {} stay where they were: {}",
+                               Quoted(resize.sheet), Error::From(moved).cause));
+      return Status::OK();
+    }
+    for (const auto& [id, kind, target] : related) {
+      if (kind != "comments" && kind != "threadedComment") continue;
+      ARROW_RETURN_NOT_OK(FollowInPart(resize, {.is_on_sheet = true}, target));
+    }
+    return Status::OK();
+  }
+
+  std::unique_ptr<EditedPackage> package_;
+  int64_t memory_bytes_;
+  Context& context_;
+  std::string main_part_;
+  std::string styles_part_;
+  std::vector<std::string> sheet_names_;
+  int spools_ = 0;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Document>> OpenXlsxDocument(
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, bool may_have_macros,
+    int64_t memory_bytes, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(auto package, EditedPackage::Open(file, context));
+  auto document = std::make_unique<XlsxDocument>(std::move(package), memory_bytes, context);
+  ARROW_RETURN_NOT_OK(document->Load(may_have_macros));
+  return document;
+}
+
+}  // namespace rowferry::writing

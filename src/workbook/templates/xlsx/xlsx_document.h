@@ -1,0 +1,13 @@
+#pragma once
+
+#include "workbook/templates/document.h"
+
+namespace rowferry::writing {
+
+/// Takes a zip package, to be saved as xlsm if it `may_have_macros`. Sheets that change wait in
+/// memory and then on disk.
+Result<std::unique_ptr<Document>> OpenXlsxDocument(
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, bool may_have_macros,
+    int64_t memory_bytes, Context& context);
+
+}  // namespace rowferry::writing

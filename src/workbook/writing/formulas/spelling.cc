@@ -1,0 +1,130 @@
+#include "workbook/writing/formulas/spelling.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/columns.h"
+#include "core/text.h"
+#include "workbook/formula/function.h"
+#include "workbook/formula/letters.h"
+#include "workbook/writing/options.h"
+
+namespace rowferry::writing {
+namespace {
+
+using formula::Formula;
+using formula::Function;
+using formula::Node;
+using formula::NodeKind;
+
+constexpr std::string_view kVariablePrefix = "_xlpm.";
+
+/// The folded names that LET and LAMBDA declare.
+std::set<std::string> VariablesOf(const Formula& tree) {
+  std::set<std::string> variables;
+  for (const Node& node : tree.nodes) {
+    if (node.kind != NodeKind::kCall) continue;
+    const std::string_view name = formula::BareName(tree.texts[node.text]);
+    const bool is_let = formula::SameLetters(name, "LET");
+    if (!is_let && !formula::SameLetters(name, "LAMBDA")) continue;
+    const std::span<const Node> arguments = tree.children(node);
+    for (size_t i = 0; i + 1 < arguments.size(); i += is_let ? 2 : 1) {
+      if (arguments[i].kind != NodeKind::kName) continue;
+      variables.insert(formula::Folded(formula::BareName(tree.texts[arguments[i].text])));
+    }
+  }
+  return variables;
+}
+
+std::string StoredName(const Function& function) {
+  if (function.Has(Function::kSheetOnly)) return fmt::format("_xlfn._xlws.{}", function.name);
+  return fmt::format("{}{}", function.Has(Function::kNewer) ? "_xlfn." : "", function.name);
+}
+
+Error Unreadable(std::string_view typed, std::string_view cause) {
+  return DataError("the formula {} cannot be read: {}", Quoted(typed), cause)
+      .Remedy("write it as Excel shows it in English, with commas between arguments");
+}
+
+/// Returns whether a word had to change.
+Result<bool> Parse(std::string_view typed, Formula& tree) {
+  if (const Status parsed = tree.Parse(Trim(typed)); !parsed.ok()) {
+    return Unreadable(typed, Error::From(parsed).cause);
+  }
+  const std::set<std::string> variables = VariablesOf(tree);
+  bool is_changed = false;
+  for (const Node& node : tree.nodes) {
+    const bool is_call = node.kind == NodeKind::kCall;
+    if ((!is_call && node.kind != NodeKind::kName) || node.prefix != Node::kNone) continue;
+    std::string& word = tree.texts[node.text];
+    std::string stored = word;
+    if (const Function* function = is_call ? formula::FindFunction(word) : nullptr) {
+      if (!function->Takes(node.child_count)) {
+        return Unreadable(typed, fmt::format("{} does not take {}", function->name,
+                                             Counted(node.child_count, "argument")));
+      }
+      stored = StoredName(*function);
+    } else if (!word.starts_with("_xl") && variables.contains(formula::Folded(word))) {
+      stored.insert(0, kVariablePrefix);
+    }
+    is_changed = is_changed || stored != word;
+    word = std::move(stored);
+  }
+  return is_changed;
+}
+
+bool NamesBareColumn(const Formula& tree, const Node& node) {
+  return node.kind == NodeKind::kTable && node.prefix == Node::kNone &&
+         tree.texts[node.text].empty();
+}
+
+Result<formula::Cells> CellsOf(const formula::TablePart& part, const ColumnPlaces& columns) {
+  if (part.headers || part.totals || part.first_column.empty()) {
+    return UsageError("--{} takes only [NAME] and [@NAME] in brackets", kOutFormula.name);
+  }
+  formula::Cells cells;
+  for (size_t i = 0; i < cells.corners.size(); ++i) {
+    const std::string& name =
+        i == 1 && !part.last_column.empty() ? part.last_column : part.first_column;
+    ARROW_ASSIGN_OR_RAISE(const int column, FindColumn(columns.names, name, kOutFormula.name));
+    cells.corners[i] = {i == 1 && !part.this_row ? columns.last_row : columns.first_row,
+                        columns.positions[column]};
+    cells.row_is_fixed[i] = cells.column_is_fixed[i] = !part.this_row;
+  }
+  if (!part.this_row || !part.last_column.empty()) cells.shape = formula::Cells::Shape::kArea;
+  return cells;
+}
+
+}  // namespace
+
+Result<std::string> SpellCellFormula(std::string_view typed) {
+  Formula tree;
+  ARROW_ASSIGN_OR_RAISE(const bool is_changed, Parse(typed, tree));
+  if (std::ranges::any_of(tree.nodes, [&](const Node& n) { return NamesBareColumn(tree, n); })) {
+    return Unreadable(typed, "a column in brackets needs the name of its table before it");
+  }
+  // Printing loses spaces and line ends, so it is kept for what a file spells in another way.
+  if (is_changed || typed.find_first_of(";@#") != std::string_view::npos) return tree.Print();
+  typed = Trim(typed);
+  return std::string(typed.substr(typed.starts_with('=') ? 1 : 0));
+}
+
+Result<Formula> ParseColumnFormula(std::string_view typed, const ColumnPlaces& columns) {
+  Formula tree;
+  ARROW_RETURN_NOT_OK(Parse(typed, tree));
+  for (Node& node : tree.nodes) {
+    if (NamesBareColumn(tree, node)) {
+      ARROW_ASSIGN_OR_RAISE(node.cells, CellsOf(tree.table_parts[node.part], columns));
+      node.kind = NodeKind::kCells;
+    } else if (node.kind == NodeKind::kName && node.prefix == Node::kNone) {
+      const auto cells =
+          CellsOf({.this_row = true, .first_column = tree.texts[node.text]}, columns);
+      if (!cells.ok()) continue;
+      node.cells = *cells;
+      node.kind = NodeKind::kCells;
+    }
+  }
+  return tree;
+}
+
+}  // namespace rowferry::writing

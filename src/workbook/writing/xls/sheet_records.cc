@@ -1,0 +1,120 @@
+#include "workbook/writing/xls/sheet_records.h"
+
+#include "workbook/writing/unicode.h"
+#include "workbook/writing/xls/records.h"
+
+namespace rowferry::writing {
+namespace {
+
+constexpr double kFirstIntegerPastRk = 1 << 29;
+
+/// What is not a number is stored as a NaN, whose first byte says what it is.
+Bytes ResultField(const Cell& result) {
+  const auto other = [](uint8_t type, uint8_t value) {
+    return Bytes().U16(type).U32(value).U16(UINT16_MAX);
+  };
+  switch (result.kind) {
+    case CellKind::kText:
+      return other(result.size > 0 ? 0 : 3, 0);
+    case CellKind::kBool:
+      return other(1, result.number != 0 ? 1 : 0);
+    case CellKind::kError:
+      return other(2, ErrorCodeOf(result));
+    case CellKind::kEmpty:
+      return other(2, ErrorCodeOf(ErrorCell("#N/A")));
+    default:
+      return Bytes().F64(result.number);
+  }
+}
+
+void AddTextResult(Bytes& out, std::string_view text) {
+  const std::u16string units = ToUtf16(text);
+  const size_t character_bytes = CharacterBytes(units);
+  Bytes body = Bytes().U16(units.size());
+  Record type = Record::kString;
+  for (std::u16string_view rest = units; !rest.empty(); body.Clear()) {
+    rest = AddCharacters(body, rest, character_bytes, kMaxRecordBytes - body.size());
+    AddRecord(out, std::exchange(type, Record::kContinue), body);
+  }
+}
+
+}  // namespace
+
+void AddColumnWidth(Bytes& out, int32_t column, int width) {
+  constexpr uint16_t kWidthIsSet = 0x0002;
+  Bytes body = Bytes().U16(column).U16(column).U16(int64_t{width} * 256);
+  AddRecord(out, Record::kColInfo, body.U16(kFirstCellXf).U16(kWidthIsSet).U16(0));
+}
+
+void AddDimensions(Bytes& out, const std::optional<CellRange>& used) {
+  const auto [first, last] = used.value_or(CellRange{.last = {.row = 0, .column = -1}});
+  AddRecord(out, Record::kDimensions,
+            Bytes().U32(first.row - 1).U32(last.row).U16(first.column).U16(last.column + 1).U16(0));
+}
+
+Bytes SheetHead(const SheetLayout& sheet, const std::optional<CellRange>& filter) {
+  constexpr uint16_t kFifteenPoints = 300;
+  constexpr uint16_t kUsualOutlines = 0x04C1;
+  Bytes out;
+  AddBof(out, Substream::kWorksheet);
+  AddRecord(out, Record::kDefaultRowHeight, Bytes().U16(0).U16(kFifteenPoints));
+  AddRecord(out, Record::kWsBool, Bytes().U16(kUsualOutlines));
+  AddRecord(out, Record::kDefColWidth, Bytes().U16(8));
+  for (const auto& [column, width] : sheet.widths) AddColumnWidth(out, column, width);
+  if (filter) {
+    AddRecord(out, Record::kAutoFilterInfo,
+              Bytes().U16(filter->last.column - filter->first.column + 1));
+  }
+  AddDimensions(out, sheet.used);
+  return out;
+}
+
+void AddView(Bytes& out, int32_t frozen_rows, bool selected) {
+  constexpr int kUsualView = 0x00B6;
+  constexpr int kFrozen = 0x0108;
+  constexpr int kSelected = 0x0600;
+  constexpr uint32_t kDefaultGridColor = 64;
+  constexpr uint16_t kBottomLeftPane = 2;
+  const int flags = kUsualView | (frozen_rows > 0 ? kFrozen : 0) | (selected ? kSelected : 0);
+  AddRecord(out, Record::kWindow2, Bytes().U16(flags).U32(0).U32(kDefaultGridColor).Fill(8));
+  if (frozen_rows == 0) return;
+  AddRecord(out, Record::kPane,
+            Bytes().U16(0).U16(frozen_rows).U16(frozen_rows).U16(0).U16(kBottomLeftPane));
+}
+
+Status AddValueCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& cell,
+                    StringTable& strings) {
+  const auto start = [&](Record type, size_t value_bytes) -> Bytes& {
+    const uint64_t row = address.row - 1;
+    const uint64_t column = address.column;
+    return StartRecord(out, type, 6 + value_bytes).U32(row | column << 16).U16(xf);
+  };
+  if (cell.kind == CellKind::kText) {
+    ARROW_ASSIGN_OR_RAISE(const uint32_t index, strings.Add(cell.text()));
+    start(Record::kLabelSst, 4).U32(index);
+  } else if (cell.kind == CellKind::kError) {
+    start(Record::kBoolErr, 2).U8(ErrorCodeOf(cell)).U8(1);
+  } else if (cell.kind == CellKind::kBool) {
+    start(Record::kBoolErr, 2).U8(cell.number != 0 ? 1 : 0).U8(0);
+  } else if (cell.kind == CellKind::kEmpty) {
+    start(Record::kBlank, 0);
+  } else if (cell.kind == CellKind::kInteger && std::abs(cell.number) < kFirstIntegerPastRk) {
+    constexpr uint64_t kIsInteger = 2;
+    start(Record::kRk, 4).U32(static_cast<int64_t>(cell.number) * 4 + kIsInteger);
+  } else {
+    start(Record::kNumber, 8).F64(cell.number);
+  }
+  return Status::OK();
+}
+
+void AddFormulaCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& result,
+                    std::string_view tokens, std::string_view group, uint16_t flags) {
+  constexpr uint16_t kCalculateOnLoad = 0x0003;
+  if (result.kind == CellKind::kEmpty) flags |= kCalculateOnLoad;
+  Bytes body = Bytes().U16(address.row - 1).U16(address.column).U16(xf).Raw(ResultField(result));
+  AddRecord(out, Record::kFormula, body.U16(flags).U32(0).Raw(tokens));
+  out.Raw(group);
+  if (result.kind == CellKind::kText) AddTextResult(out, result.text());
+}
+
+}  // namespace rowferry::writing

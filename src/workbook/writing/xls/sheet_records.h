@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "workbook/writing/book_writer.h"
+#include "workbook/writing/bytes.h"
+#include "workbook/writing/xls/string_table.h"
+
+namespace rowferry::writing {
+
+/// The records before the cells.
+Bytes SheetHead(const SheetLayout& sheet, const std::optional<CellRange>& filter);
+void AddColumnWidth(Bytes& out, int32_t column, int width);
+void AddDimensions(Bytes& out, const std::optional<CellRange>& used);
+void AddView(Bytes& out, int32_t frozen_rows, bool selected);
+
+Status AddValueCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& cell,
+                    StringTable& strings);
+/// `group` is the record of an array or shared formula that starts here. Without a result, the cell
+/// holds #N/A until the program that opens the file has calculated it.
+void AddFormulaCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& result,
+                    std::string_view tokens, std::string_view group = {}, uint16_t flags = 0);
+
+}  // namespace rowferry::writing

@@ -1,0 +1,153 @@
+"""Formulas are written with their results, so that a reader without an engine sees values."""
+
+import openpyxl
+import pytest
+
+from tests.formula import examples
+from tests.formula.books import by_address, cells, formulas, save, write_cells
+from tests.workbook_writer import readers
+from tests.workbook_writer.conftest import book, source  # noqa: F401
+from tests.workbook_writer.test_libreoffice import convert  # noqa: F401
+
+IN_BOTH_FORMATS = examples.OPERATORS | examples.CLASSIC
+ORDERS = {"item": ["a", "b", "c"], "unit price": [1.5, 2, None], "count": [2, 3, 4]}
+
+
+def write_examples(rowferry, book, wanted):
+    sums = by_address(["=" + text] for text in wanted)
+    write_cells(rowferry, book, {"Sums": sums, "Data": by_address(examples.DATA)})
+
+
+def results(book, wanted):
+    return dict(zip(wanted, (row[0] for row in readers.sheets(book)["Sums"]), strict=True))
+
+
+def test_results_are_stored_and_the_formulas_read_back(rowferry, book):
+    wanted = IN_BOTH_FORMATS | (examples.MODERN if book.suffix == ".xlsx" else {})
+    write_examples(rowferry, book, wanted)
+    assert results(book, wanted) == pytest.approx(wanted)
+    stored = formulas(rowferry, book).values()
+    bare = [t.replace("_xlfn.", "").replace("_xlws.", "").replace("_xlpm.", "") for t in stored]
+    assert bare == list(wanted)
+
+
+@pytest.mark.slow
+def test_libreoffice_calculates_the_same_from_the_tokens(rowferry, tmp_path, convert):
+    # There, TRUE is the number 1, and some errors have other names.
+    differing = {'"a"&1.5&TRUE', '"z"<FALSE', "SUM(Data!2:2)", "SQRT(-1)", "NA()+1/0", '"a"="A"'}
+    wanted = {f: v for f, v in IN_BOTH_FORMATS.items() if f not in differing and "COUNT(" not in f}
+    write_examples(rowferry, tmp_path / "tokens.xls", wanted)
+    again = convert(tmp_path / "tokens.xls", "xlsx")
+    # Saving with openpyxl drops every result, so that the next conversion has to calculate.
+    openpyxl.load_workbook(again).save(tmp_path / "bare.xlsx")
+    assert results(convert(tmp_path / "bare.xlsx", "xlsx"), wanted) == pytest.approx(wanted)
+
+
+def test_newer_functions_get_the_prefixes_that_excel_needs(rowferry, tmp_path):
+    typed = {"A1": "=let(x;2;x*xmatch(1,sort({1})))", "A2": "=SUM( 1,\n2 )"}
+    write_cells(rowferry, "out.xlsx", {"S": typed})
+    assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values) == [
+        ("=_xlfn.LET(_xlpm.x,2,_xlpm.x*_xlfn.XMATCH(1,_xlfn._xlws.SORT({1})))",),
+        (typed["A2"],),
+    ]
+
+
+def test_forward_references_and_long_results(rowferry, book):
+    sheets = {"A": {"A1": "=A2+B!A1", "A2": "=B!A1*2", "A3": '=REPT("é東",9000)'}, "B": {"A1": 5}}
+    write_cells(rowferry, book, sheets)
+    assert readers.sheets(book)["A"] == [[15], [10], ["é東" * 9000]]
+
+
+def test_what_cannot_be_calculated_is_written_and_named(rowferry, book):
+    said = write_cells(rowferry, book, {"S": {"A1": "=MINE(1)", "A2": "=ISERROR(A1)"}})
+    assert "cell A1" in said and '"MINE" is unknown' in said and "cell A2" in said
+    assert list(formulas(rowferry, book).values()) == ["MINE(1)", "ISERROR(A1)"]
+    assert readers.rows(book) == [[None if book.suffix == ".xlsx" else "#N/A"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "cause"),
+    [
+        ("out.xlsx", "=1+", "a value is missing"),
+        ("out.xlsx", "=SQRT(1,2)", "SQRT does not take 2 arguments"),
+        ("out.xlsx", "=[7]Sheet1!A1", "name its file"),
+        ("out.xls", "=A70000", "beyond the last cell"),
+        ("out.xls", "=LET(x,1,x)", "a variable"),
+        ("out.xls", "=Nowhere!A1", 'no sheet "Nowhere"'),
+    ],
+)
+def test_a_formula_that_would_spoil_the_file_is_refused(rowferry, tmp_path, name, formula, cause):
+    assert cause in write_cells(rowferry, name, {"S": {"B2": formula}}, status=1)
+    assert not (tmp_path / name).exists()
+
+
+def test_formula_columns(rowferry, source, book):
+    columns = ["total=[@unit price]*count", "share=total/SUM([total])", "so far=SUM(E$3:E3)"]
+    options = [f"--out-formula={column}" for column in columns]
+    options += ["--out-start-cell=B2", "--out-number-format=share=0%"]
+    rowferry("copy", source(ORDERS), book, *options)
+    assert [row[4:] for row in readers.rows(book)[1:]] == [
+        ["total", "share", "so far"],
+        [3, 1 / 3, 3],
+        [6, 2 / 3, 9],
+        [0, 0, 9],
+    ]
+    assert formulas(rowferry, book)["Sheet1!F4"] == "E4/SUM($E$3:$E$5)"
+    assert readers.look(book).formats[3, 5] == "0%"
+
+
+def test_formula_columns_go_on_in_further_sheets(rowferry, source, tmp_path):
+    rowferry("copy", source({"n": range(65_537)}), "out.xls", "--out-formula", "next=n+1")
+    assert readers.with_calamine(tmp_path / "out.xls")["Sheet1 (2)"] == [
+        ["n", "next"],
+        [65_535, 65_536],
+        [65_536, 65_537],
+    ]
+
+
+def test_formula_columns_in_ods(rowferry, source, tmp_path):
+    rowferry("copy", source({"n": [1, 2]}), "out.ods", "--out-formula", "next=n+1")
+    assert readers.with_calamine(tmp_path / "out.ods")["Sheet1"] == [["n", "next"], [1, 2], [2, 3]]
+
+
+def test_a_formula_column_holds_only_what_it_reads_in_memory(rowferry, source):
+    wide = source({"n": range(20_000), "text": [f"{n:1000}" for n in range(20_000)]})
+    rowferry("copy", wide, "a.xlsx", "--memory=24MiB", "--out-formula=x=n*2")
+    said = rowferry("copy", wide, "b.xlsx", "--memory=24MiB", "--out-formula=x=LEN(text)", status=1)
+    assert "pass --memory" in said.stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("x=[@cuont]", 'did you mean "count"'), ("count=1", "already is"), ("1+1", "NAME=FORMULA")],
+)
+def test_a_wrong_formula_column(rowferry, source, setting, cause):
+    said = rowferry("copy", source(ORDERS), "out.xlsx", "--out-formula", setting, status=2).stderr
+    assert cause in said
+
+
+def test_links_are_written_with_the_values_of_their_files(rowferry, tmp_path, book):
+    first, second = f"one{book.suffix}", f"two 2{book.suffix}"
+    write_cells(rowferry, first, {"Sheet1": by_address([["test1", "test2", "test3"]])})
+    write_cells(rowferry, second, {"Sheet1": by_address([["test4", "test5"]])}, "--out-password=pw")
+    row = ["test7", f"=[{first}]Sheet1!B1", f"='[{second}]Sheet1'!B1"]
+    options = ["--out-links", "--out-link-password", f"{second}=pw"]
+    write_cells(rowferry, book, {"Sheet1": by_address([row])}, *options)
+    assert readers.rows(book) == [["test7", "test2", "test5"]]
+    assert list(cells(rowferry, book, "--recalculate")[0].values()) == ["test7", "test2", "test5"]
+
+    write_cells(rowferry, first, {"Sheet1": {"B1": "new"}}, "--overwrite")
+    found, _ = cells(rowferry, book, "--links", "--password-for", f"{second}=pw")
+    assert list(found.values()) == ["test7", "new", "test5"]
+
+
+def test_a_link_is_opened_only_on_request(rowferry, tmp_path, book):
+    (tmp_path / "far").mkdir()
+    save(tmp_path / "far/rates.xlsx", Rates={"A1": 4})
+    sheets = {"S": {"A1": "=[rates.xlsx]Rates!A1"}}
+    assert "see --out-links" in write_cells(rowferry, book, sheets)
+    assert "--out-link-dir" in write_cells(
+        rowferry, book, sheets, "--overwrite", "--out-links", status=1
+    )
+    write_cells(rowferry, book, sheets, "--overwrite", "--out-link-dir=far")
+    assert readers.rows(book) == [[4]]
