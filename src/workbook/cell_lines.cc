@@ -34,6 +34,7 @@ void AppendCell(const WholeCell& cell, std::string& out) {
   }
   AppendMember(R"(,"text":)", cell.text, out);
   if (!cell.formula.empty()) AppendMember(R"(,"formula":)", cell.formula, out);
+  if (!cell.array.empty()) AppendMember(R"(,"array":)", cell.array, out);
   if (cell.comment) AppendMember(R"(,"comment":)", *cell.comment, out);
   out += "}\n";
 }

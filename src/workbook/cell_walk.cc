@@ -93,6 +93,12 @@ void CellWalk::Describe(CellAddress address, Cell cell) {
   cell_.address = address;
   cell_.type = TypeOf(cell.kind);
   cell_.formula = detail.formula;
+  cell_.array.clear();
+  if (detail.array_rows > 0 && !detail.formula.empty()) {
+    const CellAddress last{address.row + detail.array_rows - 1,
+                           address.column + detail.array_columns - 1};
+    cell_.array = CellRange{address, last}.ToString();
+  }
   cell_.value.clear();
   if (cell.kind == CellKind::kDuration) {
     AppendDouble(static_cast<double>(MicrosOfDays(cell.number())) / 1e6, cell_.value);

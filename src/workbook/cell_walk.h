@@ -16,6 +16,7 @@ struct WholeCell {
   std::string value;                ///< A duration is in seconds.
   std::string text;                 ///< As displayed.
   std::string formula;
+  std::string array;  ///< In the first cell of an array formula, its range.
   std::optional<std::string> comment;
 };
 

@@ -2,12 +2,11 @@
 
 import openpyxl
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
 
 from tests.formula import examples
 from tests.formula.books import by_address, cells, formulas, save, write_cells
 from tests.workbook_writer import readers
-from tests.workbook_writer.conftest import book, source  # noqa: F401
-from tests.workbook_writer.test_libreoffice import convert  # noqa: F401
 
 IN_BOTH_FORMATS = examples.OPERATORS | examples.CLASSIC
 ORDERS = {"item": ["a", "b", "c"], "unit price": [1.5, 2, None], "count": [2, 3, 4]}
@@ -50,6 +49,33 @@ def test_newer_functions_get_the_prefixes_that_excel_needs(rowferry, tmp_path):
         ("=_xlfn.LET(_xlpm.x,2,_xlpm.x*_xlfn.XMATCH(1,_xlfn._xlws.SORT({1})))",),
         (typed["A2"],),
     ]
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.xls", "out.ods"])
+def test_array_formulas_survive_as_cells(rowferry, tmp_path, name):
+    arrays = {
+        "B1": ArrayFormula("B1", "=SUM(A1:A2*A1:A2)"),
+        "C1": ArrayFormula("C1:D2", "=A1:A2*{1,10}"),
+    }
+    original = save(tmp_path / "in.xlsx", S={"A1": 2, "A2": 3, **arrays})
+    lines = rowferry("cells", original).stdout
+    rowferry("copy", "-", name, "--from=jsonl", "--out-cells", stdin=lines)
+    assert readers.with_calamine(tmp_path / name)["S"] == [[2, 13, 2, 20], [3, None, 3, 30]]
+    again = rowferry.read(name, "--cells", "--recalculate").to_pydict()
+    assert again["value"] == ["2", "13", "2", "20", "3", "3", "30"]
+    assert [array for array in again["array"] if array] == ["B1:B1", "C1:D2"]
+
+
+def test_an_array_fills_cells_that_are_not_given(rowferry, source, book):
+    array = {"address": ["A1"], "formula": ['{1,"b"}'], "array": ["A1:B1"]}
+    rowferry("copy", source(array), book, "--out-cells")
+    assert readers.rows(book) == [[1, "b"]]
+    array = {"address": ["A2"], "formula": ["A1:A1+{1,2}"], "array": ["A2:B2"]}
+    rowferry("copy", source(array), book, "--out-cells", "--out-template", book, "--overwrite")
+    assert readers.rows(book) == [[1, "b"], [2, 3]]
+    clash = {"address": ["A1", "B1"], "formula": ["1", "2"], "array": ["A1:B1", None]}
+    said = rowferry("copy", source(clash), book, "--out-cells", "--overwrite", status=1).stderr
+    assert "cell B1" in said and "lies in the array A1:B1" in said
 
 
 def test_forward_references_and_long_results(rowferry, book):

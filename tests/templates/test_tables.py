@@ -122,7 +122,8 @@ def test_markup_of_other_programs(fill, tmp_path):
     made = bare_parts(rows, settings='<workbookPr date1904="1"/>')
     made["xl/workbook.xml"] = made["xl/workbook.xml"].replace(
         "</sheets>",
-        '</sheets><definedNames><definedName name="Days">Data!$A$1:$B$3</definedName></definedNames>',
+        '</sheets><definedNames><definedName name="Days">Data!$A$1:$B$3</definedName>'
+        "</definedNames>",
     )
     for name in ("xl/worksheets/sheet1.xml", "xl/styles.xml"):
         prefixed = re.sub(r"<(/?)(\w)", r"<\1x:\2", made[name])

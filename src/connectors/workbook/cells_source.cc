@@ -15,8 +15,8 @@
 namespace rowferry {
 namespace {
 
-constexpr std::array kColumnNames{"sheet", "address", "type",   "value",
-                                  "text",  "formula", "comment"};
+constexpr std::array kColumnNames{"sheet", "address", "type",    "value",
+                                  "text",  "formula", "comment", "array"};
 constexpr int64_t kBatchBytes = 1 << 20;
 
 class CellsReader final : public SplitReader {
@@ -52,10 +52,10 @@ class CellsReader final : public SplitReader {
       using Value = std::optional<std::string_view>;
       const std::string address = cell->address.ToString();
       const std::array<Value, kColumnNames.size()> values{
-          place_.sheet, address,
-          cell->type,   cell->type == "empty" ? Value() : cell->value,
-          cell->text,   cell->formula.empty() ? Value() : cell->formula,
-          cell->comment};
+          place_.sheet,  address,
+          cell->type,    cell->type == "empty" ? Value() : cell->value,
+          cell->text,    cell->formula.empty() ? Value() : cell->formula,
+          cell->comment, cell->array.empty() ? Value() : cell->array};
       for (size_t i = 0; i < values.size(); ++i) {
         ARROW_RETURN_NOT_OK(values[i] ? builders[i].Append(*values[i]) : builders[i].AppendNull());
         bytes += std::ssize(values[i].value_or(""));

@@ -133,8 +133,9 @@ std::optional<DateParts> SplitDate(std::string_view text, bool takes_dots) {
       if (digits.size() > 4 || parts.count == parts.numbers.size()) return {};
       if (parts.count == 0) parts.year_is_first = digits.size() > 2;
       parts.numbers[parts.count++] = static_cast<int>(ToDouble(digits).value_or(0));
-    } else if (parts.month != 0 || (parts.month = MonthNamed(EatWhile(text, IsAsciiLetter))) == 0) {
-      return {};
+    } else {
+      const int month = MonthNamed(EatWhile(text, IsAsciiLetter));
+      if (std::exchange(parts.month, month) != 0 || month == 0) return {};
     }
     if (text.empty()) break;
     EatSpaces(text);

@@ -85,7 +85,8 @@ void Program::Compile(std::string_view text, int32_t sheet_columns) {
 
 int64_t Program::ByteSize() const {
   size_t bytes = formula.nodes.capacity() * sizeof(Node);
-  for (const std::string& text : formula.texts) bytes += sizeof(Word) + sizeof text + text.size();
+  for (const std::string& text : formula.texts)
+    bytes += sizeof(Word) + sizeof(std::string) + text.size();
   return static_cast<int64_t>(bytes + (spans.size() * (sizeof(Span) + sizeof(Prefix))));
 }
 

@@ -103,7 +103,7 @@ class Evaluator {
   Value GiveUp(std::string cause, Obstacle::Kind kind = Obstacle::Kind::kOther);
   /// Counts work towards the limit of a formula, and heeds cancelling.
   void Step(int64_t count = 1) {
-    if ((steps_to_check_ -= count) < 0) CheckSteps();
+    if ((steps_to_check_ -= count) < 0) CheckSteps();  // NOLINT: the assignment is meant.
   }
 
   /// A single value or an array. Outside an array formula, a range gives the cell that lies in the

@@ -95,10 +95,10 @@ struct Node {
 
   NodeKind kind = NodeKind::kMissing;
   Operator joiner = Operator::kAdd;  ///< Of each child of a chain but the first.
-  ErrorCode error{};
-  int32_t prefix = kNone;  ///< In Formula::prefixes.
-  int32_t text = kNone;    ///< In Formula::texts: a text, or a name of any kind.
-  int32_t part = kNone;    ///< In Formula::table_parts.
+  ErrorCode error{};                 // NOLINT: 0 stands for none.
+  int32_t prefix = kNone;            ///< In Formula::prefixes.
+  int32_t text = kNone;              ///< In Formula::texts: a text, or a name of any kind.
+  int32_t part = kNone;              ///< In Formula::table_parts.
   uint32_t first_child = 0;
   uint32_t child_count = 0;
   double number = 0;

@@ -72,7 +72,7 @@ struct Closure;
 /// It owns nothing: what it points to belongs to a book, a formula or an arena.
 struct Value {
   Type type = Type::kBlank;
-  ErrorCode error{};
+  ErrorCode error{};  // NOLINT: 0 stands for none.
   uint32_t size = 0;  ///< The bytes of a text, or the areas of a reference.
   union {
     double number = 0;  ///< Also of a bool.

@@ -25,9 +25,9 @@ struct RowCell {
   uint32_t style = 0;
   State state = State::kNew;
   bool has_formula = false;
-  bool is_array = false;  ///< Of a new formula.
-  Cell value{};           ///< Unless it is stored. Its own style means nothing.
+  Cell value{};  ///< Unless it is stored. Its own style means nothing.
   std::string formula;
+  std::optional<CellRange> array;  ///< Of a new formula, as in PlacedCell.
 
   // What only the format understands of a stored cell. One without content is blank.
   std::string content;

@@ -153,7 +153,7 @@ class SheetFiller {
       RowCell& cell = CellAt(row, column);
       if (cell.has_formula) continue;
       cell.has_formula = true;
-      cell.is_array = model.is_array;
+      if (model.is_array) cell.array = {{row.number, column}, {row.number, column}};
       cell.formula = model.tree.Print(row.number - model.row);
     }
   }
@@ -183,7 +183,8 @@ class SheetFiller {
             .style = base,
             .has_formula = !placed.formula.empty(),
             .value = placed.cell,
-            .formula = std::string(placed.formula)};
+            .formula = std::string(placed.formula),
+            .array = placed.array};
     if (IsBlank(cell)) return Status::OK();
     const bool is_bare = base == plain_style_ && (placed_.kind == Kind::kNewSheet || is_foreign);
     ARROW_ASSIGN_OR_RAISE(cell.style, filling_.styles.Choose(base, placed.cell.style, is_bare));

@@ -38,6 +38,11 @@ struct PlacedCell {
   CellAddress address;
   Cell cell{};
   std::string_view formula;  ///< Without "=". The cell, unless it is empty, is its result.
+  /// Of an array formula. Every cell in it comes with this and with the formula.
+  std::optional<CellRange> array;
+
+  /// Whether its formula is stored in another cell.
+  [[nodiscard]] bool follows_array() const { return array && array->first != address; }
 };
 
 struct Comment {

@@ -7,7 +7,6 @@
 
 #include "workbook/writing/xls/records.h"
 #include "workbook/writing/xls/sheet_records.h"
-#include "workbook/writing/xls/tokens.h"
 #include "workbook/xls/records.h"
 
 namespace rowferry::writing {
@@ -40,11 +39,6 @@ using Rows = std::map<int32_t, SheetRow>;
 
 std::string_view WholeOf(const biff::Record& record) {
   return {record.body.data() - xls::kRecordHeaderBytes, record.body.end()};
-}
-
-/// The tokens of a cell that takes its formula from the group at `anchor`.
-Bytes GroupTokens(CellAddress anchor) {
-  return Bytes().U16(5).U8(0x01).U16(anchor.row - 1).U16(anchor.column);
 }
 
 class MapReader final : public RowReader {
@@ -234,7 +228,10 @@ class XlsSheetEditor final : public SheetEditor {
 
   Status AddCell(CellAddress address, const RowCell& cell) {
     const auto style = static_cast<uint16_t>(cell.style);
-    if (cell.has_formula && cell.state == RowCell::State::kNew) return AddNewFormula(address, cell);
+    if (cell.has_formula && cell.state == RowCell::State::kNew) {
+      return AddNewFormula(cells_, {address, cell.value, cell.formula, cell.array}, style, tab_,
+                           globals_.links());
+    }
     if (cell.has_formula) {
       AddStoredFormula(address, cell);
     } else if (cell.state == RowCell::State::kStored && !cell.content.empty()) {
@@ -242,20 +239,6 @@ class XlsSheetEditor final : public SheetEditor {
     } else {
       return AddValueCell(cells_, address, style, cell.value, strings_);
     }
-    return Status::OK();
-  }
-
-  Status AddNewFormula(CellAddress address, const RowCell& cell) {
-    ARROW_ASSIGN_OR_RAISE(Bytes tokens,
-                          CompileFormula(cell.formula, tab_, cell.is_array, globals_.links()));
-    Bytes group;
-    if (cell.is_array) {
-      Bytes body =
-          Bytes().U16(address.row - 1).U16(address.row - 1).U8(address.column).U8(address.column);
-      AddRecord(group, Record::kArray,
-                body.Fill(6).Raw(std::exchange(tokens, GroupTokens(address))));
-    }
-    AddFormulaCell(cells_, address, cell.style, cell.value, tokens, group);
     return Status::OK();
   }
 

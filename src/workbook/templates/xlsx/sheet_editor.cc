@@ -95,11 +95,10 @@ Result<std::unique_ptr<RowReader>> XlsxSheetEditor::ReadRows() {
 void XlsxSheetEditor::AppendCell(int32_t row, const RowCell& cell) {
   const CellAddress address{row, cell.column};
   std::string formula;
-  if (cell.has_formula) {
-    const std::string attributes = cell.is_array
-                                       ? fmt::format(R"( t="array" ref="{}")", address.ToString())
-                                       : cell.formula_attributes;
-    formula = fmt::format("<f{}>{}</f>", attributes, XmlText(cell.formula));
+  if (cell.array) {
+    if (cell.array->first == address) formula = FormulaXml(cell.formula, cell.array);
+  } else if (cell.has_formula) {
+    formula = fmt::format("<f{}>{}</f>", cell.formula_attributes, XmlText(cell.formula));
   }
   if (cell.state == RowCell::State::kStored) {
     xml_.append("<c r=\"").append(address.ToString());

@@ -19,6 +19,7 @@ namespace rowferry::writing {
 namespace {
 
 constexpr size_t kMaxFormulaUnits = 8192;
+constexpr int64_t kMaxArrayCells = 10'000'000;
 constexpr size_t kMaxAuthorUnits = 54;
 // An xls file must name one.
 constexpr std::string_view kDefaultAuthor = "rowferry";
@@ -71,6 +72,7 @@ class CellEncoder final : public FileEncoder {
         comment_bytes_ += kCommentBytes + kCopiesOfCommentText * std::ssize(record.comment);
       }
       ARROW_RETURN_NOT_OK(sorter_.Add(record));
+      if (record.placed.array) ARROW_RETURN_NOT_OK(AddRestOfArray(record));
       ++rows_accepted_;
     }
     return Status::OK();
@@ -104,6 +106,7 @@ class CellEncoder final : public FileEncoder {
     ARROW_ASSIGN_OR_RAISE(record.placed.address, ReadAddress());
     ARROW_ASSIGN_OR_RAISE(record.placed.cell, ReadValue());
     ARROW_ASSIGN_OR_RAISE(record.placed.formula, ReadFormula());
+    ARROW_ASSIGN_OR_RAISE(record.placed.array, ReadArray(record.placed));
     ARROW_ASSIGN_OR_RAISE(record.comment, ReadText(CellField::kComment, kMaxTextUnits));
     if (!record.comment.empty()) {
       ARROW_ASSIGN_OR_RAISE(record.comment_author,
@@ -157,6 +160,37 @@ class CellEncoder final : public FileEncoder {
     if (Trim(formula).empty()) return std::string_view();
     ARROW_ASSIGN_OR_RAISE(formula_, SpellCellFormula(formula));
     return std::string_view(formula_);
+  }
+
+  Result<std::optional<CellRange>> ReadArray(const PlacedCell& placed) {
+    const std::string_view text = Trim(Field(CellField::kArray).value_or(""));
+    if (text.empty()) return std::nullopt;
+    if (placed.formula.empty()) return DataError("the array {} has no formula", Quoted(text));
+    std::optional<CellRange> range = CellRange::Parse(text);
+    if (range && !text.contains(':')) range->last = range->first;
+    if (!range || range->first != placed.address || range->last.row > limits_.rows ||
+        range->last.column >= limits_.columns ||
+        int64_t{range->last.row - range->first.row + 1} *
+                (range->last.column - range->first.column + 1) >
+            kMaxArrayCells) {
+      return DataError("{} is not the range of an array formula in this cell", Quoted(text))
+          .Remedy("give one that starts there, and has at most 10,000,000 cells");
+    }
+    return range;
+  }
+
+  /// The source need not give these cells, but each gets a result.
+  Status AddRestOfArray(const CellRecord& first) {
+    const CellRange range = *first.placed.array;
+    for (int32_t row = range.first.row; row <= range.last.row; ++row) {
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      for (int32_t column = range.first.column; column <= range.last.column; ++column) {
+        const CellRecord record{.sheet = first.sheet,
+                                .placed = {{row, column}, {}, first.placed.formula, range}};
+        if (record.placed.follows_array()) ARROW_RETURN_NOT_OK(sorter_.Add(record));
+      }
+    }
+    return Status::OK();
   }
 
   Result<int32_t> ReadSpan(CellField field, int32_t usual) {

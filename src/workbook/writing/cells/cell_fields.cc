@@ -12,9 +12,9 @@ namespace rowferry::writing {
 
 Result<CellFields> CellFields::Make(const arrow::Schema& schema, Context& context) {
   // In the order of CellField.
-  const std::vector<std::string> names{"sheet",          "address",       "type",
-                                       "value",          "formula",       "comment",
-                                       "comment_author", "comment_width", "comment_height"};
+  const std::vector<std::string> names{
+      "sheet", "address", "type",           "value",         "formula",
+      "array", "comment", "comment_author", "comment_width", "comment_height"};
   CellFields fields;
   std::vector<std::string> unknown;
   for (int column = 0; column < schema.num_fields(); ++column) {

@@ -18,6 +18,7 @@ enum class CellField : uint8_t {
   kType,
   kValue,
   kFormula,
+  kArray,
   kComment,
   kCommentAuthor,
   kCommentWidth,

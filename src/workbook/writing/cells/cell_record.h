@@ -11,7 +11,7 @@ namespace rowferry::writing {
 /// All that a row of the source says about one cell. It does not own its texts.
 struct CellRecord {
   uint32_t sheet = 0;      ///< Sheets are numbered in the order of their first cells.
-  int64_t source_row = 0;  ///< Counted from 1.
+  int64_t source_row = 0;  ///< Counted from 1, and 0 for a cell that an array formula implies.
   PlacedCell placed;
   std::string_view comment;  ///< Empty for none.
   std::string_view comment_author;

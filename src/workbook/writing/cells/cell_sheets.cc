@@ -4,8 +4,10 @@
 
 namespace rowferry::writing {
 
-Status CellSheets::Add(const CellRecord& record) {
-  if (previous_ && previous_->position() == record.position()) {
+Status CellSheets::Add(CellRecord record) {
+  if (previous_ && previous_->position() == record.position() && previous_->source_row == 0) {
+    ARROW_RETURN_NOT_OK(JoinArray(record));
+  } else if (previous_ && previous_->position() == record.position()) {
     return DataError("the cell is given twice, by rows {} and {} of the source",
                      previous_->source_row, record.source_row)
         .At({.sheet = sheet_names_[record.sheet],
@@ -23,6 +25,22 @@ Status CellSheets::Add(const CellRecord& record) {
   if (!placed.formula.empty()) placed.formula = row_texts_.Keep(placed.formula);
   Measure(placed);
   if (!record.comment.empty()) AddComment(record);
+  return Status::OK();
+}
+
+Status CellSheets::JoinArray(CellRecord& record) {
+  const PlacedCell implied = row_.back();
+  PlacedCell& placed = record.placed;
+  if (placed.array || (!placed.formula.empty() && placed.formula != implied.formula)) {
+    return DataError("the cell has a formula of its own, but lies in the array {}",
+                     implied.array->ToString())
+        .At({.sheet = sheet_names_[record.sheet],
+             .row = placed.address.row,
+             .sheet_column = placed.address.column});
+  }
+  placed.formula = implied.formula;
+  placed.array = implied.array;
+  row_.pop_back();
   return Status::OK();
 }
 

@@ -18,11 +18,13 @@ class CellSheets {
   CellSheets(BookWriter& writer, const Styles& styles, std::span<const std::string> sheet_names)
       : writer_(writer), styles_(styles), sheet_names_(sheet_names) {}
 
-  Status Add(const CellRecord& record);
+  Status Add(CellRecord record);
   /// Writes every sheet that is left, also those without cells.
   Status Finish() { return FinishSheetsBefore(sheet_names_.size()); }
 
  private:
+  /// Puts `record` in the place of the cell that an array formula implied.
+  Status JoinArray(CellRecord& record);
   void AddComment(const CellRecord& record);
   void Measure(const PlacedCell& placed);
   Status FinishRow();

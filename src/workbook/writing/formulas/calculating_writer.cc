@@ -114,8 +114,14 @@ class FairCopy {
     const int64_t before = meter_.used();
     const CellRange used = draft_.sheets()[sheet].layout.used.value_or(CellRange());
     return ForEachRow(sheet, [&](std::span<PlacedCell> cells) {
-      for (const auto& [address, cell, text] : cells) {
-        if (!text.empty()) {
+      for (const auto& [address, cell, text, array] : cells) {
+        if (array && array->first == address) {
+          book_.SetFormula(sheet, address,
+                           {.text = text,
+                            .stored = ValueOf(cell),
+                            .array_rows = array->last.row - address.row + 1,
+                            .array_columns = array->last.column - address.column + 1});
+        } else if (!text.empty() && !array) {
           book_.SetFormula(sheet, address, {.text = text, .stored = ValueOf(cell)});
         } else if (cell.kind != CellKind::kEmpty && needed_[address.column]) {
           book_.SetValue(sheet, address, ValueOf(cell));

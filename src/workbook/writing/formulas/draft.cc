@@ -14,11 +14,12 @@ struct RowHead {
   uint32_t cells;
 };
 
-/// Its text and its formula follow it.
+/// Its text, its formula and the range of any array follow it.
 struct CellHead {
   Cell cell;
   int32_t column;
-  uint32_t formula_bytes;
+  uint32_t formula_bytes : 31;
+  uint32_t is_array : 1;
 };
 
 template <typename T>
@@ -32,10 +33,12 @@ void Draft::StartRow(int32_t row, size_t cells) {
   block_ += BytesOf(RowHead{row, static_cast<uint32_t>(cells)});
 }
 
-void Draft::AddCell(int32_t column, const Cell& cell, std::string_view formula) {
-  block_ += BytesOf(CellHead{cell, column, static_cast<uint32_t>(formula.size())});
+void Draft::AddCell(int32_t column, const Cell& cell, std::string_view formula,
+                    const std::optional<CellRange>& array) {
+  block_ += BytesOf(CellHead{cell, column, static_cast<uint32_t>(formula.size()), array ? 1U : 0U});
   if (cell.has_text()) block_ += cell.text();
   block_ += formula;
+  if (array) block_ += BytesOf(*array);
 }
 
 Status Draft::CloseBlock(size_t least_bytes) {
@@ -51,7 +54,8 @@ Status Draft::AddRows(RowRun rows) {
   for (size_t first = 0; first < rows.cells.size(); first += rows.columns) {
     StartRow(row++, rows.columns);
     int32_t column = rows.first.column;
-    for (const Cell& cell : rows.cells.subspan(first, rows.columns)) AddCell(column++, cell, "");
+    for (const Cell& cell : rows.cells.subspan(first, rows.columns))
+      AddCell(column++, cell, "", {});
     ARROW_RETURN_NOT_OK(CloseBlock(kBlockBytes));
   }
   return Status::OK();
@@ -59,14 +63,14 @@ Status Draft::AddRows(RowRun rows) {
 
 Status Draft::AddRow(std::span<const PlacedCell> cells) {
   StartRow(cells.front().address.row, cells.size());
-  for (const auto& [address, cell, formula] : cells) {
+  for (const auto& [address, cell, formula, array] : cells) {
     has_cell_formulas_ = has_cell_formulas_ || !formula.empty();
     bool has_link = false;
     if (formula.contains('!') && parsed_.Parse(formula).ok()) {
       ARROW_ASSIGN_OR_RAISE(has_link, At({.row = address.row, .sheet_column = address.column},
                                          links_.Number(parsed_)));
     }
-    AddCell(address.column, cell, has_link ? parsed_.Print() : formula);
+    AddCell(address.column, cell, has_link ? parsed_.Print() : formula, array);
   }
   return CloseBlock(kBlockBytes);
 }
@@ -115,9 +119,10 @@ Result<std::span<PlacedCell>> DraftRows::Next() {
   }
   const auto [row, count] = Take<RowHead>();
   for (uint32_t i = 0; i < count; ++i) {
-    auto [cell, column, formula_bytes] = Take<CellHead>();
+    auto [cell, column, formula_bytes, is_array] = Take<CellHead>();
     if (cell.has_text()) cell.characters = TakeText(cell.size).data();
     cells_.push_back({{row, column}, cell, TakeText(formula_bytes)});
+    if (is_array != 0) cells_.back().array = Take<CellRange>();
   }
   if (!formulas_.empty() && row >= sheet_.layout.rows->first.row) AddColumnFormulas(row);
   return std::span(cells_);

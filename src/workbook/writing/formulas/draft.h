@@ -42,7 +42,8 @@ class Draft final : public BookWriter {
   friend class DraftRows;
 
   void StartRow(int32_t row, size_t cells);
-  void AddCell(int32_t column, const Cell& cell, std::string_view formula);
+  void AddCell(int32_t column, const Cell& cell, std::string_view formula,
+               const std::optional<CellRange>& array);
   Status CloseBlock(size_t least_bytes);
 
   BookLimits limits_;

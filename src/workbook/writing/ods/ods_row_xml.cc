@@ -47,7 +47,7 @@ Status OdsRowXml::Add(const RowRun& rows) {
         ++empty;
       } else {
         SkipCells(std::exchange(empty, 0));
-        const Status status = AddCell(cell, {}, nullptr);
+        const Status status = AddCell({.cell = cell}, nullptr);
         if (!status.ok()) return At({.row = row, .sheet_column = column}, status);
       }
       ++column;
@@ -65,9 +65,8 @@ Status OdsRowXml::Add(std::span<const PlacedCell> cells, std::span<const Comment
     const CellAddress address = placed.address;
     SkipCells(address.column - std::exchange(next_column, address.column + 1));
     const bool has_comment = !comments.empty() && comments.front().address == address;
-    ARROW_RETURN_NOT_OK(
-        At({.row = address.row, .sheet_column = address.column},
-           AddCell(placed.cell, placed.formula, has_comment ? comments.data() : nullptr)));
+    ARROW_RETURN_NOT_OK(At({.row = address.row, .sheet_column = address.column},
+                           AddCell(placed, has_comment ? comments.data() : nullptr)));
     if (has_comment) comments = comments.subspan(1);
   }
   out_ += "</table:table-row>";
@@ -90,16 +89,22 @@ void OdsRowXml::SkipCells(int32_t count) {
     out_ += fmt::format(R"(<table:table-cell table:number-columns-repeated="{}"/>)", count);
 }
 
-Status OdsRowXml::AddCell(const Cell& cell, std::string_view formula, const Comment* comment) {
+Status OdsRowXml::AddCell(const PlacedCell& placed, const Comment* comment) {
+  const auto& [address, cell, formula, array] = placed;
   out_ += "<table:table-cell";
   if (cell.style != Styles::kGeneral) {
     out_.append(R"( table:style-name="ce)").append(fmt::format_int(cell.style).c_str()) += '"';
   }
-  if (!formula.empty()) {
+  if (array && !placed.follows_array()) {
+    out_ += fmt::format(
+        R"( table:number-matrix-columns-spanned="{}" table:number-matrix-rows-spanned="{}")",
+        array->last.column - address.column + 1, array->last.row - address.row + 1);
+  }
+  if (!formula.empty() && !placed.follows_array()) {
     ARROW_RETURN_NOT_OK(CheckOdsText(formula));
     ARROW_ASSIGN_OR_RAISE(const std::string open, ToOpenFormula(formula));
     out_.append(R"( table:formula=")").append(OdsEscaped(open)) += '"';
-  } else if (cell.kind == CellKind::kError) {
+  } else if (cell.kind == CellKind::kError && !array) {
     // Only a formula can have an error as its value.
     out_.append(R"( table:formula="of:=)").append(cell.text()) += '"';
   }

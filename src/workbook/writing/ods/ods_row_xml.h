@@ -22,7 +22,7 @@ class OdsRowXml {
  private:
   void StartRow(int32_t row);
   void SkipCells(int32_t count);
-  Status AddCell(const Cell& cell, std::string_view formula, const Comment* comment);
+  Status AddCell(const PlacedCell& placed, const Comment* comment);
   /// Returns what the cell shows, if a reader needs that to know its value.
   std::string_view AddValue(const Cell& cell);
   std::string_view AddNumber(const Cell& cell);

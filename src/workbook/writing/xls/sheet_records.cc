@@ -2,6 +2,7 @@
 
 #include "workbook/writing/unicode.h"
 #include "workbook/writing/xls/records.h"
+#include "workbook/writing/xls/tokens.h"
 
 namespace rowferry::writing {
 namespace {
@@ -115,6 +116,28 @@ void AddFormulaCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& re
   AddRecord(out, Record::kFormula, body.U16(flags).U32(0).Raw(tokens));
   out.Raw(group);
   if (result.kind == CellKind::kText) AddTextResult(out, result.text());
+}
+
+Bytes GroupTokens(CellAddress anchor) {
+  constexpr uint8_t kPtgExp = 0x01;
+  return Bytes().U16(5).U8(kPtgExp).U16(anchor.row - 1).U16(anchor.column);
+}
+
+Status AddNewFormula(Bytes& out, const PlacedCell& placed, uint16_t xf, int32_t tab,
+                     LinkTable& links) {
+  const auto& [address, result, text, array] = placed;
+  Bytes tokens;
+  if (!placed.follows_array()) {
+    ARROW_ASSIGN_OR_RAISE(tokens, At({.row = address.row, .sheet_column = address.column},
+                                     CompileFormula(text, tab, array.has_value(), links)));
+  }
+  Bytes group;
+  if (array && !placed.follows_array()) {
+    Bytes body = Bytes().U16(address.row - 1).U16(array->last.row - 1).U8(address.column);
+    AddRecord(group, Record::kArray, body.U8(array->last.column).Fill(6).Raw(tokens));
+  }
+  AddFormulaCell(out, address, xf, result, array ? GroupTokens(array->first) : tokens, group);
+  return Status::OK();
 }
 
 }  // namespace rowferry::writing

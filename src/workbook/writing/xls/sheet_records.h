@@ -8,6 +8,8 @@
 
 namespace rowferry::writing {
 
+class LinkTable;
+
 /// The records before the cells.
 Bytes SheetHead(const SheetLayout& sheet, const std::optional<CellRange>& filter);
 void AddColumnWidth(Bytes& out, int32_t column, int width);
@@ -20,5 +22,10 @@ Status AddValueCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& ce
 /// holds #N/A until the program that opens the file has calculated it.
 void AddFormulaCell(Bytes& out, CellAddress address, uint16_t xf, const Cell& result,
                     std::string_view tokens, std::string_view group = {}, uint16_t flags = 0);
+/// The same for a formula that is still text, in the sheet `tab`.
+Status AddNewFormula(Bytes& out, const PlacedCell& placed, uint16_t xf, int32_t tab,
+                     LinkTable& links);
+/// The tokens of a cell that takes its formula from the group at `anchor`.
+Bytes GroupTokens(CellAddress anchor);
 
 }  // namespace rowferry::writing

@@ -9,7 +9,6 @@
 #include "workbook/writing/xls/property_sets.h"
 #include "workbook/writing/xls/records.h"
 #include "workbook/writing/xls/sheet_records.h"
-#include "workbook/writing/xls/tokens.h"
 
 namespace rowferry::writing {
 namespace {
@@ -111,13 +110,8 @@ class XlsWriter final : public BookWriter {
   }
 
   Status AddFormula(const PlacedCell& placed) {
-    const auto& [address, result, text] = placed;
-    const auto tab = static_cast<int32_t>(sheets_.size());
-    ARROW_ASSIGN_OR_RAISE(const Bytes tokens,
-                          At({.row = address.row, .sheet_column = address.column},
-                             CompileFormula(text, tab, /*is_array=*/false, links_)));
-    AddFormulaCell(records_, address, kFirstCellXf + result.style, result, tokens);
-    return Status::OK();
+    return AddNewFormula(records_, placed, kFirstCellXf + placed.cell.style,
+                         static_cast<int32_t>(sheets_.size()), links_);
   }
 
   Status SpoolRecords() {

@@ -111,6 +111,13 @@ Result<std::shared_ptr<arrow::Buffer>> RowsXml(const RowRun& rows, bool all_addr
   return arrow::SliceBuffer(xml, 0, out - start);
 }
 
+std::string FormulaXml(std::string_view formula, const std::optional<CellRange>& array) {
+  if (!array) return "<f>" + XmlText(formula) + "</f>";
+  return fmt::format(R"(<f t="array" ref="{}">{}</f>)",
+                     array->first == array->last ? array->first.ToString() : array->ToString(),
+                     XmlText(formula));
+}
+
 void AppendCellXml(CellAddress address, const Cell& cell, std::string_view formula_xml,
                    std::string_view attributes, std::string& out) {
   const size_t used = out.size();
@@ -125,8 +132,10 @@ void AppendCellXml(CellAddress address, const Cell& cell, std::string_view formu
 
 void AppendRowXml(std::span<const PlacedCell> cells, std::string& out) {
   out += fmt::format(R"(<row r="{}">)", cells.front().address.row);
-  for (const auto& [address, cell, formula] : cells) {
-    AppendCellXml(address, cell, formula.empty() ? "" : "<f>" + XmlText(formula) + "</f>", "", out);
+  for (const PlacedCell& placed : cells) {
+    const bool has_formula = !placed.formula.empty() && !placed.follows_array();
+    AppendCellXml(placed.address, placed.cell,
+                  has_formula ? FormulaXml(placed.formula, placed.array) : "", "", out);
   }
   out += "</row>";
 }

@@ -16,6 +16,7 @@ namespace rowferry::writing {
 /// has no address, as the standard allows: addresses cost about a third of the compressed size.
 Result<std::shared_ptr<arrow::Buffer>> RowsXml(const RowRun& rows, bool all_addresses);
 
+std::string FormulaXml(std::string_view formula, const std::optional<CellRange>& array);
 /// With a formula, which is a whole element, the cell is its result. Each of any further
 /// `attributes` follows a space.
 void AppendCellXml(CellAddress address, const Cell& cell, std::string_view formula_xml,
