@@ -7,6 +7,7 @@
 #include "core/common_options.h"
 #include "engine/registry.h"
 #include "storage/output_file.h"
+#include "storage/remote/options.h"
 #include "workbook/cell_lines.h"
 
 namespace rowferry::cli {
@@ -14,7 +15,8 @@ namespace {
 
 bool BearsOnCells(const Option& option) {
   return std::ranges::contains(std::array{&kThreads, &kMemory, &kTempDir}, &option) ||
-         std::ranges::contains(CellLineOptions(), &option);
+         std::ranges::contains(CellLineOptions(), &option) ||
+         std::ranges::contains(StorageOptions(), &option);
 }
 
 Status RunCells(const Call& call, Console& console) {

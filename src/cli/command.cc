@@ -9,8 +9,8 @@
 namespace rowferry::cli {
 
 std::span<const Command* const> Commands() {
-  static const std::array kCommands{&CopyCommand(), &HeadCommand(), &InspectCommand(),
-                                    &CellsCommand(), &DiffCommand()};
+  static const std::array kCommands{&CopyCommand(),  &HeadCommand(), &InspectCommand(),
+                                    &CellsCommand(), &DiffCommand(), &RunCommand()};
   return kCommands;
 }
 

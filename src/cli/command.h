@@ -41,6 +41,7 @@ const Command& HeadCommand();
 const Command& InspectCommand();
 const Command& CellsCommand();
 const Command& DiffCommand();
+const Command& RunCommand();
 
 std::span<const Command* const> Commands();
 

@@ -84,10 +84,10 @@ Status RunCopy(const Call& call, Console& console) {
   console.set_aftermath(report.aftermath);
   ARROW_RETURN_NOT_OK(status);
 
-  if (report.is_dry_run) ARROW_RETURN_NOT_OK(WriteToStdout(PlanText(report, destination)));
+  if (report.is_dry_run) ARROW_RETURN_NOT_OK(WriteToStdout(PlanText(report, report.destination)));
   // Even a quiet run must not hide that rows were left out.
   if (!console.quiet() || report.rows_rejected > 0) {
-    console.Say(ClosingLine(report, destination, options, console.Elapsed()));
+    console.Say(ClosingLine(report, report.destination, options, console.Elapsed()));
   }
   return Status::OK();
 }

@@ -25,8 +25,7 @@ Error UnknownCommand(std::string_view typed) {
   return UsageError("there is no command {}", Quoted(typed)).Remedy(Suggest(typed, names));
 }
 
-Status RunCommand(const Command& command, std::span<const std::string> arguments,
-                  Console& console) {
+Status Execute(const Command& command, std::span<const std::string> arguments, Console& console) {
   ARROW_ASSIGN_OR_RAISE(const Call call, ParseArguments(command, arguments));
   if (call.wants_help) return WriteToStdout(CommandHelp(command));
   console.set_quiet(call.own.Flag(kQuiet));
@@ -47,7 +46,7 @@ Status Run(std::span<const std::string> arguments, Console& console) {
     return WriteToStdout(text);
   }
   for (const Command* command : Commands()) {
-    if (command->name == first) return RunCommand(*command, rest, console);
+    if (command->name == first) return Execute(*command, rest, console);
   }
   return UnknownCommand(first);
 }

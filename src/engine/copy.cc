@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "engine/digest.h"
 #include "engine/existing_output.h"
+#include "engine/formats.h"
 #include "engine/open.h"
 #include "engine/reject_log.h"
 #include "engine/runner.h"
@@ -17,6 +18,7 @@
 #include "proof/options.h"
 #include "proof/report_file.h"
 #include "proof/verifier.h"
+#include "storage/compressed_name.h"
 #include "storage/folder/options.h"
 #include "storage/mounts.h"
 #include "storage/same_file.h"
@@ -296,8 +298,11 @@ Status CopyRows(std::span<const std::string> sources, const std::string& destina
                 Context& context, const std::atomic<bool>* cancelled, CopyReport& report) {
   report = {.is_dry_run = context.options().Flag(kDryRun)};
   if (sources.empty()) return UsageError("there is no source");
-  ARROW_ASSIGN_OR_RAISE(OpenedSink sink, OpenSink(destination, context));
-  CopyJob job(sources, destination, std::move(sink), context, report);
+  const bool is_store = FindStore(destination, Role::kWriting) != nullptr;
+  const std::string location = is_store ? destination : CompressedName(destination, context);
+  report.destination = WithoutSecrets(location);
+  ARROW_ASSIGN_OR_RAISE(OpenedSink sink, OpenSink(location, context));
+  CopyJob job(sources, location, std::move(sink), context, report);
   const Status status = job.Run(cancelled);
   job.Count();
   if (!status.ok()) report.aftermath = job.Abort();

@@ -30,6 +30,7 @@ struct CopyReport {
   };
 
   std::vector<Table> tables;
+  std::string destination;  ///< Without secrets, and with any suffix that an option added.
   std::string destination_format;
   bool is_one_stream = true;  ///< Otherwise each split has a writer.
   bool is_atomic = true;

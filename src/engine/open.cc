@@ -1,19 +1,32 @@
 #include "engine/open.h"
 
 #include <algorithm>
+#include <array>
 
+#include "compat/hadoop_office/translation.h"
 #include "core/common_options.h"
+#include "core/implied_options.h"
 #include "core/text.h"
 #include "engine/existing_output.h"
 #include "engine/formats.h"
 #include "engine/registry.h"
 #include "storage/file_sink.h"
+#include "storage/output_file.h"
+#include "storage/remote/file_url.h"
+#include "storage/remote/options.h"
 
 namespace rowferry {
 namespace {
 
 bool Lists(const OptionList& options, std::string_view name) {
   return std::ranges::contains(options, name, &Option::name);
+}
+
+/// Keys of storage and of HadoopOffice need no connector to take them.
+bool IsForNoStore(std::string_view definition) {
+  const std::string key = ToLower(Trim(definition));
+  return std::ranges::any_of(std::array{"fs.", "dfs.", "hadoop", "mapreduce.", "io."},
+                             [&key](const char* start) { return key.starts_with(start); });
 }
 
 Result<const Connector*> FindSourceFiles(std::span<const std::string> locations, InputFiles& files,
@@ -60,6 +73,9 @@ Result<OpenedSink> OpenSink(const std::string& location, Context& context) {
   } else if (context.options().Has(kTo)) {
     ARROW_ASSIGN_OR_RAISE(opened.connector,
                           FindFormat(context.options().Text(kTo), Role::kWriting));
+  } else if (const std::string usual = hadoop_office::DefaultFormat(context.options());
+             !usual.empty() && FormatExtension(location).empty()) {
+    ARROW_ASSIGN_OR_RAISE(opened.connector, FindFormat(usual, Role::kWriting));
   } else {
     ARROW_ASSIGN_OR_RAISE(opened.connector, FormatOfDestination(WithoutSecrets(location)));
   }
@@ -67,9 +83,36 @@ Result<OpenedSink> OpenSink(const std::string& location, Context& context) {
   return opened;
 }
 
+Status CheckNoImpliedSecret(const Options& options, const Connector& connector,
+                            const OptionList& taken) {
+  if (connector.schemes.empty()) return Status::OK();
+  for (const Option* option : taken) {
+    if (!option->secret || !std::ranges::contains(options.List(kImplied), option->name)) continue;
+    return UsageError("a key of HadoopOffice stands for --{}, which {} would take as its own",
+                      option->name, connector.name)
+        .Remedy("leave that key out, or pass the option itself");
+  }
+  return Status::OK();
+}
+
+std::vector<std::string> NamesToCheck(const Options& options) {
+  std::vector<std::string> names = ChosenNames(options);
+  std::erase_if(names, [&options](const std::string& name) {
+    if (name == kDefine.name) return std::ranges::all_of(options.List(kDefine), IsForNoStore);
+    return name == hadoop_office::kCompat.name || Lists(StorageOptions(), name);
+  });
+  return names;
+}
+
 Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,
                          const Connector* destination) {
-  for (const std::string& name : options.GivenNames()) {
+  for (const Connector* source : sources) {
+    ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *source, source->source_options));
+  }
+  if (destination != nullptr) {
+    ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *destination, destination->sink_options));
+  }
+  for (const std::string& name : NamesToCheck(options)) {
     bool applies = Lists(GeneralOptions(), name) || Lists(AnySourceOptions(), name);
     for (const Connector* source : sources)
       applies = applies || Lists(source->source_options, name);
@@ -99,6 +142,8 @@ Status CheckOptionsApply(const Options& options, std::span<const Connector* cons
 std::string WithoutSecrets(const std::string& location) {
   const size_t scheme_end = location.find("://");
   if (scheme_end == std::string::npos) return location;
+  // The path of a file may hold @ and ? like any other character.
+  if (const auto file = FileUrl::Parse(location); file && !file->has_login()) return location;
   const size_t authority = scheme_end + 3;
   // An unescaped password may hold any character, so all up to the last @ goes.
   const size_t at = location.rfind('@');

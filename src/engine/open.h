@@ -26,6 +26,12 @@ Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequ
 /// Chooses the connector by scheme, --to or extension. Nothing is written yet.
 Result<OpenedSink> OpenSink(const std::string& location, Context& context);
 
+/// The given options that some end must take. Others, such as --conf, may serve any file of a run.
+std::vector<std::string> NamesToCheck(const Options& options);
+/// Fails if a key that was meant for a workbook would give a store one of `taken`.
+Status CheckNoImpliedSecret(const Options& options, const Connector& connector,
+                            const OptionList& taken);
+
 /// Fails on a given option that neither end takes, so that none is silently ignored.
 /// `destination` may be null.
 Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,

@@ -1,10 +1,14 @@
 #include "engine/registry.h"
 
+#include "compat/hadoop_office/translation.h"
 #include "core/common_options.h"
+#include "core/implied_options.h"
 #include "core/resumable.h"
 #include "core/values/notation.h"
+#include "hadoop/configuration.h"
 #include "proof/options.h"
 #include "storage/file_sink.h"
+#include "storage/remote/options.h"
 
 namespace rowferry {
 
@@ -34,6 +38,8 @@ const std::vector<OptionGroup>& OptionGroups() {
         {"Any source", Side::kSource, AnySourceOptions()},
         {"Any destination", Side::kDestination, AnyDestinationOptions()},
         {"Writing files and folders", Side::kDestination, FileSinkOptions()},
+        {"Files on S3 and HDFS", Side::kSource, StorageOptions()},
+        {"Replaced tools", Side::kSource, {&hadoop_office::kCompat, &hadoop::kConf, &kDefine}},
         {"Comparing", Side::kComparison, DiffOptions()}};
     for (const Connector* connector : Connectors()) {
       all.push_back(
@@ -52,7 +58,21 @@ Result<Options> ParseSettings(const Settings& settings) {
   for (const OptionGroup& group : OptionGroups()) {
     known.insert(known.end(), group.options.begin(), group.options.end());
   }
-  return Options::Parse(settings, known);
+  ARROW_ASSIGN_OR_RAISE(Options options, Options::Parse(settings, known));
+  ARROW_ASSIGN_OR_RAISE(const Settings implied, hadoop_office::Translate(options));
+  for (const auto& [name, value] : implied) {
+    const auto option = std::ranges::find(known, name, &Option::name);
+    const Status set = option == known.end()
+                           ? UsageError("there is no option --{}", name).ToStatus()
+                           : options.Set(**option, value);
+    if (!set.ok()) {
+      Error error = Error::From(set);
+      error.cause += ", which a key of HadoopOffice stands for";
+      return error;
+    }
+    ARROW_RETURN_NOT_OK(options.Set(kImplied, name));
+  }
+  return options;
 }
 
 Result<std::unique_ptr<Context>> MakeContext(const Settings& settings, Observer observer) {

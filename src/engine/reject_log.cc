@@ -44,7 +44,7 @@ Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destinatio
   if (IsSameFile(path, destination)) return UsageError("--rejects names the destination itself");
   // The empty file of a clean run must not make the next run need --overwrite, which would also
   // empty a store.
-  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, FileSystemOf(path, context).Examine(path));
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts, FileSystemOf(path, context)->Examine(path));
   if (facts.size > 0 && !may_replace && !options.Flag(kOverwrite)) {
     return DataError("the file for rejected rows exists and is not empty")
         .At({.location = path})

@@ -6,10 +6,10 @@
 
 #include "auth/secret_file.h"
 #include "cli/console/console.h"
-#include "connectors/hbase/client/configuration.h"
 #include "connectors/hbase/client/table_url.h"
 #include "core/text.h"
 #include "engine/registry.h"
+#include "hadoop/configuration.h"
 #include "storage/output_file.h"
 
 namespace rowferry::hbtools {
@@ -47,7 +47,8 @@ Result<Settings> CommonSettings(const Arguments& arguments) {
 }
 
 Status DumpConfiguration(const std::string& path, Context& context) {
-  ARROW_ASSIGN_OR_RAISE(const auto configuration, hbase::Configuration::Load(context.options()));
+  ARROW_ASSIGN_OR_RAISE(const auto configuration,
+                        hadoop::Configuration::Load(context.options(), hadoop::kHBaseSite));
   ARROW_ASSIGN_OR_RAISE(const auto file, OutputFile::Create(path, true, context));
   ARROW_RETURN_NOT_OK(file->stream()->Write(configuration.Dump()));
   return file->Commit();

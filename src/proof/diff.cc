@@ -139,7 +139,10 @@ class DiffJob {
          {&GeneralOptions(), &AnySourceOptions(), &a.source_options, &b.source_options}) {
       taken.insert(taken.end(), list->begin(), list->end());
     }
-    for (const std::string& name : options.GivenNames()) {
+    for (const Connector* side : {&a, &b}) {
+      ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *side, side->source_options));
+    }
+    for (const std::string& name : NamesToCheck(options)) {
       if (OptionNamed(taken, name) != nullptr) continue;
       const bool is_for_table = name == kTo.name || name == kOverwrite.name;
       return UsageError("--{} has no meaning for comparing {} with {}", name, a.name, b.name)

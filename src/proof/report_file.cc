@@ -8,9 +8,13 @@
 #include "core/values/format.h"
 #include "engine/inspection.h"
 #include "engine/open.h"
+#include "proof/option_transfer.h"
 #include "proof/options.h"
 #include "storage/input_file.h"
+#include "storage/mounts.h"
 #include "storage/output_file.h"
+#include "storage/remote/options.h"
+#include "storage/remote_output.h"
 #include "storage/same_file.h"
 
 namespace rowferry::proof {
@@ -22,10 +26,15 @@ constexpr std::string_view kFormatName = "rowferry_report";
 constexpr int kFormatVersion = 1;
 
 /// A scheduler gives every run the same name, but a slip must not destroy another file.
-Status CheckReplaceable(const std::string& path) {
-  ARROW_RETURN_NOT_OK(OutputFile::CheckWritable(path, /*overwrite=*/true));
-  if (OutputFile::CheckWritable(path, /*overwrite=*/false).ok()) return Status::OK();
-  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make({}, {}));
+Status CheckReplaceable(const std::string& path, const Options& options) {
+  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make(options, {}));
+  const auto remote = RemoteOf(path, *context);
+  const auto check = [&](bool overwrite) {
+    return remote ? CheckWritable(*remote, path, overwrite)
+                  : OutputFile::CheckWritable(path, overwrite);
+  };
+  ARROW_RETURN_NOT_OK(check(/*overwrite=*/true));
+  if (check(/*overwrite=*/false).ok()) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(path, *context));
   ARROW_ASSIGN_OR_RAISE(const std::string head, file->Head());
   if (head.empty() || head.contains(kFormatName)) return Status::OK();
@@ -75,8 +84,11 @@ Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
     return UsageError("--report names a file that the run has another use for")
         .At({.location = WithoutSecrets(path)});
   }
-  ARROW_RETURN_NOT_OK(CheckReplaceable(path));
   std::unique_ptr<ReportFile> file(new ReportFile(path));
+  for (const Option* option : StorageOptions()) {
+    ARROW_RETURN_NOT_OK(TransferOption(options, *option, file->storage_options_, *option));
+  }
+  ARROW_RETURN_NOT_OK(CheckReplaceable(path, file->storage_options_));
   file->forward_ = std::move(observer.on_message);
   observer.on_message = [&self = *file](Severity severity, const std::string& text) {
     (severity == Severity::kWarning ? self.warnings_ : self.notes_).push_back(text);
@@ -88,7 +100,8 @@ Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
 Json CopyFacts(std::span<const std::string> sources, const std::string& destination,
                const CopyReport& report) {
   Json facts{{"sources", Json::array()},
-             {"destination", WithoutSecrets(destination)},
+             {"destination",
+              report.destination.empty() ? WithoutSecrets(destination) : report.destination},
              {"dry_run", report.is_dry_run},
              {"verified", report.is_verified},
              {"rows_read", report.rows_read},
@@ -159,7 +172,7 @@ Status ReportFile::Finish(std::string_view command, const Json& facts, const Sta
 
 Status ReportFile::Save(const std::string& text) const {
   // Not the run's context, which may have been cancelled.
-  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make({}, {}));
+  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make(storage_options_, {}));
   ARROW_ASSIGN_OR_RAISE(const auto file, OutputFile::Create(path_, /*overwrite=*/true, *context));
   ARROW_RETURN_NOT_OK(file->stream()->Write(text));
   return file->Commit();

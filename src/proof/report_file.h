@@ -40,6 +40,7 @@ class ReportFile {
   [[nodiscard]] Status Save(const std::string& text) const;
 
   std::string path_;
+  Options storage_options_;
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   std::chrono::steady_clock::time_point clock_start_ = std::chrono::steady_clock::now();
   std::function<void(Severity, const std::string&)> forward_;

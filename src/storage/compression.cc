@@ -78,6 +78,11 @@ std::string_view CompressionSuffix(std::string_view path) {
   return method == nullptr ? "" : method->suffix;
 }
 
+std::string_view SuffixOfMethod(std::string_view name) {
+  const auto* method = std::ranges::find(kMethods, name, &Method::name);
+  return method == kMethods.end() ? "" : method->suffix;
+}
+
 Result<std::shared_ptr<arrow::io::OutputStream>> Compress(
     std::shared_ptr<arrow::io::OutputStream> out, std::string_view path) {
   const Method* method = MethodOfName(path);

@@ -13,6 +13,9 @@ namespace rowferry {
 /// The end of `path` that stands for whole-file compression, such as ".gz", or "".
 std::string_view CompressionSuffix(std::string_view path);
 
+/// The suffix of a method such as "gzip", or "".
+std::string_view SuffixOfMethod(std::string_view name);
+
 /// Compresses as the suffix of `path` says; without one it returns `out`. Closing it closes `out`.
 Result<std::shared_ptr<arrow::io::OutputStream>> Compress(
     std::shared_ptr<arrow::io::OutputStream> out, std::string_view path);

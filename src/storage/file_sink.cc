@@ -4,6 +4,7 @@
 
 #include "core/common_options.h"
 #include "core/text.h"
+#include "storage/compression.h"
 #include "storage/folder/folder_sink.h"
 #include "storage/folder/options.h"
 #include "storage/mounts.h"
@@ -32,7 +33,11 @@ class TableWriter final : public SplitWriter {
 class SingleFileSink final : public Sink {
  public:
   SingleFileSink(std::string path, bool direct, FileFormat format, Context& context)
-      : path_(std::move(path)), format_(std::move(format)), context_(context), direct_(direct) {}
+      : path_(std::move(path)),
+        format_(std::move(format)),
+        files_(FileSystemOf(path_, context)),
+        context_(context),
+        direct_(direct) {}
 
   [[nodiscard]] SinkTraits traits() const override {
     return {.atomic = !direct_,
@@ -61,7 +66,7 @@ class SingleFileSink final : public Sink {
     encoder_.reset();
     file_.reset();
     if (direct_) return started ? "what was written so far is incomplete" : "";
-    const bool exists = FileSystemOf(path_, context_).Exists(path_);
+    const bool exists = files_->Exists(path_);
     return fmt::format("{} was not {}", Printable(path_), exists ? "changed" : "created");
   }
 
@@ -75,6 +80,7 @@ class SingleFileSink final : public Sink {
 
   std::string path_;
   FileFormat format_;
+  std::shared_ptr<FileSystem> files_;
   Context& context_;
   bool direct_;
   std::unique_ptr<OutputFile> file_;
@@ -86,7 +92,8 @@ class SingleFileSink final : public Sink {
 Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileFormat format,
                                            Context& context) {
   const Options& options = context.options();
-  RemoteFileSystem* remote = RemoteOf(location, context);
+  const auto remote = RemoteOf(location, context);
+  if (remote) ARROW_RETURN_NOT_OK(At({.location = location}, remote->CheckWritable()));
   ARROW_ASSIGN_OR_RAISE(const FileFacts facts, remote ? remote->Examine(location) : FileFacts());
   const bool direct =
       remote ? facts.kind == FileFacts::Kind::kPipe : OutputFile::IsDirect(location);
@@ -103,6 +110,11 @@ Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileForm
         .At({.location = location})
         .Remedy("end the name with / to write a folder");
   }
+  if (options.Has(kOutFileCompression) && CompressionSuffix(location).empty()) {
+    return UsageError("--out-file-compression needs a file whose name it can extend")
+        .Remedy(
+            "pipe the output through the method's own program, or end the name with its suffix");
+  }
   if (location == "-" && format.binary && isatty(STDOUT_FILENO) != 0) {
     return UsageError("{} output cannot be shown on a terminal", format.extension)
         .Remedy("redirect the output, or name a file");
@@ -114,7 +126,8 @@ Result<std::unique_ptr<Sink>> MakeFileSink(const std::string& location, FileForm
 }
 
 const OptionList& FileSinkOptions() {
-  static const OptionList options{&kPartitionBy, &kMaxRowsPerFile, &kAppend, &kReplacePartitions};
+  static const OptionList options{&kPartitionBy, &kMaxRowsPerFile, &kAppend, &kReplacePartitions,
+                                  &kOutFileCompression};
   return options;
 }
 

@@ -53,6 +53,11 @@ bool FileSystem::IsFolder(const std::string& path) {
   return Examine(path).ValueOr(FileFacts()).kind == Kind::kFolder;
 }
 
+Result<std::shared_ptr<arrow::io::InputStream>> RemoteFileSystem::OpenPipe(
+    const std::string& path) {
+  return IoError("this is not a pipe").At({.location = path});
+}
+
 FileSystem& LocalDisk() {
   static Disk disk;
   return disk;

@@ -128,22 +128,25 @@ bool IsBookkeeping(std::string_view name, bool is_folder) {
 
 Result<InputFiles> ListInputFiles(const std::string& location, Context& context) {
   if (auto batches = BatchesNamed(location, context)) return InputFiles{std::move(batches)};
-  RemoteFileSystem* remote = RemoteOf(location, context);
+  const auto remote = RemoteOf(location, context);
   if (remote == nullptr) ARROW_RETURN_NOT_OK(CheckLocal(location));
   std::string root = location;
   std::vector<std::string> parts;
-  while (HasWildcard(root) && !Exists(root, remote)) {
+  while (HasWildcard(root) && !Exists(root, remote.get())) {
     parts.emplace(parts.begin(), NameOf(root));
     root = FolderOf(root);
   }
-  const bool is_folder = root.empty() || FileSystemOf(location, context).IsFolder(root);
+  ARROW_ASSIGN_OR_RAISE(const FileFacts facts,
+                        remote && !root.empty() ? remote->Examine(root) : FileFacts());
+  const bool is_folder =
+      root.empty() || (remote ? facts.kind == FileFacts::Kind::kFolder : IsFolder(root));
   if (location == "-" || !is_folder || location.empty()) {
     ARROW_ASSIGN_OR_RAISE(auto file, InputFile::Make(root, context));
     if (parts.empty()) return InputFiles{std::move(file)};
     return IoError("{} is not a folder", Quoted(root)).At({.location = location});
   }
 
-  Walk walk(remote, context);
+  Walk walk(remote.get(), context);
   ARROW_RETURN_NOT_OK(walk.Enter(root, parts));
   InputFiles files;
   for (const std::string& path : walk.found()) {

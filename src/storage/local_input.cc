@@ -175,7 +175,7 @@ class Pipe final : public InputFile {
   }
 
   std::string path_;
-  RemoteFileSystem* remote_;
+  std::shared_ptr<RemoteFileSystem> remote_;
   const Context& context_;
   std::mutex mutex_;
   std::optional<Status> started_;
@@ -236,7 +236,7 @@ class RegularFile final : public InputFile {
 
  private:
   std::string path_;
-  RemoteFileSystem* remote_;
+  std::shared_ptr<RemoteFileSystem> remote_;
   bool listed_;
   std::vector<Partition> partitions_;
   const Context& context_;
@@ -269,7 +269,7 @@ Error NotFound(const std::string& path) {
 }
 
 Result<FileFacts> ExamineInput(const std::string& path, Context& context) {
-  if (RemoteFileSystem* remote = RemoteOf(path, context)) {
+  if (const auto remote = RemoteOf(path, context)) {
     ARROW_ASSIGN_OR_RAISE(const FileFacts facts, remote->Examine(path));
     if (facts.kind != FileFacts::Kind::kMissing) return facts;
     return IoError("there is no such file or folder").At({.location = path});
@@ -284,6 +284,7 @@ Result<FileFacts> ExamineInput(const std::string& path, Context& context) {
 Result<std::shared_ptr<InputFile>> InputFile::Make(const std::string& path, Context& context) {
   if (path == "-") return std::make_shared<Pipe>(path, context);
   if (auto batches = BatchesNamed(path, context)) return batches;
+  const auto connection = RemoteOf(path, context);  // The file takes it over.
   ARROW_ASSIGN_OR_RAISE(const FileFacts facts, ExamineInput(path, context));
   if (facts.kind == FileFacts::Kind::kFolder) {
     return UsageError("this is a folder, not a file").At({.location = path});

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "storage/remote/built_in.h"
+
 namespace rowferry {
 namespace {
 
@@ -57,19 +59,19 @@ const Mounts* MountsOf(Context& context) {
   return found == AllScopes().by_run.end() ? nullptr : found->second;
 }
 
-RemoteFileSystem* RemoteOf(const std::string& path, Context& context) {
-  const Mounts* mounts = MountsOf(context);
-  if (mounts == nullptr) return nullptr;
-  RemoteFileSystem* longest = nullptr;
-  for (const auto& [prefix, files] : mounts->file_systems) {
-    if (path.starts_with(prefix)) longest = files.get();
+std::shared_ptr<RemoteFileSystem> RemoteOf(const std::string& path, Context& context) {
+  std::shared_ptr<RemoteFileSystem> longest;
+  if (const Mounts* mounts = MountsOf(context)) {
+    for (const auto& [prefix, files] : mounts->file_systems) {
+      if (path.starts_with(prefix)) longest = files;
+    }
   }
-  return longest;
+  return longest ? longest : BuiltInFileSystem(path, context);
 }
 
-FileSystem& FileSystemOf(const std::string& path, Context& context) {
-  RemoteFileSystem* remote = RemoteOf(path, context);
-  return remote != nullptr ? *remote : LocalDisk();
+std::shared_ptr<FileSystem> FileSystemOf(const std::string& path, Context& context) {
+  if (auto remote = RemoteOf(path, context)) return remote;
+  return {std::shared_ptr<void>(), &LocalDisk()};
 }
 
 std::shared_ptr<BatchInput> BatchesNamed(const std::string& name, Context& context) {

@@ -57,9 +57,9 @@ class MountScope {
 
 /// Null if the run has none.
 const Mounts* MountsOf(Context& context);
-/// Null for a local path.
-RemoteFileSystem* RemoteOf(const std::string& path, Context& context);
-FileSystem& FileSystemOf(const std::string& path, Context& context);
+/// Null for a local path. A mount outranks what is built in. It must not outlive `context`.
+std::shared_ptr<RemoteFileSystem> RemoteOf(const std::string& path, Context& context);
+std::shared_ptr<FileSystem> FileSystemOf(const std::string& path, Context& context);
 /// Null unless batches have that name.
 std::shared_ptr<BatchInput> BatchesNamed(const std::string& name, Context& context);
 

@@ -247,7 +247,8 @@ Status OutputFile::CheckWritable(const std::string& path, bool overwrite) {
 
 Result<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path, bool overwrite,
                                                        Context& context) {
-  if (auto* remote = RemoteOf(path, context)) return CreateRemoteFile(*remote, path, overwrite);
+  if (auto remote = RemoteOf(path, context))
+    return CreateRemoteFile(std::move(remote), path, overwrite);
   ARROW_RETURN_NOT_OK(CheckWritable(path, overwrite));
   auto file = std::make_unique<LocalOutputFile>(path, overwrite);
   ARROW_RETURN_NOT_OK(file->Open(context));

@@ -14,7 +14,8 @@ using Kind = FileFacts::Kind;
 /// Gathers small writes, since each call may cost a request. Without a target it drops everything.
 class GatheringStream final : public OutputStream {
  public:
-  explicit GatheringStream(std::shared_ptr<OutputStream> target) : target_(std::move(target)) {}
+  GatheringStream(std::shared_ptr<OutputStream> target, std::string path)
+      : target_(std::move(target)), place_{.location = std::move(path)} {}
 
   using OutputStream::Write;
   Status Write(const void* data, int64_t size) override {
@@ -39,18 +40,19 @@ class GatheringStream final : public OutputStream {
 
   Status Store() {
     ARROW_RETURN_NOT_OK(Flush());
-    return std::exchange(target_, nullptr)->Close();
+    return At(place_, std::exchange(target_, nullptr)->Close());
   }
   void Detach() { target_.reset(); }
 
  private:
   /// A failure lasts, so that a writer that overlooks one cannot commit a file with a hole.
   Status Send(std::string_view bytes) {
-    if (status_.ok() && target_ && !bytes.empty()) status_ = target_->Write(bytes);
+    if (status_.ok() && target_ && !bytes.empty()) status_ = At(place_, target_->Write(bytes));
     return status_;
   }
 
   std::shared_ptr<OutputStream> target_;
+  Place place_;
   std::string buffer_;
   int64_t position_ = 0;
   Status status_;
@@ -58,22 +60,24 @@ class GatheringStream final : public OutputStream {
 
 class RemoteOutputFile final : public OutputFile {
  public:
-  RemoteOutputFile(RemoteFileSystem& files, std::string path, bool overwrite)
-      : files_(files), path_(std::move(path)), overwrite_(overwrite) {}
+  RemoteOutputFile(std::shared_ptr<RemoteFileSystem> files, std::string path, bool overwrite)
+      : files_(std::move(files)), path_(std::move(path)), overwrite_(overwrite) {}
 
   ~RemoteOutputFile() override {
     // A compressor ends its stream when it is destroyed, which would make a part look whole.
     if (raw_) raw_->Detach();
-    if (!hidden_path_.empty()) std::ignore = files_.Remove(hidden_path_);
+    if (!hidden_path_.empty()) std::ignore = files_->Remove(hidden_path_);
   }
   RemoteOutputFile(const RemoteOutputFile&) = delete;
   RemoteOutputFile& operator=(const RemoteOutputFile&) = delete;
 
   Status Open() {
-    ARROW_ASSIGN_OR_RAISE(const FileFacts facts, files_.Examine(path_));
-    if (facts.kind != Kind::kPipe) hidden_path_ = HiddenPath();
-    ARROW_ASSIGN_OR_RAISE(auto target, files_.Create(hidden_path_.empty() ? path_ : hidden_path_));
-    raw_ = std::make_shared<GatheringStream>(std::move(target));
+    if (!files_->is_object_store()) {
+      ARROW_ASSIGN_OR_RAISE(const FileFacts facts, files_->Examine(path_));
+      if (facts.kind != Kind::kPipe) hidden_path_ = HiddenPath();
+    }
+    ARROW_ASSIGN_OR_RAISE(auto target, files_->Create(hidden_path_.empty() ? path_ : hidden_path_));
+    raw_ = std::make_shared<GatheringStream>(std::move(target), path_);
     return Compress(raw_, path_).Value(&stream_);
   }
 
@@ -81,9 +85,13 @@ class RemoteOutputFile final : public OutputFile {
 
   Status Commit() override {
     ARROW_RETURN_NOT_OK(stream_->Close());
+    // Again, because the run may have been long.
+    if (files_->is_object_store() && !overwrite_) {
+      ARROW_RETURN_NOT_OK(rowferry::CheckWritable(*files_, path_, overwrite_));
+    }
     ARROW_RETURN_NOT_OK(raw_->Store());
     if (hidden_path_.empty()) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const bool was_free, files_.Rename(hidden_path_, path_));
+    ARROW_ASSIGN_OR_RAISE(const bool was_free, files_->Rename(hidden_path_, path_));
     if (!was_free) ARROW_RETURN_NOT_OK(overwrite_ ? Replace() : AlreadyExists(path_).ToStatus());
     hidden_path_.clear();
     return Status::OK();
@@ -94,26 +102,28 @@ class RemoteOutputFile final : public OutputFile {
     return JoinPath(FolderOf(path_), TemporaryName());
   }
 
-  /// Few remote file systems replace a file in one step, so the old one is kept until the end.
+  /// Where that takes two steps, the old file is kept until the end.
   Status Replace() {
+    ARROW_ASSIGN_OR_RAISE(const bool is_replaced, files_->Replace(hidden_path_, path_));
+    if (is_replaced) return Status::OK();
     const std::string old = HiddenPath();
-    ARROW_RETURN_NOT_OK(files_.Rename(path_, old));
-    const Result<bool> moved = files_.Rename(hidden_path_, path_);
+    ARROW_RETURN_NOT_OK(files_->Rename(path_, old));
+    const Result<bool> moved = files_->Rename(hidden_path_, path_);
     if (moved.ValueOr(false)) {
-      std::ignore = files_.Remove(old);
+      std::ignore = files_->Remove(old);
       return Status::OK();
     }
     Error error = moved.ok() ? AlreadyExists(path_) : Error::From(moved.status());
-    if (!files_.Rename(old, path_).ValueOr(false)) {
+    if (!files_->Rename(old, path_).ValueOr(false)) {
       error.remedy = fmt::format("what the file held is now in {}", Quoted(old));
     }
     return error;
   }
 
-  RemoteFileSystem& files_;
+  std::shared_ptr<RemoteFileSystem> files_;
   std::string path_;
   bool overwrite_;
-  std::string hidden_path_;  ///< Empty for a pipe.
+  std::string hidden_path_;  ///< Empty for a pipe, and in an object store.
   std::shared_ptr<GatheringStream> raw_;
   std::shared_ptr<OutputStream> stream_;
 };
@@ -121,12 +131,13 @@ class RemoteOutputFile final : public OutputFile {
 }  // namespace
 
 Status CheckWritable(RemoteFileSystem& files, const std::string& path, bool overwrite) {
+  ARROW_RETURN_NOT_OK(At({.location = path}, files.CheckWritable()));
   ARROW_ASSIGN_OR_RAISE(const FileFacts facts, files.Examine(path));
   if (facts.kind == Kind::kFolder) {
     return UsageError("this is a folder, not a file").At({.location = path});
   }
   if (facts.kind == Kind::kFile && !overwrite) return AlreadyExists(path);
-  if (facts.kind != Kind::kMissing) return Status::OK();
+  if (facts.kind != Kind::kMissing || files.creates_folders()) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(const FileFacts above, files.Examine(FolderOf(path)));
   if (above.kind == Kind::kFolder) return Status::OK();
   return IoError("the folder {} does not exist", Quoted(FolderOf(path)))
@@ -134,10 +145,10 @@ Status CheckWritable(RemoteFileSystem& files, const std::string& path, bool over
       .Remedy("create the folder first");
 }
 
-Result<std::unique_ptr<OutputFile>> CreateRemoteFile(RemoteFileSystem& files,
+Result<std::unique_ptr<OutputFile>> CreateRemoteFile(std::shared_ptr<RemoteFileSystem> files,
                                                      const std::string& path, bool overwrite) {
-  ARROW_RETURN_NOT_OK(CheckWritable(files, path, overwrite));
-  auto file = std::make_unique<RemoteOutputFile>(files, path, overwrite);
+  ARROW_RETURN_NOT_OK(CheckWritable(*files, path, overwrite));
+  auto file = std::make_unique<RemoteOutputFile>(std::move(files), path, overwrite);
   ARROW_RETURN_NOT_OK(file->Open());
   return file;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/common_options.h"
+#include "core/resumable.h"
 #include "core/text.h"
 #include "wide_rows/batch_maker.h"
 #include "wide_rows/key_condition.h"
@@ -82,7 +83,7 @@ bool DeclaresTextKey(const ScanRequest& request, const Options& options) {
 
 TypePointer TextOrBytes(bool binary) { return binary ? arrow::binary() : arrow::utf8(); }
 
-class RowSource final : public Source {
+class RowSource final : public Source, public ResumableSource {
  public:
   RowSource(std::unique_ptr<RowStore> store, ScanRequest request, Context& context)
       : store_(std::move(store)),
@@ -138,6 +139,15 @@ class RowSource final : public Source {
     }
     return std::make_unique<BatchReader>(std::move(rows), std::move(maker),
                                          store_->PlaceOf(plan.splits[split]));
+  }
+
+  [[nodiscard]] bool resumes_by_key() const override { return store_->traits().sorted; }
+
+  Result<Plan> Resume(Plan plan, const std::map<int64_t, std::string>& last_keys) override {
+    for (const auto& [split, key] : last_keys) {
+      ARROW_ASSIGN_OR_RAISE(plan.splits.at(split), store_->RestOf(plan.splits.at(split), key));
+    }
+    return plan;
   }
 
   Status Describe(nlohmann::ordered_json& facts) override { return store_->Describe(facts); }

@@ -41,6 +41,11 @@ class RowStore {
   virtual Result<std::vector<std::string>> Splits(const Selection& selection) = 0;
   virtual Result<std::unique_ptr<RowReader>> Open(const std::string& split,
                                                   const Selection& selection) = 0;
+  /// Of a live, sorted store: what is left of a split after the row with that key.
+  [[nodiscard]] virtual Result<std::string> RestOf(const std::string& /*split*/,
+                                                   const std::string& /*key*/) const {
+    return UsageError("a dump cannot be read from a key on");
+  }
   [[nodiscard]] virtual Place PlaceOf(const std::string& split) const = 0;
   virtual Status Describe(nlohmann::ordered_json& /*facts*/) { return Status::OK(); }
 };

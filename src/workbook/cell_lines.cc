@@ -3,14 +3,18 @@
 #include <arrow/io/interfaces.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/common_options.h"
+#include "core/implied_options.h"
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/notation.h"
+#include "storage/remote/options.h"
 #include "workbook/cell_walk.h"
 #include "workbook/formula/reading/options.h"
 #include "workbook/protection/options.h"
+#include "workbook/table/sheet_choice.h"
 
 namespace rowferry {
 namespace {
@@ -59,7 +63,8 @@ Status WriteSheet(Workbook& workbook, size_t sheet, arrow::io::OutputStream& out
 Status CheckOptions(const Options& options) {
   OptionList taken = CellLineOptions();
   taken.insert(taken.end(), {&kThreads, &kMemory, &kTempDir, &kTimezone});
-  for (const std::string& name : options.GivenNames()) {
+  taken.insert(taken.end(), StorageOptions().begin(), StorageOptions().end());
+  for (const std::string& name : ChosenNames(options)) {
     if (!std::ranges::contains(taken, name, &Option::name)) {
       return UsageError("--{} has no meaning for a list of cells", name);
     }
@@ -84,13 +89,13 @@ Status WriteCellLines(const std::string& location, arrow::io::OutputStream& out,
   }
   Place place{.location = files.front()->path()};
   ARROW_ASSIGN_OR_RAISE(const auto workbook, Workbook::Open(*files.front(), context));
-  size_t first = 0;
-  size_t end = workbook->sheets().size();
-  if (context.options().Has(kSheet)) {
-    ARROW_ASSIGN_OR_RAISE(first, At(place, workbook->FindSheet(context.options().Text(kSheet))));
-    end = first + 1;
-  }
-  for (size_t sheet = first; sheet < end; ++sheet) {
+  ARROW_ASSIGN_OR_RAISE(const SheetChooser chooser, SheetChooser::From(context.options()));
+  ARROW_ASSIGN_OR_RAISE(const bool is_wanted, At(place, chooser.Wants(*workbook)));
+  if (!is_wanted) return Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto named, At(place, chooser.NamedSheets(*workbook)));
+  std::vector<size_t> all(workbook->sheets().size());
+  std::ranges::iota(all, 0);
+  for (const size_t sheet : named.value_or(all)) {
     place.sheet = workbook->sheets()[sheet].name;
     ARROW_RETURN_NOT_OK(At(place, WriteSheet(*workbook, sheet, out, context)));
   }

@@ -1,6 +1,7 @@
 #include "connectors/connector.h"
 
 #include "connectors/elasticsearch/options.h"
+#include "connectors/elasticsearch/read/ranges.h"
 #include "connectors/elasticsearch/read/source.h"
 #include "connectors/elasticsearch/write/sink.h"
 #include "core/store_options.h"
@@ -19,10 +20,10 @@ OptionList WithAccess(OptionList options, const AccessOptions& access) {
 Connector Describe() {
   return {.name = kConnectorName,
           .schemes = {"es", "es+https"},
-          .source_options =
-              WithAccess({&kQuery, &kQueryFile, &kSort, &kFlatten, &kMeta, &kRaw, &kFindArrays,
-                          &kArrayFields, &kSlices, &kPageSize, &kPaging, &kKeepAlive},
-                         kSourceAccess),
+          .source_options = WithAccess(
+              {&kQuery, &kQueryFile, &kSort, &kFlatten, &kMeta, &kRaw, &kFindArrays, &kArrayFields,
+               &kSlices, &kPageSize, &kPaging, &kKeepAlive, &kCheckpointField},
+              kSourceAccess),
           .make_source = MakeSource,
           .sink_options = WithAccess(
               {&kKey, &kOutOperation, &kOutRouting, &kOutPipeline, &kOutNulls, &kOutCreate,

@@ -2,6 +2,7 @@
 
 #include "connectors/hbase/sync/mutations.h"
 #include "connectors/hbase/sync/sync.h"
+#include "core/resumable.h"
 #include "core/store_options.h"
 #include "core/text.h"
 #include "wide_rows/options.h"
@@ -97,7 +98,7 @@ class StreamWriter final : public RowWriter {
   RequestPacker packer_;
 };
 
-class TableSink final : public Sink {
+class TableSink final : public Sink, public ResumableSink {
  public:
   TableSink(std::unique_ptr<Destination> destination, const Policy& policy, Changes* changes)
       : destination_(std::move(destination)),
@@ -127,6 +128,20 @@ class TableSink final : public Sink {
       ARROW_RETURN_NOT_OK(At(destination_->place(), destination_->MakeReadyFor(families, {})));
     }
     return "";
+  }
+
+  [[nodiscard]] Status CheckResumable() const override {
+    Policy real = policy_;
+    real.dry_run = false;
+    if (real.is_plain_upsert() && !context_.options().Has(kRegions)) return Status::OK();
+    return UsageError(
+               "--checkpoint only upserts into HBase: to compare, delete or find split keys takes "
+               "all rows at once")
+        .Remedy("leave it out; the same copy, run again, makes what is missing");
+  }
+
+  Result<std::string> Resume(const TableInfo& table, const std::string& /*state*/) override {
+    return Prepare(table);
   }
 
   Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {

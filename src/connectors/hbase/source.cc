@@ -95,6 +95,14 @@ class TableStore final : public wide::RowStore {
     return std::make_unique<RegionReader>(*table_, std::move(settings), pacer_);
   }
 
+  [[nodiscard]] Result<std::string> RestOf(const std::string& split,
+                                           const std::string& key) const override {
+    WireReader reader(split);
+    const wide::KeyRange keys{reader.Text(), reader.Text()};
+    ARROW_RETURN_NOT_OK(reader.Finish());
+    return WireWriter().Text(key + '\0').Text(keys.stop).Finish();
+  }
+
   [[nodiscard]] Place PlaceOf(const std::string& /*split*/) const override {
     return {.location = url_.text};
   }

@@ -134,7 +134,7 @@ Result<std::unique_ptr<Source>> MakeCellsSource(SourceArguments arguments, Conte
       context.options(), kCells,
       {&kTable, &kRange, &kHeader, &kHeaderRow, &kHeaderHeight, &kHeaderPattern,
        &kHeaderReplacement, &kSkipRows, &kSkipFooter, &kSkipHiddenRows, &kKeepEmptyRows,
-       &kFillMerged, &kNullValue, &kErrorCells, &kDisplayText, &kSkipBadFiles}));
+       &kFillMerged, &kNullValue, &kErrorCells, &kDisplayText, &kSkipBadFiles, &kLaterSheetsFrom}));
   ARROW_ASSIGN_OR_RAISE(SheetChooser chooser, SheetChooser::From(context.options()));
   return std::make_unique<CellsSource>(std::move(arguments), std::move(chooser), context);
 }

@@ -7,6 +7,7 @@
 #include "connectors/workbook/description.h"
 #include "connectors/workbook/plan_builder.h"
 #include "connectors/workbook/sheet_split.h"
+#include "core/columns.h"
 #include "core/text.h"
 #include "workbook/table/sheet_choice.h"
 
@@ -31,6 +32,15 @@ struct SurveyedFile {
 Status NoteTraits(Workbook& workbook, SheetLeftovers& leftovers) {
   leftovers.date_system = workbook.date_system();
   return workbook.Strings().Value(&leftovers.strings);
+}
+
+/// Names the columns of a later sheet as the first sheet names those in the same places.
+void TakeNames(const SheetSurvey& first, SheetSurvey& later) {
+  for (int64_t column = 0; column < std::ssize(later.names); ++column) {
+    const int64_t there = later.first_column + column - first.first_column;
+    if (there >= 0 && there < std::ssize(first.names)) later.names[column] = first.names[there];
+  }
+  later.names = NameColumns(later.names, later.first_column);
 }
 
 class WorkbookSource final : public Source {
@@ -151,6 +161,9 @@ class WorkbookSource final : public Source {
       if (!sheet.ok()) {
         file.faults.push_back(Error::From(sheet.status()));
       } else if (!sheet->survey.names.empty()) {
+        if (!file.sheets.empty() && context_.options().Has(kLaterSheetsFrom)) {
+          TakeNames(file.sheets.front().survey, sheet->survey);
+        }
         file.sheets.push_back(*std::move(sheet));
       }
     }

@@ -6,6 +6,7 @@
 #include "workbook/protection/options.h"
 #include "workbook/templates/template_writer.h"
 #include "workbook/writing/cells/cell_encoder.h"
+#include "workbook/writing/default_options.h"
 #include "workbook/writing/formulas/calculating_writer.h"
 #include "workbook/writing/formulas/link_list.h"
 #include "workbook/writing/names.h"
@@ -77,6 +78,8 @@ OptionList WorkbookOptions(std::initializer_list<OptionList> own) {
                      &kOutNumberFormat, &kOutTable,          &kOutPlain,  &kOutTruncateText,
                      &kOutCells,        &kOutProperty,       &kOutFormula};
   for (const OptionList& more : own) options.insert(options.end(), more.begin(), more.end());
+  options.insert(options.end(), {&kOutDateFormat, &kOutTimestampFormat, &kOutSpill,
+                                 &kOutCommentAuthor, &kOutCommentWidth, &kOutCommentHeight});
   return options;
 }
 

@@ -64,7 +64,7 @@ Result<Step> StepOf(const Json& json) {
 }  // namespace
 
 Result<std::unique_ptr<CheckpointFile>> CheckpointFile::Open(const std::string& path) {
-  ARROW_RETURN_NOT_OK(CheckLocal(path));
+  if (!CheckLocal(path).ok()) return UsageError("--checkpoint must name a local file");
   // It may hold rejected rows.
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file.is_open()) return SystemError(errno, "open the checkpoint", path);

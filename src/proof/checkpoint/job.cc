@@ -30,7 +30,8 @@ bool IsFree(const Option& option) {
 /// Even a digest would let a password be guessed.
 bool MayHoldSecret(std::string_view definition) {
   const std::string key = ToLower(definition.substr(0, definition.find('=')));
-  return std::ranges::any_of(std::array{"pass", "secret", "token", "auth", "header", "api"},
+  return std::ranges::any_of(std::array{"pass", "secret", "token", "auth", "header", "api", ".key",
+                                        "crypt.linkedworkbooks"},
                              [&key](const char* word) { return key.contains(word); });
 }
 

@@ -18,6 +18,7 @@
 #include "storage/folder/options.h"
 #include "storage/mounts.h"
 #include "storage/output_file.h"
+#include "storage/remote/options.h"
 #include "text/delimited/options.h"
 #include "wide_rows/options.h"
 #include "workbook/table/sheet_choice.h"
@@ -45,6 +46,10 @@ Error Impossible(std::string_view cause) {
 Status PassOptionsOn(const Connector& writer, const Connector& reader, const Options& given,
                      Options& options) {
   for (const Option* option : GeneralOptions()) {
+    ARROW_RETURN_NOT_OK(TransferOption(given, *option, options, *option));
+  }
+  for (const Option* option : StorageOptions()) {
+    if (option == &kDefine || Takes(writer, *option)) continue;
     ARROW_RETURN_NOT_OK(TransferOption(given, *option, options, *option));
   }
   for (const Option* option : writer.sink_options) {

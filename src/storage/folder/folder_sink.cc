@@ -18,6 +18,7 @@
 #include "storage/folder/options.h"
 #include "storage/folder/partition_writer.h"
 #include "storage/mounts.h"
+#include "storage/output_file.h"
 
 namespace rowferry {
 namespace {
@@ -48,6 +49,14 @@ Status CheckDeletable(const HeldFiles& files) {
 /// The name that the staging folder takes once the commit is done, while it is being removed.
 std::string Spent(const std::string& staging) { return staging + "-spent"; }
 
+/// In an object store it is the last file to arrive, and so stands for the commit.
+constexpr std::string_view kMarker = "_SUCCESS";
+
+std::string_view CompressionOf(const std::string& folder, const Options& options) {
+  return options.Has(kOutFileCompression) ? SuffixOfMethod(options.Text(kOutFileCompression))
+                                          : CompressionSuffix(NameOf(folder));
+}
+
 Status Synchronize(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.is_open() && fsync(file.number()) == 0) return Status::OK();
@@ -60,10 +69,11 @@ class FolderSink final : public Sink, public ResumableSink {
       : folder_(std::move(folder)),
         format_(std::move(format)),
         context_(context),
-        disk_(FileSystemOf(folder_, context)),
+        files_(FileSystemOf(folder_, context)),
+        disk_(*files_),
         partitioned_(Has(kPartitionBy)),
-        staging_{.suffix =
-                     fmt::format(".{}{}", format_.extension, CompressionSuffix(NameOf(folder_)))} {}
+        staging_{.suffix = fmt::format(".{}{}", format_.extension,
+                                       CompressionOf(folder_, context.options()))} {}
 
   /// Refuses what can be refused before the source is read.
   [[nodiscard]] Status Check() const {
@@ -73,7 +83,9 @@ class FolderSink final : public Sink, public ResumableSink {
     if (Flag(kReplacePartitions) && !partitioned_) {
       return UsageError("--replace-partitions needs --partition-by");
     }
-    if (const std::string nearest = NearestExisting(disk_, folder_); !disk_.IsFolder(nearest)) {
+    const std::string nearest = Home();
+    ARROW_ASSIGN_OR_RAISE(const FileFacts facts, disk_.Examine(nearest));
+    if (facts.kind == FileFacts::Kind::kFile || facts.kind == FileFacts::Kind::kPipe) {
       return IoError("{} is a file, but the destination is a folder", Quoted(nearest))
           .Remedy("remove the file, or choose another name");
     }
@@ -92,8 +104,7 @@ class FolderSink final : public Sink, public ResumableSink {
 
   Result<std::string> Prepare(const TableInfo& table) override {
     ARROW_RETURN_NOT_OK(Examine(table));
-    // On the destination's own disk, where a move is instant.
-    const std::string staging = JoinPath(NearestExisting(disk_, folder_), TemporaryName());
+    const std::string staging = JoinPath(Home(), TemporaryName());
     if (const Status made = disk_.MakeFolder(staging); !made.ok()) {
       Error error = Error::From(made);
       error.place.location = folder_;
@@ -101,14 +112,13 @@ class FolderSink final : public Sink, public ResumableSink {
     }
     staging_.folder = staging;
     staging_.table_name = table.name;
+    if (disk_.is_object_store()) {
+      ARROW_ASSIGN_OR_RAISE(const auto marker, OutputFile::Create(JoinPath(staging, kMarker),
+                                                                  /*overwrite=*/true, context_));
+      ARROW_RETURN_NOT_OK(marker->Commit());
+    }
     if (Has(kCheckpoint)) ARROW_RETURN_NOT_OK(KeepJournal());
     return staging_.Serialize();
-  }
-
-  [[nodiscard]] Status CheckResumable() const override {
-    if (&disk_ == &LocalDisk()) return Status::OK();
-    return UsageError("--checkpoint cannot continue a copy into a folder that is not local")
-        .Remedy("leave it out");
   }
 
   Result<std::string> Resume(const TableInfo& table, const std::string& state) override {
@@ -126,6 +136,7 @@ class FolderSink final : public Sink, public ResumableSink {
   }
 
   Status Persist(const Receipt& receipt) override {
+    if (!is_local()) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const StagedFiles staged, StagedFilesOf({&receipt, 1}));
     for (const StagedFile& file : staged) {
       ARROW_RETURN_NOT_OK(Synchronize(JoinPath(staging_.folder, file.name)));
@@ -135,8 +146,15 @@ class FolderSink final : public Sink, public ResumableSink {
 
   bool HasCommitted(const std::string& state) override {
     const Result<Staging> staging = Staging::Deserialize(state);
-    if (!staging.ok() || disk_.IsFolder(staging->folder) || !disk_.IsFolder(folder_)) return false;
-    if (CheckOwn(Spent(staging->folder)).ok()) RemoveTree(disk_, Spent(staging->folder));
+    if (!staging.ok() || !NameOf(staging->folder).starts_with(".rowferry-")) return false;
+    const bool by_marker = disk_.is_object_store();
+    const auto left = disk_.Examine(JoinPath(staging->folder, by_marker ? kMarker : ""));
+    if (!left.ok() || left->kind != FileFacts::Kind::kMissing ||
+        !disk_.Exists(JoinPath(folder_, by_marker ? kMarker : ""))) {
+      return false;
+    }
+    DropJournal(staging->folder);
+    RemoveTree(disk_, by_marker ? staging->folder : Spent(staging->folder));
     return true;
   }
 
@@ -153,15 +171,9 @@ class FolderSink final : public Sink, public ResumableSink {
     if (staged.empty() && !partitioned_ && !adds_to_files_) {
       ARROW_ASSIGN_OR_RAISE(staged, StageColumnsAlone());
     }
-    ARROW_ASSIGN_OR_RAISE(const bool created,
-                          disk_.IsFolder(folder_) ? false : CreateWhole(staged));
-    if (!created) ARROW_RETURN_NOT_OK(Update(staged));
-    // In one step, so that a later run never finds half of what it would need to undo this.
-    const std::string spent = Spent(staging_.folder);
-    ARROW_ASSIGN_OR_RAISE(const bool is_spent, disk_.Rename(staging_.folder, spent));
-    if (!is_spent) return SystemError(EEXIST, "write", spent);
-    journal_ = Journal(disk_);
-    staging_.folder.clear();
+    ARROW_ASSIGN_OR_RAISE(const std::string spent,
+                          disk_.is_object_store() ? CommitObjects(staged) : CommitFiles(staged));
+    DropJournal(std::exchange(staging_.folder, ""));
     RemoveTree(disk_, spent);
     return Status::OK();
   }
@@ -171,7 +183,10 @@ class FolderSink final : public Sink, public ResumableSink {
       return fmt::format("{} is partly changed; the files that it lacks are in {}",
                          Printable(folder_), Printable(staging_.folder));
     }
-    if (!staging_.folder.empty()) RemoveTree(disk_, std::exchange(staging_.folder, ""));
+    if (!staging_.folder.empty()) {
+      DropJournal(staging_.folder);
+      RemoveTree(disk_, std::exchange(staging_.folder, ""));
+    }
     return fmt::format("{} was not {}", Printable(folder_),
                        disk_.IsFolder(folder_) ? "changed" : "created");
   }
@@ -180,11 +195,55 @@ class FolderSink final : public Sink, public ResumableSink {
   [[nodiscard]] bool Has(const Option& option) const { return context_.options().Has(option); }
   [[nodiscard]] bool Flag(const Option& option) const { return context_.options().Flag(option); }
 
-  Status KeepJournal() { return journal_.KeepIn(JoinPath(staging_.folder, "journal")); }
+  [[nodiscard]] bool is_local() const { return &disk_ == &LocalDisk(); }
+
+  /// Where files wait: on the destination's own disk, where a move is instant, and in an object
+  /// store within the destination, which may be all that the user has rights to.
+  [[nodiscard]] std::string Home() const {
+    return disk_.is_object_store() ? folder_ : NearestExisting(disk_, folder_);
+  }
+
+  [[nodiscard]] std::string JournalOf(const std::string& staging) const {
+    if (is_local()) return JoinPath(staging, "journal");
+    return context_.options().Text(kCheckpoint) + std::string(NameOf(staging));
+  }
+
+  Status KeepJournal() { return journal_.KeepIn(JournalOf(staging_.folder)); }
+
+  void DropJournal(const std::string& staging) {
+    journal_ = Journal(disk_);
+    if (Has(kCheckpoint) && !is_local()) unlink(JournalOf(staging).c_str());
+  }
+
+  /// These two return the folder that is left to remove.
+  Result<std::string> CommitFiles(const StagedFiles& staged) {
+    ARROW_ASSIGN_OR_RAISE(const bool created,
+                          disk_.IsFolder(folder_) ? false : CreateWhole(staged));
+    if (!created) ARROW_RETURN_NOT_OK(Update(staged));
+    // In one step, so that a later run never finds half of what it would need to undo this.
+    std::string spent = Spent(staging_.folder);
+    ARROW_ASSIGN_OR_RAISE(const bool is_spent, disk_.Rename(staging_.folder, spent));
+    if (!is_spent) return SystemError(EEXIST, "write", spent);
+    return spent;
+  }
+
+  Result<std::string> CommitObjects(const StagedFiles& staged) {
+    const std::string marker = JoinPath(folder_, kMarker);
+    ARROW_ASSIGN_OR_RAISE(const FileFacts old, disk_.Examine(marker));
+    if (old.kind == FileFacts::Kind::kFile) {
+      ARROW_RETURN_NOT_OK(
+          journal_.Move(marker, JoinPath(JoinPath(staging_.folder, "old"), kMarker)));
+    }
+    ARROW_RETURN_NOT_OK(Update(staged));
+    ARROW_RETURN_NOT_OK(journal_.Move(JoinPath(staging_.folder, kMarker), marker));
+    return staging_.folder;
+  }
 
   /// The folder will be deleted, and its name comes from a file that anybody may have edited.
   Status CheckOwn(const std::string& staging) {
-    if (disk_.IsFolder(staging) && NameOf(staging).starts_with(".rowferry-")) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const FileFacts facts, disk_.Examine(staging));
+    if (facts.kind == FileFacts::Kind::kFolder && NameOf(staging).starts_with(".rowferry-"))
+      return Status::OK();
     return IoError("the folder with the files of the earlier run is gone")
         .At({.location = staging})
         .Remedy("run in the same working folder, or remove the checkpoint to start again");
@@ -290,6 +349,7 @@ class FolderSink final : public Sink, public ResumableSink {
   }
 
   void RemoveEmptyPartitions(const HeldFile& gone) {
+    if (disk_.is_object_store()) return;
     std::string folder = FolderOf(gone.path);
     for (size_t depth = gone.keys.size(); depth > 0 && disk_.Remove(folder).ok(); --depth) {
       folder = FolderOf(folder);
@@ -299,6 +359,7 @@ class FolderSink final : public Sink, public ResumableSink {
   std::string folder_;
   FileFormat format_;
   Context& context_;
+  std::shared_ptr<FileSystem> files_;
   FileSystem& disk_;
   bool partitioned_;
   // The rest serves the leading process only.

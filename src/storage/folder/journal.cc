@@ -25,11 +25,24 @@ Status Journal::KeepIn(const std::string& path) {
               .log_offset = log_size_};
     if (!reader.ok()) break;
     // Only the last move may be noted without having been made, or after it was taken back.
-    if (reader.done() && access(step.from.c_str(), F_OK) == 0) break;
+    if (reader.done()) {
+      ARROW_ASSIGN_OR_RAISE(const bool is_made, Settle(step));
+      if (!is_made) break;
+    }
     steps_.push_back(std::move(step));
     log_size_ = std::ssize(bytes) - std::ssize(reader.rest());
   }
   return CutLog(log_size_) ? Status::OK() : SystemError(errno, "write", path).ToStatus();
+}
+
+Result<bool> Journal::Settle(const Step& move) {
+  ARROW_ASSIGN_OR_RAISE(const FileFacts from, disk_->Examine(move.from));
+  if (from.kind == FileFacts::Kind::kMissing) return true;
+  if (!disk_->is_object_store()) return false;
+  // There a move is a copy and a deletion, and the run may have ended between them.
+  ARROW_ASSIGN_OR_RAISE(const FileFacts to, disk_->Examine(move.to));
+  if (to.kind == from.kind && to.size == from.size) ARROW_RETURN_NOT_OK(disk_->Remove(move.to));
+  return false;
 }
 
 bool Journal::CutLog(int64_t size) {
@@ -38,7 +51,7 @@ bool Journal::CutLog(int64_t size) {
 }
 
 Status Journal::MakeFolder(const std::string& folder) {
-  if (folder.empty() || disk_->IsFolder(folder)) return Status::OK();
+  if (folder.empty() || disk_->is_object_store() || disk_->IsFolder(folder)) return Status::OK();
   ARROW_RETURN_NOT_OK(MakeFolder(FolderOf(folder)));
   const Status made = disk_->MakeFolder(folder);
   if (made.ok()) steps_.push_back({.to = folder});
@@ -60,6 +73,9 @@ Result<bool> Journal::Move(const std::string& from, const std::string& to) {
   Result<bool> moved = disk_->Rename(from, to);
   if (moved.ValueOr(false)) {
     steps_.push_back({.from = from, .to = to, .log_offset = offset});
+  } else if (!moved.ok() && log_.is_open() && disk_ != &LocalDisk()) {
+    // A server that gave no answer may have made it, so the note stays for the next run to settle.
+    is_in_doubt_ = true;
   } else if (!CutLog(offset)) {
     return SystemError(errno, "write", log_path_);
   }
@@ -67,6 +83,7 @@ Result<bool> Journal::Move(const std::string& from, const std::string& to) {
 }
 
 bool Journal::Undo() {
+  if (is_in_doubt_) return false;
   bool restored = true;
   for (; !steps_.empty(); steps_.pop_back()) {
     const Step& step = steps_.back();

@@ -13,7 +13,7 @@ class Journal {
   explicit Journal(FileSystem& disk) : disk_(&disk) {}
 
   /// Notes each move in a file before it is made, so that not even a kill stands in the way of
-  /// Undo. It takes on the moves that the file already has. For the local disk only.
+  /// Undo. It takes on the moves that the file already has. That file is local.
   Status KeepIn(const std::string& path);
 
   /// Creates `folder` and those above it, as far as they are missing.
@@ -30,6 +30,8 @@ class Journal {
     int64_t log_offset = 0;
   };
 
+  /// Whether the last move of an earlier run was made. If not, nothing of it is left.
+  Result<bool> Settle(const Step& move);
   bool CutLog(int64_t size);
 
   FileSystem* disk_;
@@ -37,6 +39,7 @@ class Journal {
   std::string log_path_;
   Descriptor log_;
   int64_t log_size_ = 0;
+  bool is_in_doubt_ = false;
 };
 
 /// Deletes a folder of ours with all that it holds, as far as it can.

@@ -17,6 +17,11 @@ inline constexpr Option kMaxRowsPerFile{
     .value_name = "N",
     .help = "Write a folder, and start a new file after this many rows.",
     .min = 1};
+inline constexpr Option kOutFileCompression{
+    .name = "out-file-compression",
+    .type = OptionType::kChoice,
+    .value_name = "gzip|bzip2|zstd",
+    .help = "Compress each file whole, and add the method's suffix to its name."};
 inline constexpr Option kAppend{.name = "append",
                                 .type = OptionType::kFlag,
                                 .help = "Add files to a folder, and keep those that it holds."};

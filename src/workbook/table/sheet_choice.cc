@@ -80,7 +80,9 @@ Result<std::vector<TableArea>> NamedAreas(Workbook& workbook, const std::string&
 Result<SheetChooser> SheetChooser::From(const Options& options) {
   ARROW_RETURN_NOT_OK(CheckExcludes(options, kSheet, {&kAllSheets, &kSheetPattern}));
   ARROW_RETURN_NOT_OK(CheckExcludes(options, kAllSheets, {&kSheetPattern}));
+  ARROW_RETURN_NOT_OK(CheckExcludes(options, kLaterSheetsFrom, {&kTable}));
   SheetChooser chooser;
+  chooser.later_first_row_ = static_cast<int32_t>(options.Integer(kLaterSheetsFrom));
   if (options.Has(kSheet)) chooser.sheet_ = options.Text(kSheet);
   if (options.Has(kTable)) chooser.table_ = options.Text(kTable);
   chooser.all_sheets_ = options.Flag(kAllSheets);
@@ -118,7 +120,11 @@ Result<std::optional<std::vector<size_t>>> SheetChooser::NamedSheets(
     const Workbook& workbook) const {
   std::vector<size_t> chosen;
   if (sheet_) {
-    ARROW_ASSIGN_OR_RAISE(chosen.emplace_back(), workbook.FindSheet(*sheet_));
+    // Excel allows no colon in a name, but other programs do.
+    const bool is_one = workbook.FindSheet(*sheet_).ok() || !sheet_->contains(':');
+    for (const std::string& name : is_one ? std::vector{*sheet_} : SplitText(*sheet_, ':')) {
+      ARROW_ASSIGN_OR_RAISE(chosen.emplace_back(), workbook.FindSheet(name));
+    }
     return chosen;
   }
   if (!all_sheets_ && !sheet_pattern_) return std::nullopt;
@@ -145,7 +151,12 @@ Result<std::vector<TableArea>> SheetChooser::Areas(Workbook& workbook, const Tab
     ARROW_ASSIGN_OR_RAISE(sheets, FirstWithData(workbook, place, remarks));
   }
   std::vector<TableArea> areas;
-  for (const size_t sheet : *sheets) areas.push_back({sheet, usual.range, usual.header});
+  for (const size_t sheet : *sheets) {
+    TableArea& area = areas.emplace_back(sheet, usual.range, usual.header);
+    if (later_first_row_ == 0 || areas.size() == 1) continue;
+    area.range.first.row = later_first_row_;
+    area.header = TableArea::Header::kNone;
+  }
   return areas;
 }
 

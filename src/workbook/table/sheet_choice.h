@@ -17,6 +17,15 @@ inline constexpr Option kAllSheets{
 inline constexpr Option kSheetPattern{.name = "sheet-pattern",
                                       .value_name = "REGEX",
                                       .help = "Read every sheet whose whole name matches."};
+inline constexpr Option kLaterSheetsFrom{
+    .name = "later-sheets-from",
+    .type = OptionType::kInteger,
+    .value_name = "ROW",
+    .help =
+        "Read the sheets after a workbook's first from this row on, without a header, into the "
+        "first one's columns.",
+    .min = 1,
+    .max = INT32_MAX};
 inline constexpr Option kProperty{
     .name = "property",
     .type = OptionType::kRepeated,
@@ -53,6 +62,7 @@ class SheetChooser {
 
   std::optional<std::string> sheet_;
   bool all_sheets_ = false;
+  int32_t later_first_row_ = 0;  ///< 0 if each sheet has its own header.
   std::shared_ptr<const Regex> sheet_pattern_;
   std::optional<std::string> table_;
   std::vector<PropertyFilter> filters_;

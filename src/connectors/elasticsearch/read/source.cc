@@ -15,9 +15,11 @@
 #include "connectors/elasticsearch/read/page_stream.h"
 #include "connectors/elasticsearch/read/pushdown.h"
 #include "connectors/elasticsearch/read/query.h"
+#include "connectors/elasticsearch/read/ranges.h"
 #include "connectors/elasticsearch/read/snapshot.h"
 #include "connectors/elasticsearch/spelling.h"
 #include "core/columns.h"
+#include "core/resumable.h"
 #include "core/text.h"
 
 namespace rowferry::elasticsearch {
@@ -72,7 +74,7 @@ class StreamingReader final : public SplitReader {
   PageStream pages_;
 };
 
-class IndexSource final : public Source {
+class IndexSource final : public Source, public ResumableSource {
  public:
   IndexSource(Endpoint endpoint, UserQuery query, ScanRequest request, Context& context)
       : endpoint_(std::move(endpoint)),
@@ -89,11 +91,43 @@ class IndexSource final : public Source {
       return std::make_unique<StoredReader>(*store_, split, layout_, endpoint_.location);
     }
     WireReader in(plan.state);
-    const Search search = Search::Read(in);
+    Search search = Search::Read(in);
     ARROW_ASSIGN_OR_RAISE(Layout layout, Layout::Read(in));
     ARROW_RETURN_NOT_OK(in.Finish());
-    return std::make_unique<StreamingReader>(client_, search, split, std::move(layout),
-                                             endpoint_.location, context_, pacer_);
+    const std::string& range = plan.splits[split];
+    if (!range.empty()) {
+      search.query = fmt::format(R"({{"bool":{{"must":{},"filter":{}}}}})", search.query, range);
+      search.slices = 1;
+    }
+    return std::make_unique<StreamingReader>(client_, search, range.empty() ? split : 0,
+                                             std::move(layout), endpoint_.location, context_,
+                                             pacer_);
+  }
+
+  [[nodiscard]] Status CheckResumable() const override {
+    if (query_.sort != "[]") return UsageError("--checkpoint cannot continue a sorted search");
+    if (has_ranges()) return Status::OK();
+    return UsageError(
+               "--checkpoint cannot continue a copy from an index, whose slices do not outlast a "
+               "run")
+        .Remedy("name a field of numbers or dates that do not change, with --checkpoint-field");
+  }
+
+  [[nodiscard]] bool resumes_by_key() const override { return false; }
+
+  /// The columns and the ranges stay, under a new snapshot.
+  Result<Plan> Resume(Plan plan, const std::map<int64_t, std::string>& /*last_keys*/) override {
+    if (plan.splits.empty()) return plan;
+    WireReader in(plan.state);
+    Search::Read(in);
+    ARROW_ASSIGN_OR_RAISE(const Layout earlier, Layout::Read(in));
+    ARROW_RETURN_NOT_OK(At({.location = endpoint_.location}, OpenSnapshot()));
+    if (!snapshot_) return IoError("the index is gone").At({.location = endpoint_.location});
+    WireWriter state;
+    snapshot_->search().Write(state);
+    earlier.Write(state);
+    plan.state = state.Finish();
+    return plan;
   }
 
   // Each slice has checked its own count. Scrolls share no snapshot that could have a total.
@@ -114,16 +148,32 @@ class IndexSource final : public Source {
   }
 
  private:
-  Result<Plan> PlanSearch() {
+  [[nodiscard]] bool has_ranges() const { return endpoint_.options.Has(kCheckpointField); }
+
+  /// There is none if no index matches.
+  Status OpenSnapshot() {
     ARROW_ASSIGN_OR_RAISE(indices_, Indices::Fetch(client_, endpoint_));
     ARROW_ASSIGN_OR_RAISE(layout_, Layout::Make(MergeMappings(indices_.mappings), endpoint_,
                                                 request_, indices_.AllowUnmapped()));
+    if (indices_.mappings.empty()) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const SearchWish wish, Wish());
+    return Snapshot::Open(client_, wish).Value(&snapshot_);
+  }
+
+  Result<Plan> PlanSearch() {
+    const Options& options = endpoint_.options;
+    if (has_ranges() && !options.Has(kCheckpoint))
+      return UsageError("--checkpoint-field needs --checkpoint");
+    ARROW_RETURN_NOT_OK(OpenSnapshot());
     Plan plan{.rows = 0};
-    if (!indices_.mappings.empty()) {
-      ARROW_ASSIGN_OR_RAISE(const SearchWish wish, Wish());
-      ARROW_ASSIGN_OR_RAISE(snapshot_, Snapshot::Open(client_, wish));
+    if (snapshot_) {
       plan.rows = request_.where ? std::nullopt : std::optional(snapshot_->total());
       plan.splits.resize(snapshot_->search().slices);
+      if (has_ranges() && snapshot_->total() > 0) {
+        const int64_t count = 1 + ((snapshot_->total() - 1) / options.Integer(kCheckpointRows));
+        ARROW_ASSIGN_OR_RAISE(plan.splits, DivideByRanges(client_, snapshot_->search(),
+                                                          options.Text(kCheckpointField), count));
+      }
       context_.progress().work_total += snapshot_->total();
       if (layout_.settings().widens && !layout_.settings().raw) ARROW_RETURN_NOT_OK(FetchAll());
     }
@@ -228,7 +278,12 @@ class IndexSource final : public Source {
   Status FetchAll() {
     std::vector<size_t> slices(snapshot_->search().slices);
     std::ranges::iota(slices, 0);
-    store_ = std::make_unique<PageStore>(context_, slices.size());
+    // Ranges are other parts than slices, and are fetched anew.
+    if (has_ranges()) {
+      context_.progress().work_total += snapshot_->total();
+    } else {
+      store_ = std::make_unique<PageStore>(context_, slices.size());
+    }
     PageStream pages(client_, snapshot_->search(), slices, layout_.shape(), layout_.settings(),
                      context_, pacer_);
     const std::optional<int64_t> enough = Enough();
@@ -243,7 +298,7 @@ class IndexSource final : public Source {
       const bool is_doomed = !item->page.misfits.empty() && !context_.records_rejects() &&
                              !enough && !request_.destination.empty();
       if (is_doomed) return FirstMisfit(item->page);
-      ARROW_RETURN_NOT_OK(store_->Add(item->slice, std::move(item->page)));
+      if (store_) ARROW_RETURN_NOT_OK(store_->Add(item->slice, std::move(item->page)));
     }
     return Status::OK();
   }

@@ -3,6 +3,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include <array>
 #include <set>
 
 #include "connectors/elasticsearch/spelling.h"
@@ -10,6 +11,7 @@
 #include "connectors/elasticsearch/write/bulk_sender.h"
 #include "connectors/elasticsearch/write/definition.h"
 #include "connectors/elasticsearch/write/replacement.h"
+#include "core/resumable.h"
 #include "core/store_options.h"
 #include "core/text.h"
 
@@ -129,7 +131,7 @@ class IndexWriter final : public SplitWriter {
   BulkSender sender_;
 };
 
-class IndexSink final : public Sink {
+class IndexSink final : public Sink, public ResumableSink {
  public:
   IndexSink(Endpoint endpoint, Context& context)
       : endpoint_(std::move(endpoint)),
@@ -144,6 +146,29 @@ class IndexSink final : public Sink {
   }
 
   Result<std::string> Prepare(const TableInfo& table) override { return At(place(), Start(table)); }
+
+  [[nodiscard]] Status CheckResumable() const override {
+    if (options().Flag(kOverwrite)) {
+      return UsageError("--checkpoint cannot continue a copy that replaces an index")
+          .Remedy("copy into a new index, without --overwrite");
+    }
+    const bool has_script =
+        std::ranges::any_of(std::array{"update.script.inline", "update.script.stored"},
+                            [this](const char* key) { return endpoint_.keys.Has(key); });
+    const bool has_key = options().Has(kKey) || endpoint_.keys.Has("mapping.id");
+    if (has_script || (OperationOf(options()) == Operation::kCreate && has_key)) {
+      return UsageError("--checkpoint may send a row twice, which {} cannot take",
+                        has_script ? "a script" : "--out-operation create")
+          .Remedy("leave out one of them");
+    }
+    return Status::OK();
+  }
+
+  /// The state holds the seeds of the ids, so a step that is repeated replaces its own documents.
+  Result<std::string> Resume(const TableInfo& table, const std::string& state) override {
+    ARROW_RETURN_NOT_OK(At(place(), Join(*table.schema, state)));
+    return state;
+  }
 
   Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
     ARROW_RETURN_NOT_OK(At(place(), Join(*task.schema, task.state)));

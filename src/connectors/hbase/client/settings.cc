@@ -1,32 +1,16 @@
 #include "connectors/hbase/client/settings.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
-#include "connectors/hbase/client/configuration.h"
 #include "core/common_options.h"
 #include "core/text.h"
+#include "hadoop/configuration.h"
 
 namespace rowferry::hbase {
 namespace {
 
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets any.
-  return value != nullptr ? value : "";
-}
-
-std::string UserName() {
-  if (std::string name = Environment("HADOOP_USER_NAME"); !name.empty()) return name;
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
-  return found != nullptr ? found->pw_name : std::to_string(geteuid());
-}
+using hadoop::Configuration;
 
 Status ReadRegistry(const TableUrl& url, const Configuration& keys, ClientSettings& settings) {
   const std::string kind = keys.Text("hbase.client.registry.impl");
@@ -117,7 +101,7 @@ Status ReadTokens(const Options& options, ClientSettings& settings) {
   const bool named = options.Has(kTokenFile);
   if (named && options.Has(kKeytab)) return UsageError("pass a keytab or a token file, not both");
   const std::string path =
-      named ? options.Text(kTokenFile) : Environment("HADOOP_TOKEN_FILE_LOCATION");
+      named ? options.Text(kTokenFile) : hadoop::Environment("HADOOP_TOKEN_FILE_LOCATION");
   if (path.empty() || !settings.secure || options.Has(kKeytab)) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(settings.tokens, ReadTokenFile(path));
   std::erase_if(settings.tokens,
@@ -137,7 +121,7 @@ Status ReadLogin(const Configuration& keys, const Options& options, ClientSettin
   settings.secure = method == "kerberos" || options.Has(kKeytab) || options.Has(kPrincipal) ||
                     options.Has(kTokenFile);
   Access& access = settings.access;
-  access.user = UserName();
+  access.user = hadoop::UserName();
   access.region_server_principal =
       keys.Text("hbase.regionserver.kerberos.principal", "hbase/_HOST");
   access.master_principal =
@@ -155,7 +139,7 @@ Status ReadLogin(const Configuration& keys, const Options& options, ClientSettin
 }  // namespace
 
 Result<ClientSettings> ClientSettings::Make(const TableUrl& url, const Options& options) {
-  ARROW_ASSIGN_OR_RAISE(const Configuration keys, Configuration::Load(options));
+  ARROW_ASSIGN_OR_RAISE(const Configuration keys, Configuration::Load(options, hadoop::kHBaseSite));
   ClientSettings settings;
   ARROW_RETURN_NOT_OK(ReadRegistry(url, keys, settings));
   ARROW_RETURN_NOT_OK(ReadLimits(keys, settings));
@@ -168,7 +152,7 @@ Result<ClientSettings> ClientSettings::Make(const TableUrl& url, const Options& 
 }
 
 OptionList ClientOptions() {
-  return {&kConf, &kDefine, &kPrincipal, &kKeytab, &kTokenFile, &kMaxRate};
+  return {&hadoop::kConf, &kDefine, &kPrincipal, &kKeytab, &kTokenFile, &kMaxRate};
 }
 
 }  // namespace rowferry::hbase

@@ -10,6 +10,7 @@
 #include "workbook/writing/cells/cell_sheets.h"
 #include "workbook/writing/cells/cell_sorter.h"
 #include "workbook/writing/cells/cell_value_reader.h"
+#include "workbook/writing/default_options.h"
 #include "workbook/writing/formulas/spelling.h"
 #include "workbook/writing/names.h"
 #include "workbook/writing/options.h"
@@ -21,11 +22,7 @@ namespace {
 constexpr size_t kMaxFormulaUnits = 8192;
 constexpr int64_t kMaxArrayCells = 10'000'000;
 constexpr size_t kMaxAuthorUnits = 54;
-// An xls file must name one.
-constexpr std::string_view kDefaultAuthor = "rowferry";
 constexpr int32_t kMaxCommentSpan = 255;
-constexpr int32_t kCommentColumns = 2;
-constexpr int32_t kCommentRows = 4;
 // What a comment, with the markup of its box, takes until the workbook is written.
 constexpr int64_t kCommentBytes = 1024;
 constexpr int64_t kCopiesOfCommentText = 3;
@@ -44,6 +41,11 @@ class CellEncoder final : public FileEncoder {
   }
 
   Status Open() {
+    default_author_ = context_.options().Text(kOutCommentAuthor);
+    if (!IsUtf8(default_author_) || CountUnits(default_author_) > kMaxAuthorUnits) {
+      return UsageError("--out-comment-author takes at most {} characters of UTF-8",
+                        kMaxAuthorUnits);
+    }
     const ConversionRules rules{.zone = &context_.time_zone(),
                                 .cut_text = context_.options().Flag(kOutTruncateText)};
     return CellValueReader::Make(rules, styles_).Value(&values_);
@@ -111,10 +113,11 @@ class CellEncoder final : public FileEncoder {
     if (!record.comment.empty()) {
       ARROW_ASSIGN_OR_RAISE(record.comment_author,
                             ReadText(CellField::kCommentAuthor, kMaxAuthorUnits));
-      if (record.comment_author.empty()) record.comment_author = kDefaultAuthor;
+      if (record.comment_author.empty()) record.comment_author = default_author_;
       ARROW_ASSIGN_OR_RAISE(record.comment_columns,
-                            ReadSpan(CellField::kCommentWidth, kCommentColumns));
-      ARROW_ASSIGN_OR_RAISE(record.comment_rows, ReadSpan(CellField::kCommentHeight, kCommentRows));
+                            ReadSpan(CellField::kCommentWidth, kOutCommentWidth));
+      ARROW_ASSIGN_OR_RAISE(record.comment_rows,
+                            ReadSpan(CellField::kCommentHeight, kOutCommentHeight));
     }
     return ReadSheet().Value(&record.sheet);
   }
@@ -193,9 +196,9 @@ class CellEncoder final : public FileEncoder {
     return Status::OK();
   }
 
-  Result<int32_t> ReadSpan(CellField field, int32_t usual) {
+  Result<int32_t> ReadSpan(CellField field, const Option& usual) {
     const std::string_view text = Trim(Field(field).value_or(""));
-    if (text.empty()) return usual;
+    if (text.empty()) return static_cast<int32_t>(context_.options().Integer(usual));
     int64_t span = 0;
     if (ReadInteger(text, span) == nullptr && span >= 1 && span <= kMaxCommentSpan) {
       return static_cast<int32_t>(span);
@@ -230,6 +233,7 @@ class CellEncoder final : public FileEncoder {
   std::unique_ptr<CellValueReader> values_;
 
   std::string default_sheet_;
+  std::string default_author_;
   std::vector<std::string> sheet_names_;
   std::map<std::string, uint32_t, std::less<>> sheet_numbers_;
   NameSet distinct_names_;

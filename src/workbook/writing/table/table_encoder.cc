@@ -8,6 +8,7 @@
 #include "core/columns.h"
 #include "core/text.h"
 #include "workbook/writing/caveats.h"
+#include "workbook/writing/default_options.h"
 #include "workbook/writing/formulas/spelling.h"
 #include "workbook/writing/options.h"
 #include "workbook/writing/table/table_sheets.h"
@@ -36,12 +37,16 @@ const arrow::DataType* ValueType(const arrow::DataType* type) {
   return type;
 }
 
-TableColumn DescribeColumn(const arrow::Field& field, Styles& styles) {
+TableColumn DescribeColumn(const arrow::Field& field, const Options& options, Styles& styles) {
   TableColumn column{.name = field.name()};
   const arrow::DataType& type = *ValueType(field.type().get());
   column.holds_numbers = arrow::is_numeric(type.id()) || arrow::is_decimal(type.id()) ||
                          arrow::is_temporal(type.id()) || type.id() == arrow::Type::DURATION;
-  if (type.id() == arrow::Type::BOOL) {
+  if (arrow::is_date(type.id()) && options.Has(kOutDateFormat)) {
+    column.style = styles.Find({.number_format = options.Text(kOutDateFormat)});
+  } else if (type.id() == arrow::Type::TIMESTAMP && options.Has(kOutTimestampFormat)) {
+    column.style = styles.Find({.number_format = options.Text(kOutTimestampFormat)});
+  } else if (type.id() == arrow::Type::BOOL) {
     column.style = styles.Find({.number_format = std::string(kBoolFormat)});
   } else if (arrow::is_date(type.id())) {
     column.style = styles.Find({.number_format = std::string(kDateFormat)});
@@ -114,7 +119,7 @@ class TableEncoder final : public FileEncoder {
       ARROW_RETURN_NOT_OK(CheckColumnNames(names, !table.table_name.empty()));
     }
     for (const auto& field : schema->fields()) {
-      table.columns.push_back(DescribeColumn(*field, book_.styles));
+      table.columns.push_back(DescribeColumn(*field, context_.options(), book_.styles));
     }
     for (size_t i = 0; table.columns.size() < names.size(); ++i) {
       table.columns.push_back(

@@ -4,6 +4,7 @@
 
 #include "core/common_options.h"
 #include "core/text.h"
+#include "workbook/writing/default_options.h"
 #include "workbook/writing/names.h"
 #include "workbook/writing/options.h"
 
@@ -48,6 +49,9 @@ Result<std::vector<TableOptions::NumberFormat>> ParseNumberFormats(const Options
     formats.push_back({.column = setting.substr(0, equals), .code = setting.substr(equals + 1)});
     ARROW_RETURN_NOT_OK(CheckNumberFormat(formats.back().code));
     codes.insert(formats.back().code);
+  }
+  for (const Option* option : {&kOutDateFormat, &kOutTimestampFormat}) {
+    if (options.Has(*option)) ARROW_RETURN_NOT_OK(CheckNumberFormat(options.Text(*option)));
   }
   if (codes.size() > kMaxNumberFormats) {
     return UsageError("--out-number-format gives {} different codes, and the limit is {}",

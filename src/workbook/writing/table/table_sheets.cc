@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "workbook/writing/default_options.h"
 
 namespace rowferry::writing {
 namespace {
@@ -75,6 +76,11 @@ void TableSheets::Measure(const CellBlock& block) {
 }
 
 Status TableSheets::ContinueOnNewSheet() {
+  if (!context_.options().Flag(kOutSpill)) {
+    return DataError("the sheet is full at {}", Counted(book_.writer->limits().rows, "row"))
+        .At({.sheet = sheet_name_})
+        .Remedy("pass --out-spill to go on in further sheets");
+  }
   ARROW_RETURN_NOT_OK(FinishSheet(/*is_last=*/false));
   sheet_name_ = book_.sheet_names.ClaimSheet(table_.sheet);
   next_row_ = options_.start.row;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/options.h"
 
@@ -12,27 +13,43 @@ namespace pugi {
 class xml_node;  // NOLINT(readability-identifier-naming): pugixml names it.
 }
 
-namespace rowferry::hbase {
+namespace rowferry::hadoop {
 
 inline constexpr Option kConf{
     .name = "conf",
     .type = OptionType::kRepeated,
     .value_name = "FILE",
-    .help =
-        "Read configuration keys from a file such as hbase-site.xml, or from a folder of them."};
+    .help = "Read keys from a Hadoop XML or Java properties file, or from a folder of site files."};
+
+/// Where a machine keeps the files of a program of the Hadoop family.
+struct Site {
+  const char* variable = nullptr;  ///< It names the folder.
+  const char* usual_folder = nullptr;
+  const char* file = nullptr;  ///< Beside core-site.xml.
+};
+
+inline constexpr Site kHadoopSite{"HADOOP_CONF_DIR", "/etc/hadoop/conf", "hdfs-site.xml"};
+inline constexpr Site kHBaseSite{"HBASE_CONF_DIR", "/etc/hbase/conf", "hbase-site.xml"};
+
+/// "" if the variable is not set.
+std::string Environment(const std::string& name);
+/// Who a client says it is, without Kerberos.
+std::string UserName();
 
 /// The keys of Hadoop's site files.
 class Configuration {
  public:
-  /// Layers the folder HBASE_CONF_DIR, then kConf, then kDefine.
-  static Result<Configuration> Load(const Options& options);
+  /// Layers the folder of `site`, which may be empty, then kConf, then kDefine.
+  static Result<Configuration> Load(const Options& options, const Site& site);
 
   void Set(const std::string& key, std::string value) { entries_[key].value = std::move(value); }
 
   /// Trimmed, and with ${key} and ${env.NAME} replaced. An empty value counts as none.
   [[nodiscard]] std::string Text(std::string_view key, std::string_view fallback = "") const;
+  [[nodiscard]] std::string Untrimmed(std::string_view key) const;
   [[nodiscard]] Result<int64_t> Integer(std::string_view key, int64_t fallback) const;
   [[nodiscard]] Result<bool> Flag(std::string_view key, bool fallback) const;
+  [[nodiscard]] std::vector<std::string> Keys() const;
 
   /// A line "key -> value" for each key, with secrets hidden.
   [[nodiscard]] std::string Dump() const;
@@ -43,7 +60,7 @@ class Configuration {
     bool is_final = false;  ///< No later file changes it.
   };
 
-  Status AddFolder(const std::string& folder);
+  Status AddFolder(const std::string& folder, const Site& site);
   Status AddFile(const std::string& path, int depth);
   Status AddElements(const pugi::xml_node& parent, const std::string& path, int depth);
   [[nodiscard]] std::optional<std::string> Variable(const std::string& name) const;
@@ -51,4 +68,4 @@ class Configuration {
   std::map<std::string, Entry, std::less<>> entries_;
 };
 
-}  // namespace rowferry::hbase
+}  // namespace rowferry::hadoop

@@ -1,8 +1,11 @@
-#include "connectors/hbase/client/configuration.h"
+#include "hadoop/configuration.h"
 
+#include <pwd.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <pugixml.hpp>
@@ -10,21 +13,19 @@
 #include "auth/secret_file.h"
 #include "core/common_options.h"
 #include "core/text.h"
+#include "hadoop/properties_file.h"
 
-namespace rowferry::hbase {
+namespace rowferry::hadoop {
 namespace {
 
 /// As in Hadoop.
 constexpr int kMostSubstitutions = 20;
 constexpr int kMostIncludeDepth = 8;
+constexpr const char* kCoreFile = "core-site.xml";
 
 bool Exists(const std::string& path, mode_t kind) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == kind;
-}
-
-const char* Environment(const std::string& name) {
-  return std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): nothing here sets any.
 }
 
 /// Hadoop takes the parts of a property as elements or as attributes.
@@ -43,20 +44,38 @@ bool IsSecret(std::string_view key) {
 
 }  // namespace
 
-Result<Configuration> Configuration::Load(const Options& options) {
+std::string Environment(const std::string& name) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets any.
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+std::string UserName() {
+  if (std::string name = Environment("HADOOP_USER_NAME"); !name.empty()) return name;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? found->pw_name : std::to_string(geteuid());
+}
+
+Result<Configuration> Configuration::Load(const Options& options, const Site& site) {
   Configuration configuration;
-  if (const char* folder = Environment("HBASE_CONF_DIR"); folder == nullptr || *folder == '\0') {
-    ARROW_RETURN_NOT_OK(configuration.AddFolder("/etc/hbase/conf"));
-  } else if (Exists(folder, S_IFDIR)) {
-    ARROW_RETURN_NOT_OK(configuration.AddFolder(folder));
-  } else {
-    return UsageError("HBASE_CONF_DIR is {}, which is not a folder", Quoted(folder));
+  if (site.variable != nullptr) {
+    const std::string folder = Environment(site.variable);
+    if (!folder.empty() && !Exists(folder, S_IFDIR)) {
+      return UsageError("{} is {}, which is not a folder", site.variable, Quoted(folder));
+    }
+    ARROW_RETURN_NOT_OK(configuration.AddFolder(folder.empty() ? site.usual_folder : folder, site));
   }
   for (const std::string& path : options.List(kConf)) {
-    if (Exists(path, S_IFDIR) && !Exists(path + "/hbase-site.xml", S_IFREG)) {
-      return UsageError("the folder holds no hbase-site.xml").At({.location = path});
+    const auto holds = [&](const char* name) { return Exists(path + '/' + name, S_IFREG); };
+    if (Exists(path, S_IFDIR) &&
+        std::ranges::none_of(std::array{kCoreFile, kHadoopSite.file, kHBaseSite.file}, holds)) {
+      return UsageError("the folder holds no hbase-site.xml, hdfs-site.xml or core-site.xml")
+          .At({.location = path});
     }
-    ARROW_RETURN_NOT_OK(Exists(path, S_IFDIR) ? configuration.AddFolder(path)
+    ARROW_RETURN_NOT_OK(Exists(path, S_IFDIR) ? configuration.AddFolder(path, site)
                                               : configuration.AddFile(path, 0));
   }
   for (const std::string& definition : options.List(kDefine)) {
@@ -68,9 +87,10 @@ Result<Configuration> Configuration::Load(const Options& options) {
   return configuration;
 }
 
-Status Configuration::AddFolder(const std::string& folder) {
-  for (const char* name : {"/core-site.xml", "/hbase-site.xml"}) {
-    if (Exists(folder + name, S_IFREG)) ARROW_RETURN_NOT_OK(AddFile(folder + name, 0));
+Status Configuration::AddFolder(const std::string& folder, const Site& site) {
+  for (const char* name : {kCoreFile, site.file}) {
+    if (name == nullptr || !Exists(folder + '/' + name, S_IFREG)) continue;
+    ARROW_RETURN_NOT_OK(AddFile(folder + '/' + name, 0));
   }
   return Status::OK();
 }
@@ -78,8 +98,19 @@ Status Configuration::AddFolder(const std::string& folder) {
 // NOLINTBEGIN(misc-no-recursion): kMostIncludeDepth limits it.
 Status Configuration::AddFile(const std::string& path, int depth) {
   ARROW_ASSIGN_OR_RAISE(const std::string content, ReadSmallFile(path));
+  // XML starts so, but for spaces and a byte order mark, in UTF-8 as in UTF-16.
+  const size_t start =
+      content.find_first_not_of(std::string_view(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10));
+  if (depth == 0 && !path.ends_with(".xml") &&
+      (start == std::string::npos || content[start] != '<')) {
+    for (auto& [key, value] : ParseProperties(content)) {
+      if (Entry& entry = entries_[key]; !entry.is_final) entry.value = std::move(value);
+    }
+    return Status::OK();
+  }
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(content.data(), content.size());
+  const pugi::xml_parse_result parsed = document.load_buffer(
+      content.data(), content.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
   if (!parsed) {
     const auto line = std::ranges::count(content.substr(0, parsed.offset), '\n') + 1;
     return DataError("the configuration is not XML: {}", ToLower(parsed.description()))
@@ -121,8 +152,8 @@ Status Configuration::AddElements(const pugi::xml_node& parent, const std::strin
 std::optional<std::string> Configuration::Variable(const std::string& name) const {
   if (name.starts_with("env.")) {
     const size_t dash = name.find(":-");
-    const char* value = Environment(name.substr(0, dash).substr(4));
-    if (value != nullptr && *value != '\0') return value;
+    std::string value = Environment(name.substr(0, dash).substr(4));
+    if (!value.empty()) return value;
     if (dash != std::string::npos) return name.substr(dash + 2);
   } else if (const auto found = entries_.find(name); found != entries_.end()) {
     return found->second.value;
@@ -130,7 +161,7 @@ std::optional<std::string> Configuration::Variable(const std::string& name) cons
   return std::nullopt;
 }
 
-std::string Configuration::Text(std::string_view key, std::string_view fallback) const {
+std::string Configuration::Untrimmed(std::string_view key) const {
   const auto found = entries_.find(key);
   std::string text = found == entries_.end() ? "" : found->second.value;
   for (int count = 0; count < kMostSubstitutions; ++count) {
@@ -141,7 +172,19 @@ std::string Configuration::Text(std::string_view key, std::string_view fallback)
     if (!value) break;
     text.replace(start, end + 1 - start, *value);
   }
+  return text;
+}
+
+std::string Configuration::Text(std::string_view key, std::string_view fallback) const {
+  const std::string text = Untrimmed(key);
   return std::string(Trim(text).empty() ? fallback : Trim(text));
+}
+
+std::vector<std::string> Configuration::Keys() const {
+  std::vector<std::string> keys;
+  keys.reserve(entries_.size());
+  for (const auto& entry : entries_) keys.push_back(entry.first);
+  return keys;
 }
 
 Result<int64_t> Configuration::Integer(std::string_view key, int64_t fallback) const {
@@ -170,4 +213,4 @@ std::string Configuration::Dump() const {
   return lines;
 }
 
-}  // namespace rowferry::hbase
+}  // namespace rowferry::hadoop

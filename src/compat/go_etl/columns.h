@@ -1,0 +1,43 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "compat/go_etl/joda_pattern.h"
+#include "compat/go_etl/record.h"
+
+namespace rowferry::go_etl {
+
+/// An entry of a plugin's "column".
+class Column {
+ public:
+  static Result<Column> Make(const std::string& type, const std::string& format, bool of_reader);
+
+  /// These two return why a field that is not null is not of the type, or nothing. A reader's
+  /// column parses a time, and a writer's formats one.
+  std::optional<std::string> Read(Field& field) const;
+  std::optional<std::string> Write(Field& field) const;
+
+  /// For a destination that has types.
+  [[nodiscard]] std::shared_ptr<arrow::DataType> arrow_type() const;
+  /// A field that has passed Read, as text that converts to arrow_type().
+  [[nodiscard]] std::string Plain(const Field& field) const;
+
+ private:
+  enum class Type : uint8_t { kBool, kBigInt, kDecimal, kString, kTime };
+
+  Type type_ = Type::kString;
+  std::optional<JodaPattern> format_;
+};
+
+/// By their positions from 0.
+using Columns = std::map<size_t, Column>;
+
+/// As go-etl writes a time that has no pattern: 2022-01-01 00:00:00Z.
+std::string DefaultTimeText(const Moment& moment);
+
+}  // namespace rowferry::go_etl

@@ -1,0 +1,343 @@
+#include "compat/go_etl/job.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <fmt/ranges.h>
+#include <simdutf.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+#include "engine/registry.h"
+#include "storage/input_file.h"
+#include "workbook/address.h"
+
+namespace rowferry::go_etl {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Kind = Plugin::Kind;
+
+constexpr int64_t kMostJobBytes = 16 << 20;
+
+/// A value of the job file, or the lack of one, with its path for messages. The first that has the
+/// wrong type leaves its error in `fault`.
+class Node {
+ public:
+  Node(const Json* value, std::string path, Status& fault)
+      : value_(value != nullptr && value->is_null() ? nullptr : value),
+        path_(std::move(path)),
+        fault_(&fault) {}
+
+  [[nodiscard]] bool exists() const { return value_ != nullptr; }
+  [[nodiscard]] const Json& json() const { return *value_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  void Refuse(std::string_view why, std::string remedy = "") const {
+    if (fault_->ok()) *fault_ = UsageError("{} {}", path_, why).Remedy(std::move(remedy));
+  }
+
+  [[nodiscard]] Node Required() const {
+    if (!exists()) Refuse("is missing");
+    return *this;
+  }
+
+  /// In any letter case, as Go decodes JSON.
+  Node operator[](std::string_view name) const {
+    const Json* found = nullptr;
+    for (const std::string& key : Keys()) {
+      if (ToLower(key) == ToLower(name)) found = &value_->at(key);
+    }
+    return {found, path_.empty() ? std::string(name) : fmt::format("{}.{}", path_, name), *fault_};
+  }
+
+  [[nodiscard]] std::vector<std::string> Keys() const {
+    std::vector<std::string> keys;
+    if (!Is(&Json::is_object, "an object")) return keys;
+    for (const auto& member : value_->items()) keys.push_back(member.key());
+    return keys;
+  }
+
+  [[nodiscard]] std::vector<Node> Items() const {
+    std::vector<Node> items;
+    if (!Is(&Json::is_array, "an array")) return items;
+    for (const Json& item : *value_) {
+      items.emplace_back(&item, fmt::format("{}[{}]", path_, items.size()), *fault_);
+    }
+    return items;
+  }
+
+  [[nodiscard]] std::string Text() const {
+    return Is(&Json::is_string, "a string") ? value_->get<std::string>() : "";
+  }
+  [[nodiscard]] std::string FilledText() const {
+    std::string text = Required().Text();
+    if (text.empty()) Refuse("is empty");
+    return text;
+  }
+  [[nodiscard]] bool Flag() const {
+    return Is(&Json::is_boolean, "true or false") && value_->get<bool>();
+  }
+  [[nodiscard]] int64_t Integer() const {
+    return Is(&Json::is_number_integer, "a whole number") ? value_->get<int64_t>() : 0;
+  }
+  [[nodiscard]] double Number() const {
+    return Is(&Json::is_number, "a number") ? value_->get<double>() : 0;
+  }
+
+ private:
+  bool Is(bool (Json::*has_type)() const noexcept, std::string_view type) const {
+    if (exists() && !(value_->*has_type)()) Refuse(fmt::format("must be {}", type));
+    return exists() && (value_->*has_type)();
+  }
+
+  const Json* value_;
+  std::string path_;
+  Status* fault_;
+};
+
+std::string Character(const Node& node, std::string_view fallback) {
+  std::string text = node.Text();
+  if (text.empty()) return std::string(fallback);
+  if (simdutf::count_utf8(text.data(), text.size()) != 1 || text.find_first_of("\"\r\n") == 0) {
+    node.Refuse("must be one character, and no quote or line end");
+  }
+  return text;
+}
+
+/// From 0: letters for a workbook, and otherwise a number from 1.
+size_t ColumnIndex(const Node& node, Kind kind) {
+  const std::string text = node.FilledText();
+  if (kind == Kind::kXlsx) {
+    const auto address = CellAddress::Parse(text + "1");
+    if (address && address->row == 1) return address->column;
+    node.Refuse("must be the letters of a column, such as A");
+    return 0;
+  }
+  int64_t number = 0;
+  if (ReadInteger(text, number) == nullptr && number >= 1) return number - 1;
+  node.Refuse("must be a number from 1, such as \"1\"");
+  return 0;
+}
+
+Columns ReadColumns(const Node& list, Kind kind, bool is_reader) {
+  Columns columns;
+  for (const Node& entry : list.Items()) {
+    const size_t index = ColumnIndex(entry["index"], kind);
+    Result<Column> column =
+        Column::Make(entry["type"].FilledText(), entry["format"].Text(), is_reader);
+    if (column.ok()) {
+      columns.insert_or_assign(index, *std::move(column));
+    } else {
+      const Error error = Error::From(column.status());
+      entry.Refuse("is wrong: " + error.cause, error.remedy);
+    }
+  }
+  return columns;
+}
+
+void ReadXlsx(const Node& parameter, Plugin& plugin) {
+  for (const Node& entry : parameter["xlsxs"].Required().Items()) {
+    Plugin::File& file = plugin.files.emplace_back(entry["path"].FilledText());
+    for (const Node& sheet : entry["sheets"].Items()) file.sheets.push_back(sheet.FilledText());
+    if (file.sheets.empty()) entry["sheets"].Refuse("must name a sheet");
+  }
+  plugin.sheet_rows = parameter["sheetRow"].Integer();
+  if (plugin.sheet_rows < 0 || plugin.sheet_rows > kSheetRows) {
+    parameter["sheetRow"].Refuse(fmt::format("must be from 1 to {}", kSheetRows));
+  }
+  if (plugin.sheet_rows == 0) plugin.sheet_rows = kSheetRows;
+}
+
+void ReadCsv(const Node& parameter, Plugin& plugin) {
+  for (const Node& path : parameter["path"].Required().Items()) {
+    plugin.files.push_back({path.FilledText()});
+  }
+  plugin.delimiter = Character(parameter["delimiter"], ",");
+  plugin.comment = Character(parameter["comment"], "");
+  if (plugin.comment == plugin.delimiter) parameter["comment"].Refuse("is also the delimiter");
+  const std::string encoding = ToLower(parameter["encoding"].Text());
+  plugin.is_gbk = encoding == "gbk";
+  if (!encoding.empty() && encoding != "utf-8" && !plugin.is_gbk) {
+    parameter["encoding"].Refuse("must be utf-8 or gbk");
+  }
+  plugin.compression = parameter["compress"].Text();
+  if (!plugin.compression.empty() && plugin.compression != "gz" && plugin.compression != "zip") {
+    parameter["compress"].Refuse("must be gz or zip");
+  }
+  if (parameter["startRow"].Integer() < 0) parameter["startRow"].Refuse("must not be negative");
+}
+
+void ReadOptions(const Node& options, Settings& settings) {
+  for (const std::string& name : options.Keys()) {
+    const Json& given = options.json().at(name);
+    for (const Json& value : given.is_array() ? given : Json::array({given})) {
+      settings.emplace_back(name, value.is_string() ? value.get<std::string>() : value.dump());
+    }
+  }
+}
+
+/// Fills in all that follows from the name.
+void FindConnector(const Node& name, bool is_reader, Plugin& plugin) {
+  const std::string_view role = is_reader ? "reader" : "writer";
+  std::vector<std::string> names;
+  for (const Connector* connector : Connectors()) {
+    if (is_reader ? connector->make_source == nullptr : connector->make_sink == nullptr) continue;
+    std::vector<std::string_view> formats{connector->name};
+    formats.insert(formats.end(), connector->extensions.begin(), connector->extensions.end());
+    names.push_back(fmt::format("{}{}", connector->name, role));
+    for (const std::string_view format : formats) {
+      if (name.Text() != fmt::format("{}{}", format, role)) continue;
+      plugin.is_store = !connector->schemes.empty();
+      if (!plugin.is_store) plugin.settings.emplace_back(is_reader ? "from" : "to", format);
+      return;
+    }
+  }
+  if (is_reader) names.emplace_back("xlsxreader");
+  name.Refuse(fmt::format("is {}, a plugin that rowferry does not have", Quoted(name.Text())),
+              fmt::format("use one of {}", fmt::join(names, ", ")));
+}
+
+void ReadLocations(const Node& parameter, Plugin& plugin) {
+  const Node locations = parameter[plugin.is_store ? "url" : "path"].Required();
+  if (!locations.exists()) return;
+  for (const Node& one : locations.json().is_array() ? locations.Items() : std::vector{locations}) {
+    plugin.files.push_back({one.FilledText()});
+  }
+}
+
+void WarnOfUnknownKeys(const Node& parameter, Context& context) {
+  const std::vector<std::string> known{"column",    "xlsxs",      "path",      "url",
+                                       "options",   "nullformat", "startrow",  "sheetrow",
+                                       "hasheader", "header",     "delimiter", "comment",
+                                       "encoding",  "compress",   "batchsize", "batchtimeout"};
+  for (const std::string& key : parameter.Keys()) {
+    if (std::ranges::contains(known, ToLower(key))) continue;
+    const std::string near = Nearest(ToLower(key), known);
+    context.Say(Severity::kWarning,
+                fmt::format("{}.{} has no effect{}", parameter.path(), key,
+                            near.empty() ? "" : fmt::format("; did you mean {}?", Quoted(near))));
+  }
+}
+
+Plugin ReadPlugin(const Node& node, bool is_reader, Context& context) {
+  const std::string name = node.Required()["name"].FilledText();
+  const Node parameter = node["parameter"];
+  Plugin plugin;
+  if (name == (is_reader ? "xlsxreader" : "xlsxwriter")) {
+    plugin.kind = Kind::kXlsx;
+    ReadXlsx(parameter.Required(), plugin);
+  } else if (name == (is_reader ? "csvreader" : "csvwriter")) {
+    plugin.kind = Kind::kCsv;
+    ReadCsv(parameter.Required(), plugin);
+  } else {
+    FindConnector(node["name"], is_reader, plugin);
+    ReadLocations(parameter.Required(), plugin);
+    // A database's parameters would only bury the refusal of its plugin.
+    if (plugin.files.empty()) return plugin;
+  }
+  WarnOfUnknownKeys(parameter, context);
+  ReadOptions(parameter["options"], plugin.settings);
+  if (plugin.kind != Kind::kConnector) {
+    plugin.columns = ReadColumns(parameter["column"], plugin.kind, is_reader);
+    plugin.null_format = parameter["nullFormat"].Text();
+    plugin.start_row = parameter["startRow"].Integer();
+    plugin.has_header = parameter["hasHeader"].Flag();
+  } else {
+    for (const char* key : {"column", "nullFormat", "startRow"}) {
+      if (parameter[key].exists()) {
+        parameter[key].Refuse("is for the xlsx and csv plugins",
+                              "give rowferry's own options under \"options\"");
+      }
+    }
+  }
+  for (const Node& entry : parameter["header"].Items()) plugin.header.push_back(entry.Text());
+  return plugin;
+}
+
+void ReadLimits(const Node& setting, Job& job) {
+  job.bytes_per_second = std::max<int64_t>(setting["speed"]["byte"].Integer(), 0);
+  const Node record = setting["errorLimit"]["record"];
+  const Node percentage = setting["errorLimit"]["percentage"];
+  job.most_dirty_records = record.Integer();
+  if (job.most_dirty_records < 0) record.Refuse("must not be negative");
+  if (percentage.Number() < 0 || percentage.Number() > 1) {
+    percentage.Refuse("must be from 0 to 1", "write 2% as 0.02");
+  }
+  // As in DataX, from which go-etl has these keys.
+  if (percentage.exists() && !record.exists()) job.most_dirty_share = percentage.Number();
+}
+
+Job ReadJob(const Node& root, Context& context) {
+  const Node job = root["job"].Required();
+  if (const Node model = root["core"]["container"]["model"]; model.Text() == "taskGroup") {
+    model.Refuse("is taskGroup, and only a whole job can be run");
+  }
+  for (const char* hook : {"preHandler", "postHandler"}) {
+    const Node name = job[hook]["pluginName"];
+    if (name.Text().empty()) continue;
+    name.Refuse(fmt::format("is {}, a plugin that rowferry does not have", Quoted(name.Text())));
+  }
+  const std::vector<Node> content = job["content"].Required().Items();
+  if (content.empty()) {
+    job["content"].Refuse("is empty");
+    return {};
+  }
+  const auto warn_if = [&](bool is_there, std::string_view what) {
+    if (is_there) context.Say(Severity::kWarning, fmt::format("{}, as in go-etl", what));
+  };
+  warn_if(content.size() > 1, "only the first entry of job.content is run");
+  warn_if(!content[0]["transformer"].Items().empty(), "no transformer is run");
+  warn_if(job["setting"]["dryRun"].Flag(), "job.setting.dryRun has no effect");
+
+  Job read{.reader = ReadPlugin(content[0]["reader"], true, context),
+           .writer = ReadPlugin(content[0]["writer"], false, context)};
+  const size_t sources = read.reader.files.size();
+  if (sources == 0) content[0]["reader"].Refuse("names nothing to read");
+  const size_t destinations = read.writer.files.size();
+  if (destinations != sources && !(read.writer.is_store && destinations == 1)) {
+    content[0]["writer"].Refuse(
+        fmt::format("has {}, but the reader has {}", Counted(std::ssize(read.writer.files), "file"),
+                    sources),
+        "each file of the reader goes to the writer's file at the same place in its list");
+  }
+  ReadLimits(job["setting"], read);
+  return read;
+}
+
+Result<Json> ReadJson(const std::string& path, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(path, context));
+  ARROW_ASSIGN_OR_RAISE(const auto stream, file->OpenStream());
+  ARROW_ASSIGN_OR_RAISE(const auto bytes, stream->Read(kMostJobBytes));
+  const std::string_view text(*bytes);
+  try {
+    return Json::parse(text);
+  } catch (const Json::parse_error& error) {
+    // Its message quotes the file, which may hold passwords.
+    const auto line = std::ranges::count(text.substr(0, error.byte - 1), '\n') + 1;
+    return UsageError("the job file is not JSON").At({.row = line, .row_is_line = true});
+  } catch (const Json::out_of_range&) {
+    return UsageError("a number in the job file is too large");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> HeaderOf(const Plugin& writer, const std::vector<std::string>& names,
+                                  size_t fields) {
+  if (!writer.header.empty()) return writer.header;
+  std::vector<std::string> header = names;
+  while (header.size() < fields) header.push_back(std::to_string(header.size()));
+  return header;
+}
+
+Result<Job> Job::Read(const std::string& path, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const Json json, At({.location = path}, ReadJson(path, context)));
+  if (!json.is_object()) return UsageError("the job file is no object").At({.location = path});
+  Status fault;
+  Job job = ReadJob(Node(&json, "", fault), context);
+  ARROW_RETURN_NOT_OK(At({.location = path}, fault));
+  return job;
+}
+
+}  // namespace rowferry::go_etl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/values/scalar_text.h"
+
+namespace rowferry::go_etl {
+
+struct Field {
+  std::optional<std::string> text;
+  std::optional<Moment> time;  ///< What the text stands for, where that is known.
+};
+
+/// go-etl moves rows of text, which need not be equally wide.
+struct Record {
+  std::vector<Field> fields;
+  Place place;
+  std::string fault;  ///< Why the reader could not make sense of it, if so.
+
+  [[nodiscard]] Place PlaceOf(size_t field) const {
+    Place own = place;
+    if (place.sheet.empty()) {
+      own.column = std::to_string(field + 1);
+    } else {
+      own.sheet_column = static_cast<int32_t>(field);
+    }
+    return own;
+  }
+};
+
+class RecordReader {
+ public:
+  virtual ~RecordReader() = default;
+  /// False at the end.
+  virtual Result<bool> Next(Record& record) = 0;
+  /// Empty if fields are named by their positions.
+  [[nodiscard]] virtual std::vector<std::string> names() const { return {}; }
+};
+
+/// A file that is dropped without Commit does not appear.
+class RecordWriter {
+ public:
+  virtual ~RecordWriter() = default;
+  virtual Status Write(const Record& record) = 0;
+  /// Once it returns, every record is accepted or rejected.
+  virtual Status Finish() = 0;
+  virtual Status Commit() = 0;
+};
+
+}  // namespace rowferry::go_etl

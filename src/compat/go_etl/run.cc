@@ -1,0 +1,292 @@
+#include "compat/go_etl/run.h"
+
+#include <chrono>
+
+#include "compat/go_etl/csv_plugin.h"
+#include "compat/go_etl/table_plugin.h"
+#include "compat/go_etl/xlsx_plugin.h"
+#include "core/common_options.h"
+#include "core/pacer.h"
+#include "engine/digest.h"
+#include "engine/formats.h"
+#include "engine/registry.h"
+#include "storage/same_file.h"
+
+namespace rowferry::go_etl {
+namespace {
+
+using Kind = Plugin::Kind;
+
+constexpr int64_t kDirtyRecordsShown = 20;
+
+/// Holds a task to speed.byte, after a burst of one second.
+class Throttle {
+ public:
+  Throttle(int64_t bytes_per_second, const Context& context)
+      : bytes_per_second_(bytes_per_second), context_(context) {}
+
+  Status Pass(int64_t bytes) {
+    if (bytes_per_second_ == 0) return Status::OK();
+    const double now =
+        std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    paid_until_ = std::max(paid_until_, now) +
+                  (static_cast<double>(bytes) / static_cast<double>(bytes_per_second_));
+    return Pause(context_, paid_until_ - now - 1);
+  }
+
+ private:
+  int64_t bytes_per_second_;
+  const Context& context_;
+  double paid_until_ = 0;
+};
+
+/// One file of the reader, on its way to the writer.
+class Task {
+ public:
+  Task(const Job& job, size_t index, Context& context, RunReport& report)
+      : job_(job),
+        source_(job.reader.files[index]),
+        destination_(job.writer.files[std::min(index, job.writer.files.size() - 1)]),
+        context_(context),
+        report_(report),
+        earlier_dirty_(report.dirty_records),
+        throttle_(job.bytes_per_second, context),
+        feed_(context) {}
+
+  Status Run() try {
+    if (job_.most_dirty_share || job_.most_dirty_records > 0) {
+      context_.set_on_reject([this](const RejectedRow& row) { return CountDirty(row.error); });
+    }
+    ARROW_RETURN_NOT_OK(OpenConnectors());
+    ARROW_RETURN_NOT_OK(scan_ && job_.writer.kind == Kind::kConnector ? MoveBatches()
+                                                                      : MoveRecords());
+    context_.SayTallies();
+    ++report_.finished_tasks;
+    report_.records_written += records_ - dirty();
+    return Status::OK();
+  } catch (...) {
+    return StatusOfCurrentException();
+  }
+
+ private:
+  [[nodiscard]] int64_t dirty() const { return report_.dirty_records - earlier_dirty_; }
+
+  Status CountDirty(Error error) {
+    const std::scoped_lock lock(mutex_);
+    if (!job_.most_dirty_share && report_.dirty_records == job_.most_dirty_records) {
+      error.cause += fmt::format(", and errorLimit allows only {}",
+                                 Counted(job_.most_dirty_records, "dirty record"));
+      return std::move(error).Remedy("correct the source, or raise errorLimit.record");
+    }
+    if (++report_.dirty_records <= kDirtyRecordsShown) {
+      context_.Say(Severity::kWarning,
+                   fmt::format("left out {}: {}", error.place.ToString(), error.cause));
+    }
+    return Status::OK();
+  }
+
+  [[nodiscard]] Status CheckBeforeCommit() const {
+    if (scan_) ARROW_RETURN_NOT_OK(scan_->Verify());
+    ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    const double most = job_.most_dirty_share.value_or(1);
+    if (dirty() == 0 || static_cast<double>(dirty()) / static_cast<double>(records_) <= most) {
+      return Status::OK();
+    }
+    return DataError("{} of {} are dirty, and errorLimit.percentage is {}", Counted(dirty(), ""),
+                     Counted(records_, "record"), most)
+        .At({.location = WithoutSecrets(source_.location)});
+  }
+
+  /// Those ends that are rowferry's own.
+  Status OpenConnectors() {
+    const Connector* writer = nullptr;
+    if (job_.writer.kind == Kind::kConnector) {
+      ARROW_RETURN_NOT_OK(feed_.Open(destination_.location));
+      writer = &feed_.connector();
+    } else {
+      ARROW_ASSIGN_OR_RAISE(
+          writer, FindFormat(job_.writer.kind == Kind::kCsv ? "csv" : "xlsx", Role::kWriting));
+    }
+    if (job_.reader.kind != Kind::kConnector) {
+      ARROW_ASSIGN_OR_RAISE(
+          const Connector* reader,
+          FindFormat(job_.reader.kind == Kind::kCsv ? "csv" : "xlsx", Role::kReading));
+      return CheckOptionsApply(context_.options(), {&reader, 1}, writer);
+    }
+    ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(context_.options()));
+    request.destination = writer->name;
+    ARROW_ASSIGN_OR_RAISE(OpenedSource opened,
+                          OpenSource({&source_.location, 1}, std::move(request), context_));
+    ARROW_RETURN_NOT_OK(CheckOptionsApply(context_.options(), {&opened.connector, 1}, writer));
+    return Scan::Make(std::move(opened), context_).Value(&scan_);
+  }
+
+  Status MoveBatches() {
+    const auto digests = [this] {
+      return ContentDigests(scan_->opened().arguments.files, context_);
+    };
+    ARROW_RETURN_NOT_OK(feed_.Start({.schema = scan_->schema(), .content_digests = digests}));
+    MergedSplits batches(*scan_, context_);
+    while (true) {
+      ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+      ARROW_ASSIGN_OR_RAISE(const std::optional<Batch> batch, batches.Next());
+      if (!batch) break;
+      records_ += batch->num_rows() + std::ssize(batch->rejected);
+      context_.progress().rows += batch->num_rows();
+      ARROW_RETURN_NOT_OK(throttle_.Pass(batch->ByteSize()));
+      ARROW_RETURN_NOT_OK(feed_.Write(*batch));
+    }
+    ARROW_RETURN_NOT_OK(feed_.Finish());
+    ARROW_RETURN_NOT_OK(CheckBeforeCommit());
+    return feed_.Commit();
+  }
+
+  Status MoveRecords() {
+    ARROW_ASSIGN_OR_RAISE(const auto reader, OpenReader());
+    ARROW_ASSIGN_OR_RAISE(const auto writer, OpenWriter(reader->names()));
+    for (Record record;; ++records_, ++context_.progress().rows) {
+      ARROW_ASSIGN_OR_RAISE(const bool has_record, reader->Next(record));
+      if (!has_record) break;
+      int64_t bytes = 0;
+      for (const Field& field : record.fields) bytes += field.text ? std::ssize(*field.text) : 0;
+      ARROW_RETURN_NOT_OK(throttle_.Pass(bytes));
+      std::optional<Error> fault = Convert(record);
+      if (fault) fault->remedy = "correct the source, or allow for it in job.setting.errorLimit";
+      ARROW_RETURN_NOT_OK(fault ? context_.Reject({.error = *fault}) : writer->Write(record));
+    }
+    ARROW_RETURN_NOT_OK(writer->Finish());
+    ARROW_RETURN_NOT_OK(CheckBeforeCommit());
+    return writer->Commit();
+  }
+
+  /// Applies the reader's nullFormat and the columns of both ends.
+  std::optional<Error> Convert(Record& record) const {
+    if (!record.fault.empty()) return DataError("{}", record.fault).At(record.place);
+    for (Field& field : record.fields) {
+      if (!scan_ && field.text == job_.reader.null_format) field = {};
+    }
+    for (const Plugin* plugin : {&job_.reader, &job_.writer}) {
+      for (const auto& [index, column] : plugin->columns) {
+        if (index >= record.fields.size() || !record.fields[index].text) continue;
+        Field& field = record.fields[index];
+        const auto cause = plugin == &job_.reader ? column.Read(field) : column.Write(field);
+        if (cause) return DataError("{}", *cause).At(record.PlaceOf(index));
+      }
+    }
+    return std::nullopt;
+  }
+
+  Result<std::unique_ptr<RecordReader>> OpenReader() {
+    if (scan_) return MakeTableReader(*scan_, context_);
+    return (job_.reader.kind == Kind::kCsv ? OpenCsvReader : OpenXlsxReader)(job_.reader, source_,
+                                                                             context_);
+  }
+
+  Result<std::unique_ptr<RecordWriter>> OpenWriter(const std::vector<std::string>& names) {
+    const Plugin& plugin = job_.writer;
+    if (plugin.kind != Kind::kConnector) {
+      return (plugin.kind == Kind::kCsv ? OpenCsvWriter : OpenXlsxWriter)(plugin, destination_,
+                                                                          names, context_);
+    }
+    ARROW_ASSIGN_OR_RAISE(const size_t width, plugin.header.empty() ? MeasureWidth() : 0);
+    const auto digests = [this]() -> Result<std::map<std::string, std::string>> {
+      ARROW_ASSIGN_OR_RAISE(auto file, InputFile::Make(source_.location, context_));
+      return ContentDigests({std::move(file)}, context_);
+    };
+    return OpenTableWriter(feed_, HeaderOf(plugin, names, width), job_.reader.columns,
+                           {.content_digests = digests}, context_);
+  }
+
+  /// A table needs its columns before its first row.
+  Result<size_t> MeasureWidth() {
+    ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(source_.location, context_));
+    if (file->is_pipe()) {
+      return UsageError("a pipe cannot be read twice, to count its columns")
+          .Remedy("name them in the writer's \"header\"");
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto reader, OpenReader());
+    size_t width = 0;
+    for (Record record;;) {
+      ARROW_ASSIGN_OR_RAISE(const bool has_record, reader->Next(record));
+      if (!has_record) return width;
+      if (!record.fault.empty()) continue;
+      width = std::max(width, record.fields.size());
+      if (job_.reader.kind == Kind::kCsv) return width;
+    }
+  }
+
+  const Job& job_;
+  const Plugin::File& source_;
+  const Plugin::File& destination_;
+  Context& context_;
+  RunReport& report_;
+  int64_t earlier_dirty_;
+  int64_t records_ = 0;
+  std::mutex mutex_;
+  Throttle throttle_;
+  std::unique_ptr<Scan> scan_;
+  Feed feed_;
+};
+
+Result<Options> OptionsOf(const Job& job, const Settings& general) {
+  Settings settings;
+  if (job.writer.kind == Kind::kXlsx) settings = XlsxWriterSettings();
+  const auto is_mode = [](const auto& setting) {
+    return setting.first == "append" || setting.first == "replace-partitions";
+  };
+  if (!job.writer.is_store && std::ranges::none_of(job.writer.settings, is_mode)) {
+    settings.emplace_back(kOverwrite.name, "true");
+  }
+  for (const Plugin* plugin : {&job.reader, &job.writer}) {
+    for (const auto& [name, value] : plugin->settings) {
+      const auto is_named = [&](const Option* option) { return option->name == name; };
+      // They belong to the copy command and to its way of reading.
+      const bool is_lost = (name != kTo.name && name != kOverwrite.name &&
+                            std::ranges::any_of(AnyDestinationOptions(), is_named)) ||
+                           (job.reader.kind != Kind::kConnector &&
+                            std::ranges::any_of(AnySourceOptions(), is_named));
+      if (is_lost) return UsageError("the option {} has no meaning in this job", Quoted(name));
+      settings.emplace_back(name, value);
+    }
+  }
+  settings.insert(settings.end(), general.begin(), general.end());
+  return ParseSettings(settings);
+}
+
+/// Files are replaced without asking, so a slip must not cost an input or an earlier task's work.
+Status CheckDestinations(const Job& job, const Options& options) {
+  const auto& files = job.writer.files;
+  if (job.writer.is_store) {
+    if (!options.Flag(kOverwrite) || files.size() == job.reader.files.size()) return Status::OK();
+    return UsageError("with overwrite, each file would replace the rows of the one before");
+  }
+  for (auto file = files.begin(); file != files.end(); ++file) {
+    const auto is_same = [&](const Plugin::File& other) {
+      return file->location != "-" && IsSameFile(file->location, other.location);
+    };
+    const bool is_source = std::ranges::any_of(job.reader.files, is_same);
+    if (is_source || (options.Flag(kOverwrite) && std::any_of(files.begin(), file, is_same))) {
+      return UsageError("the job {} this file", is_source ? "reads and writes" : "twice writes")
+          .At({.location = WithoutSecrets(file->location)});
+    }
+  }
+  return Status::OK();
+}
+
+}  // namespace
+
+Status RunJob(const std::string& path, const Settings& settings, const Observer& observer,
+              RunReport& report) {
+  ARROW_ASSIGN_OR_RAISE(auto context, MakeContext(settings, observer));
+  ARROW_ASSIGN_OR_RAISE(const Job job, Job::Read(path, *context));
+  ARROW_ASSIGN_OR_RAISE(const Options options, At({.location = path}, OptionsOf(job, settings)));
+  ARROW_RETURN_NOT_OK(CheckDestinations(job, options));
+  report = {.tasks = std::ssize(job.reader.files)};
+  for (size_t index = 0; index < job.reader.files.size(); ++index) {
+    ARROW_ASSIGN_OR_RAISE(context, Context::Make(options, observer));
+    ARROW_RETURN_NOT_OK(Task(job, index, *context, report).Run());
+  }
+  return Status::OK();
+}
+
+}  // namespace rowferry::go_etl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <memory>
+#include <string>
+
+#include "storage/input_file.h"
+
+namespace rowferry::go_etl {
+
+/// The entries of a zip file, one after another.
+Result<std::shared_ptr<arrow::io::InputStream>> Unzip(InputFile& file);
+
+/// Makes its bytes the only entry of a zip file, once it is closed. It does not close `out`.
+std::shared_ptr<arrow::io::OutputStream> Zip(std::shared_ptr<arrow::io::OutputStream> out,
+                                             std::string name, Context& context);
+
+}  // namespace rowferry::go_etl

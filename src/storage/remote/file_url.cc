@@ -1,0 +1,45 @@
+#include "storage/remote/file_url.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+
+namespace rowferry {
+
+std::optional<FileUrl> FileUrl::Parse(std::string_view location) {
+  constexpr auto kSchemes =
+      std::to_array<std::string_view>({"s3", "s3a", "hdfs", "webhdfs", "swebhdfs", "har"});
+  const size_t end = location.find("://");
+  if (end == std::string_view::npos) return std::nullopt;
+  FileUrl url{.scheme = ToLower(location.substr(0, end))};
+  if (!std::ranges::contains(kSchemes, url.scheme)) return std::nullopt;
+  location.remove_prefix(end + 3);
+  url.authority = location.substr(0, location.find('/'));
+  for (const std::string& name : SplitText(location.substr(url.authority.size()), '/')) {
+    if (!name.empty() && name != ".") url.path += '/' + name;
+  }
+  if (url.path.empty()) url.path = "/";
+  return url;
+}
+
+std::string FileUrl::PathOf(std::string_view location) {
+  return Parse(location).value_or(FileUrl()).path;
+}
+
+// A secret key of AWS may hold a slash, which hides the @ after it.
+bool FileUrl::has_login() const {
+  return authority.contains('@') || (scheme.starts_with("s3") && authority.contains(':'));
+}
+
+Status FileUrl::CheckNoLogin() const {
+  if (!has_login()) return Status::OK();
+  const bool is_s3 = scheme.starts_with("s3");
+  return UsageError("this location takes no {}",
+                    is_s3 ? "keys, server or port, only a bucket" : "user or password")
+      .At({.location = scheme + "://..."})
+      .Remedy(is_s3 ? "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and pass --s3-endpoint"
+                    : "set HADOOP_USER_NAME, or log in to Kerberos");
+}
+
+}  // namespace rowferry

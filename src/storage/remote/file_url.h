@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rowferry {
+
+/// A location on S3, on HDFS or in a Hadoop archive. As in Hadoop, nothing in it is escaped.
+struct FileUrl {
+  /// Nothing for any other location.
+  static std::optional<FileUrl> Parse(std::string_view location);
+  /// The path of a location that Parse takes.
+  static std::string PathOf(std::string_view location);
+
+  std::string scheme;  ///< In lower case.
+  std::string authority;
+  std::string path;  ///< It starts with a slash, and has no empty name.
+
+  [[nodiscard]] std::string root() const { return scheme + "://" + authority; }
+  /// Whether it may hold a password, and so must not be shown.
+  [[nodiscard]] bool has_login() const;
+  [[nodiscard]] Status CheckNoLogin() const;
+};
+
+}  // namespace rowferry

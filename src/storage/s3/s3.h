@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "core/context.h"
+#include "storage/file_system.h"
+#include "storage/remote/file_url.h"
+
+namespace rowferry {
+
+/// One bucket of S3 or of a compatible store.
+std::shared_ptr<RemoteFileSystem> MakeS3Files(const FileUrl& url, Context& context);
+
+}  // namespace rowferry

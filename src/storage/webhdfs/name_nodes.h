@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "auth/kerberos.h"
+#include "storage/remote/file_url.h"
+#include "storage/webhdfs/http_call.h"
+
+namespace rowferry::webhdfs {
+
+/// The exception that a refusal names.
+struct Refusal {
+  static Refusal Of(const HttpReply& reply);
+
+  int status = 0;
+  std::string name;  ///< Such as FileNotFoundException. Empty if the reply is not Hadoop's.
+  std::string message;
+
+  [[nodiscard]] Error ToError() const;
+};
+
+/// Sends operations to whichever name node is active, as the user. Any thread may use it.
+class NameNodes {
+ public:
+  NameNodes(FileUrl url, const Context& context) : url_(std::move(url)), context_(context) {}
+
+  /// `operation` is the query from the operation's name on. The reply may be a refusal or a
+  /// redirection. With fail-over an operation may be done twice.
+  Result<HttpReply> Ask(const char* method, const std::string& path, std::string_view operation);
+
+  /// A request to where a reply redirects, which is a data node or a gateway.
+  Result<HttpRequest> Follow(const char* method, const std::string& location);
+
+ private:
+  Status Start();
+  Result<HttpReply> AskNode(const std::string& node, const char* method, const std::string& target);
+  /// Adds a Kerberos ticket for the request's server.
+  Status Authorize(HttpRequest& request);
+
+  FileUrl url_;
+  const Context& context_;
+  std::once_flag once_;
+  Status started_;
+  std::vector<std::string> nodes_;
+  std::string user_;
+  std::string service_;  ///< The servers' principal, with _HOST for a host.
+  int64_t attempts_ = 0;
+  int64_t silent_seconds_ = 0;
+  std::atomic<size_t> active_ = 0;
+  std::atomic<bool> uses_kerberos_ = false;
+  std::atomic<bool> is_down_ = false;  ///< Then the clean-up need not wait through all attempts.
+  std::mutex mutex_;
+  std::unique_ptr<KerberosLogin> login_;
+};
+
+}  // namespace rowferry::webhdfs
