@@ -73,12 +73,11 @@ Status Run(const Arguments& arguments, Settings settings, const Tool& tool, Cons
   return StatusOfCurrentException();
 }
 
-std::string Described(const Error& error, const std::string& aftermath) {
+void Report(const Error& error, const std::string& aftermath, Console& console) {
   const std::string place = error.place.ToString();
-  std::string text = "ERROR: " + Printable(place + (place.empty() ? "" : ": ") + error.cause);
-  if (!error.remedy.empty()) text += "\n  remedy: " + Printable(error.remedy);
-  if (!aftermath.empty()) text += "\n  output: " + Printable(aftermath);
-  return text;
+  console.Say("ERROR: " + place + (place.empty() ? "" : ": ") + error.cause);
+  if (!error.remedy.empty()) console.Say("  remedy: " + error.remedy);
+  if (!aftermath.empty()) console.Say("  output: " + aftermath);
 }
 
 }  // namespace
@@ -104,7 +103,7 @@ int Main(std::span<char*> command, const Tool& tool) {
     console.set_aftermath(aftermath);
     return console.Finish(status);
   }
-  console.Say(Described(Error::From(status), aftermath));
+  Report(Error::From(status), aftermath, console);
   return 1;
 }
 

@@ -20,8 +20,14 @@ inline constexpr int64_t kNoTimestamp = std::numeric_limits<int64_t>::max();
 inline constexpr size_t kMaxKeyBytes = 32767;
 inline constexpr size_t kMaxFamilyBytes = 127;
 
-/// The numbers are HBase's. A marker hides all versions up to its timestamp.
-enum class CellKind : uint8_t { kValue = 4, kColumnMarker = 12, kFamilyMarker = 14 };
+/// The numbers are HBase's. A marker hides values, also those that are stored after it.
+enum class CellKind : uint8_t {
+  kValue = 4,
+  kVersionMarker = 8,         ///< For its column, at exactly its timestamp.
+  kFamilyVersionMarker = 10,  ///< For its family, at exactly its timestamp.
+  kColumnMarker = 12,         ///< For its column, up to its timestamp.
+  kFamilyMarker = 14,         ///< For its family, up to its timestamp.
+};
 
 struct Cell {
   std::string_view family;

@@ -136,7 +136,10 @@ class RowMaker::Conversion {
 
   Status AddRow(int64_t row) {
     const std::string_view key = Key(row);
-    if (key.empty()) return Status::OK();
+    if (key.empty()) {
+      ++made_.unknown_rejects;
+      return Status::OK();
+    }
     // Neighbouring cells of one key make one row.
     if (maker_.shape_ != Shape::kCells || key != open_key_) EndRow();
     const size_t earlier = made_.rows.open_cells().size();
@@ -350,8 +353,11 @@ Result<MadeRows> RowMaker::Convert(const Batch& batch) const {
   ARROW_ASSIGN_OR_RAISE(MadeRows made, Conversion(*this, batch).Run());
   for (const RejectedRow& row : batch.rejected) {
     ARROW_ASSIGN_OR_RAISE(std::string key, KeyOf(row));
-    if (key.empty()) ++made.unknown_rejects;
-    if (!key.empty() && key.size() <= kMaxKeyBytes) made.rejected_keys.push_back(std::move(key));
+    if (key.empty() || key.size() > kMaxKeyBytes) {
+      ++made.unknown_rejects;
+    } else {
+      made.rejected_keys.push_back(std::move(key));
+    }
   }
   return made;
 }

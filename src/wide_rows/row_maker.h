@@ -22,7 +22,7 @@ struct MadeRows {
   std::vector<RejectedRow> refused;  ///< In order.
   /// Of the rows that were refused here or rejected by the source, as far as they have one.
   std::vector<std::string> rejected_keys;
-  /// Rows that the source rejected, and whose key cannot be read: they may stand for any row.
+  /// Rows that were refused or rejected, and whose key cannot be read: they may stand for any row.
   int64_t unknown_rejects = 0;
 };
 
@@ -33,6 +33,8 @@ class RowMaker {
                                size_t most_cell_bytes = std::numeric_limits<int32_t>::max());
 
   [[nodiscard]] Shape shape() const { return shape_; }
+  [[nodiscard]] bool has_timestamps() const { return timestamp_ >= 0; }
+  [[nodiscard]] const arrow::Schema& schema() const { return *schema_; }
   /// Those of a table. Other shapes name their columns row by row.
   [[nodiscard]] std::vector<Column> columns() const;
   [[nodiscard]] Result<MadeRows> Convert(const Batch& batch) const;

@@ -4,6 +4,7 @@
 
 #include "core/common_options.h"
 #include "core/resumable.h"
+#include "core/source_marks.h"
 #include "core/text.h"
 #include "wide_rows/batch_maker.h"
 #include "wide_rows/key_condition.h"
@@ -125,6 +126,7 @@ class RowSource final : public Source, public ResumableSource {
     } else {
       ARROW_RETURN_NOT_OK(PlanTable(plan));
     }
+    if (request_.destination == "hbase") plan.schema = WithMark(*plan.schema, kSelectsKeysMark);
     ARROW_RETURN_NOT_OK(MakerFor(plan));
     return plan;
   }

@@ -346,7 +346,9 @@ EFFECTS = [
         {COMPRESS: True},
         write(
             "shown.xlsx",
-            lambda path: path.suffix == ".bz2" and values(io.BytesIO(bz2.decompress(path.read_bytes()))),
+            lambda path: (
+                path.suffix == ".bz2" and values(io.BytesIO(bz2.decompress(path.read_bytes())))
+            ),
         ),
         [["n"], [1.5]],
     ),

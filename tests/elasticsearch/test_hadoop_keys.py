@@ -75,6 +75,28 @@ def test_keys_for_reading(rowferry, cluster):
 
 
 @pytest.mark.parametrize(
+    ("key", "value", "expected"),
+    [
+        ("read.field.exclude", "b,loose", {"a": 1}),
+        ("read.field.include", "a", {"a": 1}),
+        ("read.field.as.array.include", "a", {"a": [1], "b": " ", "loose": 2}),
+        ("read.field.empty.as.null", "yes", {"a": 1, "loose": 2}),
+        ("read.unmapped.fields.ignore", "yes", {"a": 1, "b": " "}),
+    ],
+)
+def test_keys_for_reading_apply_from_index_to_index(rowferry, cluster, key, value, expected):
+    properties = {"a": "long", "b": "keyword"}
+    source = cluster.url(
+        cluster.create([{"a": 1, "b": " ", "loose": 2}], properties, dynamic=False)
+    )
+    index = new_name()
+    rowferry("copy", source, cluster.url(index), *defined({key: value}))
+    assert cluster.documents(index) == {"0": expected}
+    refusal = rowferry("head", source, "--raw", *defined({key: value}), status=2)
+    assert "exclude each other" in refusal.stderr
+
+
+@pytest.mark.parametrize(
     ("pair", "says"),
     [
         ("es.net.ssl.truststore.location=x.jks", "--ca-file"),

@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 
 import pyarrow as pa
 import pytest
@@ -83,6 +84,69 @@ def test_a_sort_holds_across_pages(rowferry, cluster, songs):
     table = rowferry.read(cluster.url(songs), "--sort", "name", "--page-size", 20)
     assert values(table, "name") == sorted(values(table, "name"))
     assert table.num_rows == 211
+
+
+@pytest.mark.parametrize("sort", ["n", "n:desc", "k", "k:desc", "t", "t:desc"])
+def test_a_sort_on_a_field_that_documents_lack(rowferry, cluster, sort):
+    present = [{"n": n, "k": str(n), "t": f"202{n}-01-01"} for n in range(3)]
+    properties = {"n": "long", "k": "keyword", "t": "date_nanos"}
+    index = cluster.create([{}] * 5 + present, properties, shards=2)
+    table = rowferry.read(cluster.url(index), "--sort", sort, "--page-size", 2, "--meta", "_id")
+    assert values(table, "n") == sorted(range(3), reverse="desc" in sort) + [None] * 5
+    assert len(set(values(table, "_id"))) == 8
+
+
+@pytest.mark.parametrize("paging", ["pit", "scroll"])
+def test_pages_that_go_round_in_a_circle(rowferry, proxy, songs, paging):
+    pages = []
+
+    def repeat(request):
+        pages.append(request.forward() if len(pages) < 2 else pages[-2])
+        return pages[-1]
+
+    proxy.spoil(lambda request: request.is_later_page, repeat, times=100)
+    options = ["--paging", paging, "--slices", 1, "--page-size", 50]
+    said = rowferry("copy", proxy.url(songs), "out.arrow", *options, status=1).stderr
+    assert "announced 211" in said and len(pages) < 10
+
+
+@pytest.mark.parametrize("more", [(), ("--no-find-arrays",)])
+def test_selected_columns_keep_their_digits(rowferry, cluster, more):
+    last = '{"k":1.50,"p":12345678901234567.89,"j":{"a":[0.10]},"d":1442398830.5}'
+    properties = {
+        "k": "keyword",
+        "p": "double",
+        "j": {"type": "object", "enabled": False},
+        "d": {"type": "date", "format": "epoch_second"},
+    }
+    url = cluster.url(cluster.create([{}, {}, last], properties))
+    for column, types, expected in (
+        ("k", (), "1.50"),
+        ("p", ("--type", "p=decimal(20,2)"), Decimal("12345678901234567.89")),
+        ("j", (), '{"a":[0.10]}'),
+        ("d", (), datetime.fromtimestamp(1442398830.5, UTC)),
+    ):
+        table = rowferry.read(url, "--columns", column, "--page-size", 2, *types, *more)
+        assert values(table, column) == [None, None, expected]
+
+
+def test_the_server_selects_columns_where_that_is_exact(rowferry, cluster, proxy):
+    url = proxy.url(cluster.create([{"k": "1.50", "x": 0.1, "z": 1}], {"k": "keyword"}))
+    assert rowferry.read(url, "--columns", "k,x").to_pylist() == [{"k": "1.50", "x": 0.1}]
+    assert values(rowferry.read(url, "--columns", "x", "--no-find-arrays"), "x") == [0.1]
+    assert {b'"includes"' in each.body for each in proxy.requests if b'"size"' in each.body} == {
+        True
+    }
+
+
+@pytest.mark.parametrize(
+    ("a", "mappings"),
+    [({"copy_to": "b"}, {}), ({"copy_to": ["b"]}, {}), ({}, {"_source": {"excludes": ["b"]}})],
+)
+def test_null_is_judged_by_the_source(rowferry, cluster, a, mappings):
+    document = {"a": "x", "b": "y"} if mappings else {"a": "x"}
+    index = cluster.create([document], {"a": {"type": "keyword", **a}, "b": "keyword"}, **mappings)
+    assert values(rowferry.read(cluster.url(index), "--where", "b is null"), "a") == ["x"]
 
 
 def test_flatten_and_meta(rowferry, cluster, songs):

@@ -3,6 +3,7 @@ from datetime import date, datetime
 
 import openpyxl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.elasticsearch.cluster import new_name
@@ -75,6 +76,23 @@ def test_two_files_with_one_content_both_count(rowferry, cluster, index, tmp_pat
         cluster.url(index),
     )
     assert cluster.count(index) == 2
+
+
+def test_tables_side_by_side_get_different_ids(rowferry, cluster, index, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["n", "s", None, "n", "s"], [1, "a", None, 3, "c"], [2, "b", None, 4, "d"]):
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    for cells in ("A1:B3", "D1:E3", "d1:e2", "D:E"):
+        rowferry("copy", "in.xlsx", cluster.url(index), "--range", cells)
+    assert sorted(each["n"] for each in cluster.documents(index).values()) == [1, 2, 3, 4]
+
+
+def test_parts_of_a_parquet_file_get_different_ids(rowferry, cluster, index, tmp_path):
+    pq.write_table(pa.table({"n": range(6)}), tmp_path / "in.parquet", row_group_size=2)
+    for part in (["--row-groups", "0:1"], ["--row-groups", "1:2"], ["--where", "n > 2"]):
+        rowferry("copy", "in.parquet", cluster.url(index), *part)
+    assert sorted(each["n"] for each in cluster.documents(index).values()) == list(range(6))
 
 
 def test_a_pipe_gets_ids_for_one_run(rowferry, cluster, index, tmp_path):
@@ -203,6 +221,14 @@ def test_ids_that_several_indices_share(rowferry, cluster, index, options):
     assert cluster.documents(index) == {f"{stem}-{n}:0": {"n": n} for n in range(2)}
 
 
+@pytest.mark.parametrize("columns", ["n", "n,_id", "n,_index"])
+def test_shared_ids_stay_as_they_are_with_columns(rowferry, cluster, index, columns):
+    sources = ",".join(cluster.create([{"n": 1}]) for _ in range(2))
+    said = rowferry("copy", cluster.url(sources), cluster.url(index), "--columns", columns).stderr
+    assert "same _id" in said
+    assert cluster.documents(index) == {"0": {"n": 1}}
+
+
 @pytest.mark.parametrize("through", [None, "dump.parquet", "dump.arrow"])
 def test_raw_keeps_documents_routing_mappings_and_settings(rowferry, cluster, index, through):
     source = new_name()
@@ -271,6 +297,47 @@ def test_overwrite_is_all_or_nothing(rowferry, cluster, tmp_path):
     cluster.add(index, [{"n": 3}])
     refusal = rowferry("copy", "in.arrow", cluster.url(f"{index}-alias"), "--overwrite", status=2)
     assert "alias" in refusal.stderr
+
+
+@pytest.mark.parametrize("alias", [{}, {"is_write_index": True}])
+@pytest.mark.parametrize("star", ["", "*"])
+def test_overwrite_keeps_what_a_template_gave(
+    rowferry, cluster, proxy, index, tmp_path, alias, star
+):
+    theirs = {"s": {"type": "text"}, "n": {"type": "short"}}
+    template = {"mappings": {"properties": theirs}, "aliases": {f"all-{index}": alias}}
+    cluster(
+        "PUT", f"/_index_template/{index}", {"index_patterns": [index + star], "template": template}
+    )
+    rowferry(
+        "copy", save(tmp_path, {"s": ["a"], "n": [1], "x": [1], "old": [1]}), cluster.url(index)
+    )
+    cluster("PUT", f"/{index}/_mapping", {"properties": {"added": {"type": "ip"}}})
+    members = []
+
+    def watch(request):
+        members.extend(cluster("GET", f"/_alias/all-{index}?expand_wildcards=all"))
+        return request.forward()
+
+    proxy.spoil(lambda request: request.is_bulk, watch)
+    save(tmp_path, {"s": ["b"], "n": [2], "x": [1.5]})
+    rowferry("copy", "in.arrow", proxy.url(index), "--overwrite")
+    assert members == [index]
+    expected = {**theirs, "added": {"type": "ip"}, "x": {"type": "double"}}
+    assert cluster.mappings(index)["properties"] == expected
+    assert list(cluster.documents(f"all-{index}").values()) == [{"s": "b", "n": 2, "x": 1.5}]
+
+
+@pytest.mark.parametrize("column", ["unknown", "o.unknown"])
+def test_overwrite_adds_no_field_to_a_strict_index(rowferry, cluster, tmp_path, column):
+    properties = {"n": "long", "o": {"properties": {"n": {"type": "long"}}}}
+    index = cluster.create([{"n": 7}], properties, dynamic="strict")
+    before = cluster.mappings(index)
+    save(tmp_path, {"n": [1], column: [2]})
+    said = rowferry("copy", "in.arrow", cluster.url(index), "--overwrite", status=1).stderr
+    assert "strict" in said
+    rowferry("copy", "in.arrow", cluster.url(index), "--overwrite", "--columns", "n")
+    assert cluster.mappings(index) == before
 
 
 def test_a_data_stream(rowferry, newest_opensearch, index, tmp_path):

@@ -7,10 +7,14 @@ import pytest
 from tests.fuzz.targets import TARGETS
 from tests.support.program import Program
 
-FINDINGS = sorted(Path(__file__).parent.glob("findings/*/*"))
+FINDINGS = Path(__file__).parent / "findings"
 
 
-@pytest.mark.parametrize("path", FINDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_a_finding_ends_properly(path, tmp_path):
-    target = TARGETS[path.parent.name]
-    Program(target.program, tmp_path)(path, env=target.variables, status=0, timeout=60)
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_target_survives_its_seeds_and_findings(name, tmp_path):
+    target = TARGETS[name]
+    inputs = [b"", *target.seeds, *(path.read_bytes() for path in FINDINGS.glob(f"{name}/*"))]
+    for number, content in enumerate(inputs):
+        path = tmp_path / f"input-{number}"
+        path.write_bytes(content)
+        Program(target.program, tmp_path)(path, env=target.variables, status=0, timeout=60)

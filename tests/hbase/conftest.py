@@ -7,6 +7,7 @@ from tests.support.program import Program
 def pytest_configure(config):
     # As a plug-in, so that the conformance suite shares the server.
     config.pluginmanager.import_plugin("tests.hbase.fixtures")
+    config.pluginmanager.import_plugin("tests.elasticsearch.fixtures")
 
 
 @pytest.fixture(autouse=True)

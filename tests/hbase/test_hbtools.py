@@ -115,7 +115,9 @@ def test_a_missing_table(hbdump, hbload, site, tmp_path):
     failed = hbdump(*table.flags, "--outputFile", "out.json", status=1)
     assert f'the table "{table.name}" does not exist' in failed.stderr
     assert (tmp_path / "out.json").read_text() == "the last good dump"
-    assert "does not exist" in load(hbload, table, "{}", status=1).stderr
+    cause, remedy, output = load(hbload, table, "{}", status=1).stderr.splitlines()
+    assert "does not exist" in cause
+    assert remedy.startswith("  remedy: ") and output.startswith("  output: ")
 
 
 def test_a_full_disk_is_a_failure(hbdump, table):

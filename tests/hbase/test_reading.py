@@ -119,6 +119,16 @@ def test_versions_and_time_ranges(rowferry, site):
     assert rowferry.read(table.url, "--until", "1970-01-04")["f:q"].to_pylist() == ["2"]
 
 
+def test_a_time_that_is_only_digits(rowferry, table):
+    table.put(content_of({"k": {"f:q": "v"}}))
+    for digits, iso in (("20990101", "2099-01-01"), ("20240131083000", "2024-01-31T08:30:00")):
+        said = rowferry("head", table.url, "--since", digits, status=2).stderr
+        assert f"write {iso} or {digits}ms" in said
+    assert "as milliseconds" in rowferry("head", table.url, "--since", 1_700_000_000).stderr
+    rows, said = rowferry.read_with_messages(table.url, "--since", "20990101ms")
+    assert rows.num_rows == 1 and "milliseconds" not in said
+
+
 JAVA_BYTES = {
     "int8": (b"\xfe", -2),
     "int32": (struct.pack(">i", -70_000), -70_000),

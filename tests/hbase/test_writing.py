@@ -4,6 +4,7 @@ import json
 import time
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.hbase import sync_model
@@ -109,6 +110,15 @@ def test_a_deleted_cell_hides_old_versions_and_no_later_put(rowferry, site):
         ("id,x\nk,1\n", [*BY_ID, "--out-delete-rows", "--where", "x = 1"], 2, "--where"),
         ("id,x\nk,1\n", [*BY_ID, "--out-delete-rows", "--limit", 1], 2, "--limit"),
         ("id,x\nk,1\n", [*BY_ID, "--out-delete-rows", "--key-prefix", "a"], 1, "outside"),
+        ("id,x\nk,1\n", [*BY_ID, "--key-prefix", "a"], 2, "--key-prefix only confines deletes"),
+        ("id,x\nk,1\n", [*BY_ID, "--families", "f"], 2, "--families only confines deletes"),
+        ("id,x\na1,1\n,2\n", [*BY_ID, "--out-delete-rows", "--rejects", "r"], 1, "readable key"),
+        (
+            "key,family,qualifier,value\na1,f,x,1\n,f,y,1\n",
+            ["--out-delete-values", "--rejects", "r"],
+            1,
+            "readable key",
+        ),
         ("id,x\nk,1\n", [*BY_ID, "--out-stream", "--overwrite"], 2, "only upserts"),
         ("id,x\nk,1\n", [*BY_ID, "--overwrite", "--dry-run"], 0, "1 row added, 3 deleted"),
     ],
@@ -176,6 +186,28 @@ def test_a_rejected_row_without_a_readable_key_stops_deletes(rowferry, table):
     assert table.content() == before
     write(rowferry, table, text, *options, "--max-deletes", 1, "--overwrite")
     assert table.content() == content_of({"1": {"f:x": "new"}})
+
+
+def test_a_table_as_source_applies_the_selection(rowferry, site, filled):
+    copy = site.create()
+    rowferry("copy", filled.url, copy.url, "--key-prefix", "b", "--families", "f")
+    assert copy.content() == content_of({"b1": {"f:x": "3"}})
+
+
+def test_no_rows_are_deleted_after_a_part_of_a_file(rowferry, filled, tmp_path):
+    pq.write_table(pa.table({"key": ["a1"], "f:x": ["9"]}), tmp_path / "in.parquet")
+    options = ["--row-groups", "0:1", "--out-delete-rows"]
+    assert "did not send" in rowferry("copy", "in.parquet", filled.url, *options, status=2).stderr
+
+
+def test_no_rows_are_deleted_after_a_query(rowferry, filled, newest_opensearch):
+    url = newest_opensearch.url(newest_opensearch.create([{"id": "a1", "x": "9"}]))
+    options = [filled.url, *BY_ID, "--out-delete-rows"]
+    for source in ([url, "--query", "x:9"], [f"{url}/_search?q=x:9"], [url, "-D", "es.query=?q=9"]):
+        assert "with a query" in rowferry("copy", *source, *options, status=2).stderr
+    assert filled.content() == content_of(START)
+    rowferry("copy", url, *options)
+    assert list(filled.content()) == [b"a1"]
 
 
 def test_an_empty_source_may_delete_when_a_number_is_given(rowferry, filled):

@@ -50,7 +50,9 @@ def test_a_cmake_project_of_the_manuals_examples(prefix, tmp_path):
     assert said[-1] == "A1 1.5 \nA2 3 A1*2\n"
 
 
-@pytest.mark.parametrize(("number", "output"), [(0, "orders.parquet"), (1, "orders/part-000000.parquet")])
+@pytest.mark.parametrize(
+    ("number", "output"), [(0, "orders.parquet"), (1, "orders/part-000000.parquet")]
+)
 def test_the_manuals_c_examples_with_pkg_config(prefix, tmp_path, number, output):
     (with_orders(tmp_path) / "main.c").write_text(examples("c.md", "c")[number])
     ask = [ENVIRONMENT / "bin/pkg-config", "--cflags", "--libs", "rowferry"]

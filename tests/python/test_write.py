@@ -80,7 +80,9 @@ def test_a_producer_that_fails_leaves_no_file(package, tmp_path):
         raise KeyError("the producer's own")
 
     with pytest.raises(package.RowferryError, match="the producer's own") as caught:
-        package.write(pa.RecordBatchReader.from_batches(TABLE.schema, batches()), tmp_path / "a.csv")
+        package.write(
+            pa.RecordBatchReader.from_batches(TABLE.schema, batches()), tmp_path / "a.csv"
+        )
     assert caught.value.output.endswith("a.csv was not created")
     assert list(tmp_path.iterdir()) == []
 

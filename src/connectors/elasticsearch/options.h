@@ -159,7 +159,8 @@ inline constexpr Option kPaging{
     .type = OptionType::kChoice,
     .value_name = "auto|pit|scroll",
     .default_value = "auto",
-    .help = "Page under a point in time or with a scroll. auto scrolls only on older servers."};
+    .help =
+        "Page under a point in time or with a scroll. auto scrolls to sort, and on older servers."};
 inline constexpr Option kKeepAlive{
     .name = "keep-alive",
     .type = OptionType::kInteger,

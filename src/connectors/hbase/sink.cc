@@ -147,7 +147,11 @@ class TableSink final : public Sink, public ResumableSink {
   Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
     ARROW_ASSIGN_OR_RAISE(wide::RowMaker maker, MakerFor(task.schema));
     if (streams_) return std::make_unique<StreamWriter>(task, std::move(maker), *destination_);
-    SyncJob job{.policy = policy_, .compares = compares_, .columns = maker.columns()};
+    SyncJob job{.policy = policy_,
+                .compares = compares_,
+                .shape = maker.shape(),
+                .has_timestamps = maker.has_timestamps(),
+                .columns = maker.columns()};
     ARROW_ASSIGN_OR_RAISE(job.scope, DeleteScope::Make(policy_, maker, context_.options()));
     return std::make_unique<SyncWriter>(task, maker, std::move(job), *destination_, changes_);
   }

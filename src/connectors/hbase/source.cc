@@ -16,12 +16,48 @@
 namespace rowferry::hbase {
 namespace {
 
-Result<int64_t> Milliseconds(const Option& option, int64_t fallback, const Context& context) {
+/// From 2024-01-31 for 20240131, up to 2024-01-31T08:30:00. Empty if the digits spell no date.
+std::string AsCompactDate(std::string_view digits) {
+  const auto holds = [&](size_t start, std::string_view least, std::string_view most) {
+    const std::string_view part = digits.substr(start, least.size());
+    return part >= least && part <= most;
+  };
+  if ((digits.size() != 8 && digits.size() != 12 && digits.size() != 14) ||
+      !holds(0, "1970", "2199") || !holds(4, "01", "12") || !holds(6, "01", "31")) {
+    return "";
+  }
+  std::string date(digits.substr(0, 4));
+  constexpr std::string_view kSeparators = "--T::";
+  for (size_t part = 0; 4 + (2 * part) < digits.size(); ++part) {
+    date.append(1, kSeparators[part]).append(digits.substr(4 + (2 * part), 2));
+  }
+  return date;
+}
+
+/// A number without a unit may have been meant as a date, a year or seconds.
+Status CheckBareNumber(const Option& option, const std::string& text, int64_t number,
+                       Context& context) {
+  constexpr int64_t kEarly1973 = 100'000'000'000;
+  if (const std::string date = AsCompactDate(text); !date.empty()) {
+    return UsageError("--{} {} could be a date or milliseconds since 1970", option.name, text)
+        .Remedy(fmt::format("write {} or {}ms", date, text));
+  }
+  if (number > 0 && number < kEarly1973) {
+    context.Say(Severity::kWarning,
+                fmt::format("--{0} {1} is read as milliseconds since 1970, a time before 1974; "
+                            "write {1}ms if that is meant, or else a date such as 2024-01-31",
+                            option.name, text));
+  }
+  return Status::OK();
+}
+
+Result<int64_t> Milliseconds(const Option& option, int64_t fallback, Context& context) {
   if (!context.options().Has(option)) return fallback;
   const std::string text = context.options().Text(option);
   int64_t milliseconds = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), milliseconds);
-  if (error != std::errc() || *end != '\0') {
+  const std::string_view unit(end, text.data() + text.size());
+  if (error != std::errc() || (!unit.empty() && unit != "ms")) {
     ARROW_ASSIGN_OR_RAISE(
         const auto parser,
         TextParser::Make(arrow::timestamp(arrow::TimeUnit::MILLI, "UTC"), context.time_zone()));
@@ -31,6 +67,8 @@ Result<int64_t> Milliseconds(const Option& option, int64_t fallback, const Conte
     }
     ARROW_ASSIGN_OR_RAISE(const auto parsed, parser->Finish());
     milliseconds = static_cast<const arrow::TimestampArray&>(*parsed).Value(0);
+  } else if (unit.empty()) {
+    ARROW_RETURN_NOT_OK(CheckBareNumber(option, text, milliseconds, context));
   }
   return std::max<int64_t>(milliseconds, 0);
 }
@@ -68,7 +106,7 @@ class TableStore final : public wide::RowStore {
     return {.sorted = true,
             .is_live = true,
             .has_timestamps = true,
-            .has_versions = settings_.all_versions};
+            .has_versions = settings_.depth != Depth::kNewest};
   }
 
   Result<std::vector<std::string>> Splits(const wide::Selection& selection) override {
@@ -156,7 +194,8 @@ class TableStore final : public wide::RowStore {
 
 Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context) {
   ARROW_ASSIGN_OR_RAISE(TableUrl url, TableUrl::Parse(arguments.url));
-  ScanSettings settings{.all_versions = context.options().Flag(kAllVersions)};
+  ScanSettings settings;
+  if (context.options().Flag(kAllVersions)) settings.depth = Depth::kAllVersions;
   ARROW_ASSIGN_OR_RAISE(settings.since, Milliseconds(kSince, settings.since, context));
   ARROW_ASSIGN_OR_RAISE(settings.until, Milliseconds(kUntil, settings.until, context));
   if (settings.since > settings.until) return UsageError("--since is later than --until");

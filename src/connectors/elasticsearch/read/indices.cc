@@ -17,6 +17,22 @@ bool IsLoose(const Json& mapping) {
          std::ranges::any_of(Member(mapping, {"properties"}), IsLoose);
 }
 
+/// A mapping spells one name as it is, and several as an array.
+bool NamesField(const Json& patterns, const std::string& field) {
+  return std::ranges::any_of(patterns, [&](const Json& each) {
+    // A dynamic template fills in {name}.
+    std::string pattern = TextOf(each, {});
+    if (pattern.contains('{')) pattern = pattern.substr(0, pattern.find('{')) + '*';
+    return MatchesAny(std::array{pattern, pattern + ".*"}, field);
+  });
+}
+
+bool CopiesTo(const Json& mapping, const std::string& field) {
+  return mapping.is_structured() &&
+         (NamesField(Member(mapping, {"copy_to"}), field) ||
+          std::ranges::any_of(mapping, [&](const Json& part) { return CopiesTo(part, field); }));
+}
+
 /// False if the two give one field different types.
 bool MergeProperties(Json& into, const Json& other) {
   if (TextOf(into, {"type"}) != TextOf(other, {"type"}) ||
@@ -80,6 +96,16 @@ bool Indices::TrimSource() const {
   return std::ranges::any_of(mappings, [](const Json& index) {
     const Json& source = Member(index, {"mappings", "_source"});
     return !Member(source, {"excludes"}).empty() || !Member(source, {"includes"}).empty();
+  });
+}
+
+bool Indices::IndexOtherValues(const std::string& field) const {
+  return std::ranges::any_of(mappings, [&](const Json& index) {
+    const Json& mapping = Member(index, {"mappings"});
+    const Json& stored = Member(mapping, {"_source", "includes"});
+    return CopiesTo(mapping, field) || !Member(mapping, {"runtime", field}).is_null() ||
+           NamesField(Member(mapping, {"_source", "excludes"}), field) ||
+           (!stored.empty() && !NamesField(stored, field));
   });
 }
 

@@ -21,6 +21,8 @@ struct Indices {
   [[nodiscard]] bool AllowUnmapped() const;
   /// Whether a mapping keeps some fields out of _source.
   [[nodiscard]] bool TrimSource() const;
+  /// Whether a query on a field may see values that its _source does not hold.
+  [[nodiscard]] bool IndexOtherValues(const std::string& field) const;
   /// The body that creates one index for the documents of all. Empty if their mappings conflict.
   [[nodiscard]] std::string Definition() const;
 

@@ -84,10 +84,28 @@ void ApplyHadoopKeys(const HadoopKeys& keys, Field& shape) {
     if (field.kind == Kind::kDate && !keys.Flag("mapping.date.rich", true))
       field.MakeLeaf(Kind::kText);
     if (MatchesAny(unwanted, path)) field.MakeLeaf(Kind::kSkipped);
+    const auto names_part = [&](const std::string& name) { return name.starts_with(path + '.'); };
+    if (field.kind == Kind::kJson && std::ranges::any_of(unwanted, names_part)) {
+      field.warning = "is read whole, as JSON: es.read.field.exclude can only leave out all of it";
+    }
   });
   ForEachField(shape, "", [](Field& field, const std::string&) {
     if (field.CountLeaves() == 0) field.MakeLeaf(Kind::kSkipped);
   });
+}
+
+/// The setting, if any, that changes the fields of a document as they are read.
+std::string FieldSetting(const Endpoint& endpoint) {
+  if (endpoint.options.Flag(kFlatten)) return "--flatten";
+  if (endpoint.options.Has(kArrayFields)) return "--array-fields";
+  const HadoopKeys& keys = endpoint.keys;
+  for (const char* key : {"read.field.include", "read.field.exclude"}) {
+    if (!keys.List(key).empty()) return fmt::format("es.{}", key);
+  }
+  for (const char* key : {"read.field.empty.as.null", "read.unmapped.fields.ignore"}) {
+    if (keys.Flag(key)) return fmt::format("es.{}", key);
+  }
+  return "";
 }
 
 /// Decodes a field so that the runner's conversion starts from all that the document holds.
@@ -95,6 +113,7 @@ void Declare(const std::shared_ptr<arrow::DataType>& type, Field& field) {
   const arrow::Type::type id = type->id();
   field.mapping.clear();
   field.warning.clear();
+  if (id == arrow::Type::DOUBLE && field.kind == Kind::kScalar && field.type->id() == id) return;
   if (arrow::is_string(id)) {
     field.MakeLeaf(Kind::kText);
     field.list_depth = 0;
@@ -152,9 +171,14 @@ Result<Layout> Layout::Make(Field mapped, const Endpoint& endpoint, const ScanRe
   Layout layout;
   layout.shape_ = std::move(mapped);
   layout.flattens_ = options.Flag(kFlatten);
-  const bool needs_fields = !request.columns.empty() || !request.types.empty() || request.where ||
-                            layout.flattens_ || options.Has(kRename) || KeyNeedsFields(options) ||
-                            options.Has(kOutRouting) || endpoint.keys.Has("mapping.id");
+  layout.excluded_ = endpoint.keys.List("read.field.exclude");
+  const std::string field_setting = FieldSetting(endpoint);
+  const bool needs_fields =
+      !request.columns.empty() || !request.types.empty() || request.where ||
+      !field_setting.empty() || options.Has(kRename) || KeyNeedsFields(options) ||
+      options.Has(kOutRouting) || endpoint.keys.Flag("read.metadata") ||
+      std::ranges::any_of(std::array{"mapping.id", "mapping.include", "mapping.exclude"},
+                          [&](const char* key) { return endpoint.keys.Has(key); });
   layout.settings_ = {.raw = options.Has(kRaw)
                                  ? options.Flag(kRaw)
                                  : request.destination == kConnectorName && !needs_fields,
@@ -162,7 +186,7 @@ Result<Layout> Layout::Make(Field mapped, const Endpoint& endpoint, const ScanRe
                       .blank_is_null = endpoint.keys.Flag("read.field.empty.as.null")};
   ARROW_RETURN_NOT_OK(layout.ChooseProperties(endpoint, request));
   if (layout.settings_.raw) {
-    if (layout.flattens_) return UsageError("--raw and --flatten exclude each other");
+    if (!field_setting.empty()) return UsageError("--raw and {} exclude each other", field_setting);
     layout.shape_ = {};
     return layout;
   }
@@ -240,8 +264,22 @@ void Layout::AddColumns(const Field& object, const std::string& prefix,
   }
 }
 
+bool Layout::SurvivesDoubles() const {
+  bool survives = true;
+  ForEachField(shape_, "", [&](const Field& field, const std::string&) {
+    if (field.kind == Kind::kObject) return;
+    const arrow::Type::type id = field.type->id();
+    survives &= field.kind == Kind::kScalar &&
+                (arrow::is_numeric(id) || id == arrow::Type::BOOL || id == arrow::Type::BINARY);
+  });
+  return survives;
+}
+
 void Layout::Settle() {
   settings_.widens = false;
+  ForEachField(shape_, "", [this](Field& field, const std::string& path) {
+    if (field.is_unmapped && MatchesAny(excluded_, path)) field.MakeLeaf(Kind::kSkipped);
+  });
   columns_.clear();
   for (const std::string& name : properties_) columns_.push_back({name, {name}, -1});
   const std::string source(kSourceColumn);

@@ -24,6 +24,8 @@ class Layout {
   [[nodiscard]] const DecodeSettings& settings() const { return settings_; }
   /// The fields that the server should send. Empty for all.
   [[nodiscard]] const std::vector<std::string>& server_fields() const { return server_fields_; }
+  /// Whether any value that fits a field stays the same if the server turns it into a double.
+  [[nodiscard]] bool SurvivesDoubles() const;
 
   /// Fixes the shape and the columns.
   void Settle();
@@ -58,6 +60,7 @@ class Layout {
   std::vector<std::string> properties_;
   std::string metadata_column_;
   std::vector<std::string> selected_;  ///< Paths with dots. Empty for all.
+  std::vector<std::string> excluded_;  ///< Patterns.
   std::vector<std::string> server_fields_;
 };
 

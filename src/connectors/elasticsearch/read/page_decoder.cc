@@ -48,6 +48,17 @@ std::string_view WithoutTrailingSpace(std::string_view token) {
 
 std::string_view RawJson(ondemand::value& value) { return WithoutTrailingSpace(value.raw_json()); }
 
+/// Java prints every double with a point.
+bool HoldsFraction(std::string_view json) {
+  bool in_string = false;
+  for (size_t i = 0; i < json.size(); ++i) {
+    if (json[i] == '.' && !in_string) return true;
+    if (json[i] == '"') in_string = !in_string;
+    if (json[i] == '\\') ++i;
+  }
+  return false;
+}
+
 /// A type with the digits that `text` needs, or null if their lack is not why it does not fit.
 std::shared_ptr<arrow::DataType> FinerDateType(const Field& field, std::string_view text) {
   std::optional<arrow::TimeUnit::type> unit;
@@ -108,7 +119,7 @@ class Pass {
       ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), property->Finish(row_));
     }
     return Page{std::make_shared<arrow::StructArray>(layout_.ToArrow()->type(), row_, arrays),
-                std::move(misfits_)};
+                std::move(misfits_), has_exact_fraction_};
   }
 
  private:
@@ -201,6 +212,9 @@ class Pass {
     const std::string_view token = type == JsonType::object || type == JsonType::array
                                        ? RawJson(value)
                                        : WithoutTrailingSpace(value.raw_json_token());
+    if (settings_.watches_fractions && !is_string && !arrow::is_floating(field.type->id())) {
+      has_exact_fraction_ |= HoldsFraction(token);
+    }
     const std::optional<std::string_view> text = is_string ? StringOf(value) : token;
     if (!text) return Refuse(leaf, token, "the text is not valid Unicode");
     if (settings_.blank_is_null && Trim(*text).empty()) return;
@@ -271,6 +285,7 @@ class Pass {
   std::string_view index_;
   int64_t row_ = 0;
   bool changed_shape_ = false;
+  bool has_exact_fraction_ = false;
   std::vector<Misfit> misfits_;
 };
 

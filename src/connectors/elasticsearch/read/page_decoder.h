@@ -16,6 +16,7 @@ struct DecodeSettings {
   bool wants_index = false;
   bool wants_routing = false;
   bool blank_is_null = false;
+  bool watches_fractions = false;  ///< See Page::has_exact_fraction.
 };
 
 /// A value that its field cannot hold. The field is null in its place.
@@ -32,6 +33,8 @@ struct Page {
   /// A struct of "_id", "_index", "_routing" (if wanted) and "_source": text, or a struct.
   std::shared_ptr<arrow::Array> hits;
   std::vector<Misfit> misfits;
+  /// A number with a fraction or an exponent went to a column that keeps more than a float64 does.
+  bool has_exact_fraction = false;
 };
 
 /// The type of Page::hits.

@@ -47,7 +47,9 @@ Result<std::optional<PageStream::Item>> PageStream::Next() {
     return std::nullopt;
   }
   ARROW_ASSIGN_OR_RAISE(Item item, decoding_.Pop());
-  slices_[item.slice].hits += item.page.hits->length();
+  Slice& slice = slices_[item.slice];
+  slice.hits += item.page.hits->length();
+  ARROW_RETURN_NOT_OK(slice.cursor->CheckNoExcess(slice.hits));
   ARROW_RETURN_NOT_OK(pacer_.Wait(item.page.hits->length()));
   return item;
 }

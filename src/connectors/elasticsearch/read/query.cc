@@ -110,8 +110,7 @@ Result<UserQuery> UserQuery::Make(const Endpoint& endpoint) {
   } else if (!text.empty()) {
     query["query_string"]["query"] = text;
   }
-  return UserQuery{.query = query.is_null() ? R"({"match_all":{}})" : Dump(query),
-                   .sort = Dump(sort)};
+  return UserQuery{.query = query.is_null() ? kMatchAll : Dump(query), .sort = Dump(sort)};
 }
 
 }  // namespace rowferry::elasticsearch

@@ -6,6 +6,8 @@
 
 namespace rowferry::elasticsearch {
 
+inline constexpr const char* kMatchAll = R"({"match_all":{}})";
+
 /// What the user asks of the server, as JSON.
 struct UserQuery {
   /// From the URL, --query, --query-file or es.query, and --sort.
@@ -13,6 +15,9 @@ struct UserQuery {
 
   std::string query;
   std::string sort;  ///< An array, perhaps empty.
+
+  [[nodiscard]] bool matches_all() const { return query == kMatchAll; }
+  [[nodiscard]] bool is_sorted() const { return sort != "[]"; }
 };
 
 }  // namespace rowferry::elasticsearch

@@ -184,11 +184,16 @@ Status SliceCursor::RequestPageAfter(const std::string& body) {
   return Status::OK();
 }
 
+Status SliceCursor::CheckNoExcess(int64_t hits) const {
+  return hits > total_.value_or(0) ? Verify(hits) : Status::OK();
+}
+
 Status SliceCursor::Verify(int64_t hits) const {
   if (hits == total_) return Status::OK();
   return IoError("the server announced {} but delivered {}",
                  Counted(total_.value_or(0), "document"), hits)
-      .Remedy("check the cluster's health, and run the copy again");
+      .Remedy(search_.pit_id.empty() ? "check the cluster's health, and run the copy again"
+                                     : "run the copy again, perhaps with --paging scroll");
 }
 
 }  // namespace rowferry::elasticsearch

@@ -52,6 +52,8 @@ class SliceCursor {
 
   /// The body of the next reply that has hits, or nothing at the end.
   Result<std::optional<std::string>> Next();
+  /// Fails once the pages have held more hits than the first one announced: they may never end.
+  [[nodiscard]] Status CheckNoExcess(int64_t hits) const;
   /// At the end: fails unless the pages held as many hits as the first one announced.
   [[nodiscard]] Status Verify(int64_t hits) const;
 

@@ -34,7 +34,8 @@ Result<std::unique_ptr<Snapshot>> Snapshot::Open(Client& client, const SearchWis
 // With _doc first the server skips to where a page starts; with _shard_doc alone it would visit
 // every document for every page. OpenSearch repeats _shard_doc in each index.
 Result<Reply> Snapshot::ChoosePaging(const SearchWish& wish) {
-  if (wish.paging == "scroll") return Sample(wish, {});
+  // Servers cannot always resume after the sort value that stands for a missing one.
+  if (wish.paging == "scroll" || (wish.paging == "auto" && wish.is_sorted)) return Sample(wish, {});
   ARROW_ASSIGN_OR_RAISE(const bool has_pit, OpenPointInTime(wish.paging == "pit"));
   if (!has_pit) return Sample(wish, {});
   ARROW_ASSIGN_OR_RAISE(Reply sample, wish.has_several_indices && !is_elastic_

@@ -12,6 +12,7 @@ struct SearchWish {
   Search search;  ///< Its sort is the user's, and its page size 0 unless the user chose one.
   std::string paging;
   bool is_elastic = false;
+  bool is_sorted = false;
   bool has_several_indices = false;
   int64_t leaves = 0;  ///< How many fields are read.
 };

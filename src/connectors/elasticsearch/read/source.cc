@@ -20,6 +20,7 @@
 #include "connectors/elasticsearch/spelling.h"
 #include "core/columns.h"
 #include "core/resumable.h"
+#include "core/source_marks.h"
 #include "core/text.h"
 
 namespace rowferry::elasticsearch {
@@ -105,7 +106,7 @@ class IndexSource final : public Source, public ResumableSource {
   }
 
   [[nodiscard]] Status CheckResumable() const override {
-    if (query_.sort != "[]") return UsageError("--checkpoint cannot continue a sorted search");
+    if (query_.is_sorted()) return UsageError("--checkpoint cannot continue a sorted search");
     if (has_ranges()) return Status::OK();
     return UsageError(
                "--checkpoint cannot continue a copy from an index, whose slices do not outlast a "
@@ -121,8 +122,10 @@ class IndexSource final : public Source, public ResumableSource {
     WireReader in(plan.state);
     Search::Read(in);
     ARROW_ASSIGN_OR_RAISE(const Layout earlier, Layout::Read(in));
-    ARROW_RETURN_NOT_OK(At({.location = endpoint_.location}, OpenSnapshot()));
-    if (!snapshot_) return IoError("the index is gone").At({.location = endpoint_.location});
+    const Place place{.location = endpoint_.location};
+    ARROW_RETURN_NOT_OK(At(place, ReadMappings()));
+    if (indices_.mappings.empty()) return IoError("the index is gone").At(place);
+    ARROW_RETURN_NOT_OK(At(place, OpenSnapshot()));
     WireWriter state;
     snapshot_->search().Write(state);
     earlier.Write(state);
@@ -150,12 +153,14 @@ class IndexSource final : public Source, public ResumableSource {
  private:
   [[nodiscard]] bool has_ranges() const { return endpoint_.options.Has(kCheckpointField); }
 
-  /// There is none if no index matches.
-  Status OpenSnapshot() {
+  Status ReadMappings() {
     ARROW_ASSIGN_OR_RAISE(indices_, Indices::Fetch(client_, endpoint_));
-    ARROW_ASSIGN_OR_RAISE(layout_, Layout::Make(MergeMappings(indices_.mappings), endpoint_,
-                                                request_, indices_.AllowUnmapped()));
-    if (indices_.mappings.empty()) return Status::OK();
+    return Layout::Make(MergeMappings(indices_.mappings), endpoint_, request_,
+                        indices_.AllowUnmapped())
+        .Value(&layout_);
+  }
+
+  Status OpenSnapshot() {
     ARROW_ASSIGN_OR_RAISE(const SearchWish wish, Wish());
     return Snapshot::Open(client_, wish).Value(&snapshot_);
   }
@@ -164,18 +169,20 @@ class IndexSource final : public Source, public ResumableSource {
     const Options& options = endpoint_.options;
     if (has_ranges() && !options.Has(kCheckpoint))
       return UsageError("--checkpoint-field needs --checkpoint");
-    ARROW_RETURN_NOT_OK(OpenSnapshot());
+    ARROW_RETURN_NOT_OK(ReadMappings());
     Plan plan{.rows = 0};
-    if (snapshot_) {
+    if (!indices_.mappings.empty()) {
+      ARROW_RETURN_NOT_OK(StartSearch());
       plan.rows = request_.where ? std::nullopt : std::optional(snapshot_->total());
       plan.splits.resize(snapshot_->search().slices);
       if (has_ranges() && snapshot_->total() > 0) {
         const int64_t count = 1 + ((snapshot_->total() - 1) / options.Integer(kCheckpointRows));
         ARROW_ASSIGN_OR_RAISE(plan.splits, DivideByRanges(client_, snapshot_->search(),
                                                           options.Text(kCheckpointField), count));
+        // Ranges are other parts than slices, and are fetched anew.
+        if (layout_.settings().widens && !layout_.settings().raw)
+          context_.progress().work_total += snapshot_->total();
       }
-      context_.progress().work_total += snapshot_->total();
-      if (layout_.settings().widens && !layout_.settings().raw) ARROW_RETURN_NOT_OK(FetchAll());
     }
     layout_.Settle();
     SayWarnings();
@@ -184,12 +191,31 @@ class IndexSource final : public Source, public ResumableSource {
       plan.schema = plan.schema->WithMetadata(
           arrow::key_value_metadata({std::string(kDefinitionKey)}, {definition}));
     }
+    if (request_.destination == "hbase" && !query_.matches_all()) {
+      plan.schema = WithMark(*plan.schema, kQueriedMark);
+    }
     plan.ordered = store_ != nullptr || plan.splits.size() == 1;
     WireWriter state;
     if (snapshot_) snapshot_->search().Write(state);
     layout_.Write(state);
     plan.state = state.Finish();
     return plan;
+  }
+
+  /// To select fields a server parses _source and prints it anew, with each fraction as a double.
+  /// If the fetched pages show that this may have changed a value, they are fetched again whole.
+  Status StartSearch() {
+    const bool fetches = layout_.settings().widens && !layout_.settings().raw;
+    selects_on_server_ = !layout_.server_fields().empty() && (fetches || layout_.SurvivesDoubles());
+    while (true) {
+      ARROW_RETURN_NOT_OK(OpenSnapshot());
+      context_.progress().work_total += snapshot_->total();
+      if (!fetches) return Status::OK();
+      ARROW_ASSIGN_OR_RAISE(const bool is_exact, FetchAll());
+      if (is_exact) return Status::OK();
+      selects_on_server_ = false;
+      snapshot_.reset();
+    }
   }
 
   /// How many rows will do, if not all are needed.
@@ -217,13 +243,14 @@ class IndexSource final : public Source, public ResumableSource {
     return SearchWish{.search = search,
                       .paging = options.Text(kPaging),
                       .is_elastic = indices_.is_elastic,
+                      .is_sorted = query_.is_sorted(),
                       .has_several_indices = indices_.mappings.size() > 1,
                       .leaves = layout_.shape().CountLeaves()};
   }
 
   Result<int64_t> ChooseSlices() {
     const Options& options = endpoint_.options;
-    const bool is_sorted = query_.sort != "[]";
+    const bool is_sorted = query_.is_sorted();
     if (is_sorted && options.Integer(kSlices) > 1) {
       return UsageError("a sorted search has only one slice").Remedy("leave out --slices");
     }
@@ -244,6 +271,7 @@ class IndexSource final : public Source, public ResumableSource {
       const Result<int> position = FindColumn(paths, column, kWhere.name);
       if (!position.ok()) return {};
       const std::string& path = paths[*position];
+      if (indices_.IndexOtherValues(path)) return {};
       // The fields of a nested object are indexed as documents of their own.
       for (size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
         const Field* const parent = layout_.shape().Descendant(path.substr(0, dot));
@@ -260,7 +288,7 @@ class IndexSource final : public Source, public ResumableSource {
 
   Result<std::string> SourceFilter() {
     Json filter;
-    if (!layout_.server_fields().empty()) filter["includes"] = layout_.server_fields();
+    if (selects_on_server_) filter["includes"] = layout_.server_fields();
     // Elasticsearch 9.2 leaves vectors out unless asked. Older servers refuse the request.
     if (indices_.is_elastic && Dump(indices_.mappings).contains(R"(_vector")")) {
       ARROW_ASSIGN_OR_RAISE(
@@ -274,24 +302,27 @@ class IndexSource final : public Source, public ResumableSource {
   }
 
   /// Only the documents show which fields hold arrays, so they are all fetched before the first
-  /// row.
-  Status FetchAll() {
+  /// row. Gives up, with false, at a page that may not be exact.
+  Result<bool> FetchAll() {
     std::vector<size_t> slices(snapshot_->search().slices);
     std::ranges::iota(slices, 0);
-    // Ranges are other parts than slices, and are fetched anew.
-    if (has_ranges()) {
-      context_.progress().work_total += snapshot_->total();
-    } else {
-      store_ = std::make_unique<PageStore>(context_, slices.size());
-    }
-    PageStream pages(client_, snapshot_->search(), slices, layout_.shape(), layout_.settings(),
-                     context_, pacer_);
+    if (!has_ranges()) store_ = std::make_unique<PageStore>(context_, slices.size());
+    DecodeSettings settings = layout_.settings();
+    settings.watches_fractions = selects_on_server_;
+    int64_t unfetched = snapshot_->total();
+    PageStream pages(client_, snapshot_->search(), slices, layout_.shape(), settings, context_,
+                     pacer_);
     const std::optional<int64_t> enough = Enough();
     if (enough) pages.StopReadingAhead();
     for (int64_t rows = 0; !enough || rows < *enough;) {
       ARROW_ASSIGN_OR_RAISE(std::optional<PageStream::Item> item, pages.Next());
       if (!item) break;
+      if (item->page.has_exact_fraction) {
+        context_.progress().work_total -= unfetched;
+        return false;
+      }
       layout_.shape().Absorb(item->shape);
+      unfetched -= item->page.hits->length();
       context_.progress().work_done += item->page.hits->length();
       if (enough) rows += CountWanted(item->page);
       // The run will fail at that document, so the rest is of no use.
@@ -300,7 +331,7 @@ class IndexSource final : public Source, public ResumableSource {
       if (is_doomed) return FirstMisfit(item->page);
       if (store_) ARROW_RETURN_NOT_OK(store_->Add(item->slice, std::move(item->page)));
     }
-    return Status::OK();
+    return true;
   }
 
   [[nodiscard]] Result<Batch> Preview(const Page& page) const {
@@ -338,8 +369,26 @@ class IndexSource final : public Source, public ResumableSource {
     return definition;
   }
 
+  /// Whether ids may collide in a destination that does not learn each row's index.
+  [[nodiscard]] bool HidesSharedIds() const {
+    const std::vector<std::string> key = endpoint_.options.List(kKey);
+    const bool keeps_ids = key.empty() ? !endpoint_.keys.Has("mapping.id")
+                                       : key.size() == 1 && key.front() == kIdColumn;
+    const bool drops_index =
+        (!request_.columns.empty() && !std::ranges::contains(request_.columns, kIndexColumn)) ||
+        std::ranges::contains(request_.renamings, kIndexColumn, &ScanRequest::Renaming::from);
+    return request_.destination == kConnectorName && indices_.mappings.size() > 1 && keeps_ids &&
+           drops_index;
+  }
+
   void SayWarnings() {
     layout_.SayWarnings(context_);
+    if (HidesSharedIds()) context_.Say(Severity::kWarning, kSharedIdsWarning);
+    if (query_.is_sorted() && endpoint_.options.Text(kPaging) == "pit") {
+      context_.Say(Severity::kWarning,
+                   "under a point in time, a server may skip or repeat documents that lack a field "
+                   "of the sort; --paging scroll avoids that");
+    }
     if (indices_.TrimSource()) {
       context_.Say(Severity::kWarning,
                    "the mapping keeps some fields out of _source, so they cannot be read");
@@ -359,6 +408,7 @@ class IndexSource final : public Source, public ResumableSource {
 
   Indices indices_;
   Layout layout_;
+  bool selects_on_server_ = false;
   std::unique_ptr<Snapshot> snapshot_;
   std::unique_ptr<PageStore> store_;
 };

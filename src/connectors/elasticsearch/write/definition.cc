@@ -5,7 +5,9 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/key_value_metadata.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "connectors/elasticsearch/conventions.h"
 #include "core/values/types.h"
@@ -93,6 +95,31 @@ struct Definer {
   }
 };
 
+/// Whether `parent` would map a field of this name by itself. The name may have dots.
+bool Admits(const Json& parent, std::string_view name, bool inherited = true) {
+  const std::string dynamic = TextOf(parent, {"dynamic"});
+  const bool admits = dynamic.empty() ? inherited : dynamic == "true";
+  if (Member(parent, {"enabled"}) == false) return false;
+  const size_t dot = name.find('.');
+  const Json& inner = Member(parent, {"properties", name.substr(0, dot)});
+  if (dot == std::string_view::npos || inner.is_null()) return admits;
+  return Admits(inner, name.substr(dot + 1), admits);
+}
+
+bool LooksDerived(const Json& mapping) {
+  static const std::set<std::string> types{"boolean", "byte",         "short",  "integer",
+                                           "long",    "float",        "double", "date",
+                                           "binary",  "unsigned_long"};
+  static const std::set<std::string> others{
+      fmt::format(R"({{"ignore_above":{},"type":"keyword"}})", kLongestKeyword),
+      R"({"enabled":false,"type":"object"})", R"({"type":"object"})",
+      R"({"fields":{"keyword":{"ignore_above":256,"type":"keyword"}},"type":"text"})"};
+  if (others.contains(Dump(mapping))) return true;
+  if (mapping.size() != 1) return false;
+  if (!mapping.contains("properties")) return types.contains(TextOf(mapping, {"type"}));
+  return std::ranges::all_of(mapping["properties"], LooksDerived);
+}
+
 }  // namespace
 
 const arrow::DataType& PlainType(const arrow::DataType& type) {
@@ -145,7 +172,8 @@ void GiveWay(Json& mappings, const Json& theirs) {
   // A column such as a.b is a field of their object a.
   const Json ours = Member(mappings, {"properties"});
   for (const auto& field : ours.items()) {
-    if (!MappingOf(theirs, field.key()).is_null()) mappings["properties"].erase(field.key());
+    if (MappingOf(theirs, field.key()).is_null() && Admits(theirs, field.key())) continue;
+    mappings["properties"].erase(field.key());
   }
   for (const auto& member : theirs.items()) {
     if (member.key() != "properties" && member.key() != "_meta") {
@@ -155,6 +183,16 @@ void GiveWay(Json& mappings, const Json& theirs) {
     for (const auto& entry : member.value().items())
       mappings[member.key()][entry.key()] = entry.value();
   }
+}
+
+Json ChosenPart(Json mappings) {
+  mappings["_meta"].erase(kMetaKey);
+  if (!Admits(mappings, "")) return mappings;
+  const Json fields = Member(mappings, {"properties"});
+  for (const auto& field : fields.items()) {
+    if (LooksDerived(field.value())) mappings["properties"].erase(field.key());
+  }
+  return mappings;
 }
 
 }  // namespace rowferry::elasticsearch

@@ -19,7 +19,12 @@ bool CarriesDefinition(const arrow::Schema& schema);
 const Json& MappingOf(const Json& parent, std::string_view name);
 
 /// Lets the fields of `theirs` take the place of those in `mappings`. Both are whole mappings.
+/// Where `theirs` admits no new fields, none is left.
 void GiveWay(Json& mappings, const Json& theirs);
+
+/// The mappings of an index that rowferry created, less the fields that it or the server may have
+/// derived from the values.
+Json ChosenPart(Json mappings);
 
 /// The type that holds the values, without a dictionary, runs or an extension.
 const arrow::DataType& PlainType(const arrow::DataType& type);

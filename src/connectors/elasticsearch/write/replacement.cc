@@ -31,32 +31,60 @@ Result<std::unique_ptr<Replacement>> Replacement::Make(Client& client, const std
 Replacement::Replacement(Client& client, std::string name, Json old)
     : client_(client),
       name_(std::move(name)),
-      // A user's privileges often go by the start of a name.
-      staging_name_(fmt::format("{}-rowferry-{}", name_, RandomName())),
+      // A user's privileges often go by the start of a name, and other indices' templates by
+      // NAME-*.
+      staging_name_(fmt::format("{}_rowferry_{}", name_, RandomName())),
       old_(std::move(old)) {}
 
-Status Replacement::Start(Json definition, bool is_derived) {
-  const Json& old_settings = Member(old_, {"settings"});
-  if (is_derived) {
-    const Json& mappings = Member(old_, {"mappings"});
-    if (Member(mappings, {"_meta", kMetaKey}).is_null()) {
-      definition["mappings"].erase("_meta");
-      GiveWay(definition["mappings"], mappings);
-    }
-    definition["settings"].update(PortableSettings(old_settings));
+Status Replacement::KeepMappings(Json& mappings, bool is_derived) {
+  const Json& old = Member(old_, {"mappings"});
+  if (is_derived && Member(old, {"_meta", kMetaKey}).is_null()) {
+    mappings.erase("_meta");
+    GiveWay(mappings, old);
+    return Status::OK();
   }
+  ARROW_RETURN_NOT_OK(GiveWayToTemplates(client_, name_, mappings));
+  if (is_derived) GiveWay(mappings, ChosenPart(old));
+  return Status::OK();
+}
+
+Status Replacement::Start(Json definition, bool is_derived) {
+  ARROW_RETURN_NOT_OK(KeepMappings(definition["mappings"], is_derived));
+  const Json& old_settings = Member(old_, {"settings"});
+  if (is_derived) definition["settings"].update(PortableSettings(old_settings));
   // The index stays in its cluster, so what ties it to that still holds.
   const std::vector<std::string> ties{"index.*_pipeline", "index.routing.allocation.*"};
   for (const auto& setting : old_settings.items()) {
     if (MatchesAny(ties, setting.key()) && !setting.key().contains("initial_recovery")) {
       definition["settings"][setting.key()] = setting.value();
+    } else if (setting.key().starts_with("index.analysis.")) {
+      // A template's mapping may name these.
+      definition["settings"].emplace(setting.key(), setting.value());
     }
+  }
+  // A template may give the hidden index such an alias too, and only one index can be written to.
+  for (const auto& alias : Member(old_, {"aliases"}).items()) {
+    if (Member(alias.value(), {"is_write_index"}) != true) continue;
+    (definition["aliases"][alias.key()] = alias.value())["is_write_index"] = false;
   }
   definition["settings"]["index.hidden"] = true;
   ARROW_ASSIGN_OR_RAISE(const Reply reply,
                         CreateIndex(client_, staging_name_, std::move(definition)));
-  if (reply.ok() || reply.ErrorType() == "resource_already_exists_exception") return Status::OK();
+  if (reply.ok() || reply.ErrorType() == "resource_already_exists_exception") return LeaveAliases();
   return reply.Refusal("creating the index " + Quoted(staging_name_));
+}
+
+// Through a template's aliases, readers would see the new rows beside the old ones.
+Status Replacement::LeaveAliases() {
+  const std::string path = PathOf(staging_name_) + "/_alias";
+  ARROW_ASSIGN_OR_RAISE(const Reply reply, client_.Fetch({.path = path}));
+  ARROW_ASSIGN_OR_RAISE(const Json indices, reply.Parse("reading the hidden index's aliases"));
+  for (const auto& alias : Member(indices, {staging_name_, "aliases"}).items()) {
+    ARROW_RETURN_NOT_OK(Call({.method = "DELETE", .path = path + PathOf(alias.key())},
+                             "taking the hidden index out of an alias",
+                             "aliases_not_found_exception"));
+  }
+  return Status::OK();
 }
 
 Status Replacement::Call(Request request, std::string_view doing, std::string_view harmless_error) {

@@ -25,6 +25,8 @@ class Replacement {
   std::string Abort();
 
  private:
+  Status KeepMappings(Json& mappings, bool is_derived);
+  Status LeaveAliases();
   Status Call(Request request, std::string_view doing, std::string_view harmless_error = "");
 
   Client& client_;

@@ -3,6 +3,9 @@
 #include <arrow/array/array_binary.h>
 
 #include "connectors/elasticsearch/spelling.h"
+#include "core/common_options.h"
+#include "core/text.h"
+#include "workbook/table/table_options.h"
 
 namespace rowferry::elasticsearch {
 namespace {
@@ -23,13 +26,29 @@ void AppendEscaped(std::string_view bytes, std::string& id) {
   }
 }
 
+/// What tells apart rows with one number on one sheet. The rows of a range are no part of it, so
+/// ranges that overlap agree on the ids of the rows that they share.
+std::string PlaceOnSheet(const Options& options) {
+  std::string range = ToLower(Trim(options.Text(kRange)));
+  std::erase(range, '$');
+  range.erase(0, range.rfind('!') + 1);
+  const std::string column = range.substr(0, range.find_first_of("0123456789:"));
+  std::string place;
+  if (!column.empty() && column != "a") place += " column " + column;
+  if (options.Has(kTable)) place += " table " + ToLower(options.Text(kTable));
+  if (options.Flag(kCells)) place += " cells";
+  return place;
+}
+
 }  // namespace
 
-IdSeeds IdSeeds::Make(const std::map<std::string, std::string>& content_digests) {
+IdSeeds IdSeeds::Make(const std::map<std::string, std::string>& content_digests,
+                      const Options& options) {
   IdSeeds seeds{.of_run = RandomName()};
   std::map<std::string, int> copies;
   for (const auto& [location, digest] : content_digests) {
-    seeds.by_location[location] = fmt::format("{} {}", digest, copies[digest]++);
+    seeds.by_location[location] =
+        fmt::format("{} {}{}", digest, copies[digest]++, PlaceOnSheet(options));
   }
   return seeds;
 }
@@ -72,12 +91,13 @@ void RowIds::Next(int64_t row, std::string& id) {
   if (origin_->keys) {
     const std::string_view key =
         static_cast<const arrow::BinaryArray&>(*origin_->keys).GetView(row);
-    id.clear();
+    // A document keeps its id, also if one of another index has the same.
     if (origin_->keys->type_id() == arrow::Type::STRING) {
       id = key;
-    } else {
-      AppendEscaped(key, id);
+      return;
     }
+    id.clear();
+    AppendEscaped(key, id);
   } else {
     int64_t number = origin_->first_row > 0 ? origin_->first_row + row : ordinal_;
     if (!origin_->row_numbers.empty()) number = origin_->row_numbers[row];

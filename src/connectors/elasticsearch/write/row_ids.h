@@ -4,14 +4,16 @@
 #include <string>
 
 #include "core/batch.h"
+#include "core/options.h"
 #include "core/wire.h"
 
 namespace rowferry::elasticsearch {
 
 /// What ids are made from when no column gives them.
 struct IdSeeds {
-  /// Files with the same content get different seeds.
-  static IdSeeds Make(const std::map<std::string, std::string>& content_digests);
+  /// Files with the same content get different seeds, and so do tables side by side on a sheet.
+  static IdSeeds Make(const std::map<std::string, std::string>& content_digests,
+                      const Options& options);
 
   void Write(WireWriter& out) const;
   static IdSeeds Read(WireReader& in);

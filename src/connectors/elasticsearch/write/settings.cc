@@ -171,8 +171,10 @@ Result<WriteSettings> WriteSettings::Make(const Endpoint& endpoint, const arrow:
     ARROW_ASSIGN_OR_RAISE(settings.index, ParseIndexTemplate(endpoint.index, columns));
   }
   const int own_id = schema.GetFieldIndex(std::string(kIdColumn));
-  if (settings.index.empty() && settings.id.size() == 1 && settings.id.front().column == own_id) {
-    settings.origin_index_column = schema.GetFieldIndex(std::string(kIndexColumn));
+  const int own_index = schema.GetFieldIndex(std::string(kIndexColumn));
+  if (!std::ranges::contains(settings.index, own_index, &RowPart::column) &&
+      (settings.id.empty() || (settings.id.size() == 1 && settings.id.front().column == own_id))) {
+    settings.origin_index_column = own_index;
   }
   if (settings.id.empty() && settings.operation >= Operation::kUpdate) {
     return UsageError("the operation {} needs the id of each document", options.Text(kOutOperation))

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "connectors/elasticsearch/conventions.h"
 #include "connectors/elasticsearch/spelling.h"
 #include "connectors/elasticsearch/write/action_encoder.h"
 #include "connectors/elasticsearch/write/bulk_sender.h"
@@ -26,6 +27,8 @@ struct Load {
   const Target* target = nullptr;  ///< Null if it differs from row to row.
   WriteCounts counts;
   std::atomic<bool> has_lasting_ids = true;
+  std::mutex origins_mutex;
+  std::set<std::string> origins;  ///< The first two indices that rows came from.
 };
 
 class IndexWriter final : public SplitWriter {
@@ -64,7 +67,7 @@ class IndexWriter final : public SplitWriter {
           "rows from a pipe get ids for this run alone, so a second run would add them again; "
           "pass --key to avoid that");
     }
-    ARROW_RETURN_NOT_OK(WatchOrigins(*batch->rows));
+    if (!settings.id.empty() || batch->origin.keys) ARROW_RETURN_NOT_OK(WatchOrigins(*batch->rows));
     ARROW_ASSIGN_OR_RAISE(const auto encoder,
                           ActionEncoder::Make(*batch->rows, settings, load_.target, *load_.targets,
                                               ids_, context_.time_zone()));
@@ -81,20 +84,18 @@ class IndexWriter final : public SplitWriter {
 
   // An id is unique only within its index.
   Status WatchOrigins(const arrow::RecordBatch& rows) {
-    if (load_.settings.origin_index_column < 0 || origins_.size() > 1) return Status::OK();
+    if (load_.settings.origin_index_column < 0) return Status::OK();
+    const std::scoped_lock lock(load_.origins_mutex);
     ARROW_ASSIGN_OR_RAISE(
         const auto names,
         ValueFormatter::Make(*rows.columns()[load_.settings.origin_index_column]));
     std::string name;
-    for (int64_t row = 0; row < rows.num_rows() && origins_.size() < 2; ++row) {
+    for (int64_t row = 0; row < rows.num_rows() && load_.origins.size() < 2; ++row) {
       name.clear();
       names->AppendText(row, name);
-      origins_.insert(name);
+      load_.origins.insert(name);
     }
-    if (origins_.size() < 2) return Status::OK();
-    context_.Say(Severity::kWarning,
-                 "documents of several indices go to one, where those with the same _id replace "
-                 "each other; pass --key _index,_id or put {_index} in the destination's name");
+    if (load_.origins.size() > 1) context_.Say(Severity::kWarning, kSharedIdsWarning);
     return Status::OK();
   }
 
@@ -127,7 +128,6 @@ class IndexWriter final : public SplitWriter {
   RowIds ids_;
   Action action_;
   std::set<const Target*> written_;
-  std::set<std::string> origins_;
   BulkSender sender_;
 };
 
@@ -228,7 +228,7 @@ class IndexSink final : public Sink, public ResumableSink {
     }
     WireWriter out;
     out.Text(replacement_ ? replacement_->staging_name() : endpoint_.index);
-    IdSeeds::Make(digests).Write(out);
+    IdSeeds::Make(digests, options()).Write(out);
     std::string state = out.Finish();
     ARROW_RETURN_NOT_OK(Join(*table.schema, state));
     return state;

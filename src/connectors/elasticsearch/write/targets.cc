@@ -42,6 +42,12 @@ Result<std::vector<Json>> TemplateMappings(Client& client, const std::string& na
 
 }  // namespace
 
+Status GiveWayToTemplates(Client& client, const std::string& name, Json& mappings) {
+  ARROW_ASSIGN_OR_RAISE(const std::vector<Json> templates, TemplateMappings(client, name));
+  for (const Json& theirs : templates) GiveWay(mappings, theirs);
+  return Status::OK();
+}
+
 Result<Reply> CreateIndex(Client& client, const std::string& name, Json definition) {
   const auto put = [&] {
     return client.Fetch(
@@ -85,10 +91,8 @@ Result<Reply> Targets::FetchMappings(const std::string& name) {
 Status Targets::Create(const std::string& name) {
   if (definition_.is_null())
     return IoError("there is no index, alias or data stream {}", Quoted(name));
-  // A mapping in the request would overrule that of an index template.
   Json definition = definition_;
-  ARROW_ASSIGN_OR_RAISE(const std::vector<Json> templates, TemplateMappings(client_, name));
-  for (const Json& mappings : templates) GiveWay(definition["mappings"], mappings);
+  ARROW_RETURN_NOT_OK(GiveWayToTemplates(client_, name, definition["mappings"]));
 
   ARROW_ASSIGN_OR_RAISE(Reply reply, CreateIndex(client_, name, std::move(definition)));
   if (reply.status == 400 && reply.body.contains("creates data streams only")) {

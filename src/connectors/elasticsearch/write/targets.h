@@ -38,6 +38,9 @@ class Targets {
   std::map<std::string, Target> known_;
 };
 
+/// Lets the index templates for `name` outrank `mappings`, which would otherwise overrule them.
+Status GiveWayToTemplates(Client& client, const std::string& name, Json& mappings);
+
 /// PUT of a new index. The reply may be a refusal.
 Result<Reply> CreateIndex(Client& client, const std::string& name, Json definition);
 

@@ -18,9 +18,10 @@ Status ExceptionOf(const MessageView& pair) {
 
 }  // namespace
 
-RowBatch::RowBatch(Table& table, Action action, wide::RowBlock rows)
+RowBatch::RowBatch(Table& table, Action action, wide::RowBlock rows, Depth depth)
     : table_(&table),
       action_(action),
+      depth_(depth),
       rows_(std::move(rows)),
       done_(rows_.size()),
       left_(rows_.size()) {}
@@ -70,6 +71,9 @@ Result<PendingCall> RowBatch::Send(const std::vector<RegionRows>& regions) {
         operation.Number(2, action_ == Action::kPut ? kPutMutation : kDeleteMutation);
         operation.Number(8, row.cells.size());
         EncodeCells(row.key, row.cells, cell_block);
+      } else if (depth_ != Depth::kNewest) {
+        if (depth_ == Depth::kRaw) operation.Message(3, RawAttribute());
+        operation.Number(6, INT32_MAX);
       }
       action.Clear();
       actions.Message(3,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "connectors/hbase/client/depth.h"
 #include "connectors/hbase/client/table.h"
 
 namespace rowferry::hbase {
@@ -14,13 +15,13 @@ namespace rowferry::hbase {
 class RowBatch {
  public:
   enum class Action : uint8_t {
-    kGet,     ///< Reads the newest version of every cell.
+    kGet,     ///< Reads every cell.
     kPut,     ///< Stores each row's cells.
     kDelete,  ///< Stores each row's markers.
   };
 
   /// Actions on the same key may take effect in any order.
-  RowBatch(Table& table, Action action, wide::RowBlock rows);
+  RowBatch(Table& table, Action action, wide::RowBlock rows, Depth depth = Depth::kNewest);
 
   /// Sends the calls without waiting for their answers.
   void Start();
@@ -47,6 +48,7 @@ class RowBatch {
 
   Table* table_;
   Action action_;
+  Depth depth_;
   wide::RowBlock rows_;
   std::vector<bool> done_;
   size_t left_;

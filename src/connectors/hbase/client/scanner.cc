@@ -78,10 +78,11 @@ MessageWriter Scanner::ScanMessage() const {
   for (const std::string& family : selection.families) {
     scan.Message(1, MessageWriter().Bytes(1, family));
   }
+  if (settings_.depth == Depth::kRaw) scan.Message(2, RawAttribute());
   scan.Bytes(3, left_.start).Bytes(4, left_.stop);
   if (selection.columns) scan.Message(5, ColumnFilter(*selection.columns));
   scan.Message(6, MessageWriter().Number(1, settings_.since).Number(2, settings_.until));
-  scan.Number(7, settings_.all_versions ? INT32_MAX : 1);
+  scan.Number(7, settings_.depth == Depth::kNewest ? 1 : INT32_MAX);
   scan.Flag(8, false);  // A full read should not push a live cluster's blocks out of its cache.
   scan.Number(10, std::min(cluster.settings().scan_bytes, cluster.context().memory().total() / 32));
   return scan.Flag(21, true).Flag(22, false);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "connectors/hbase/client/depth.h"
 #include "connectors/hbase/client/table.h"
 #include "wide_rows/row_store.h"
 
@@ -16,7 +17,7 @@ struct ScanSettings {
   /// In milliseconds, from `since` up to but without `until`.
   int64_t since = 0;
   int64_t until = wide::kNoTimestamp;
-  bool all_versions = false;
+  Depth depth = Depth::kNewest;
 };
 
 /// Reads a range of keys, region after region, and asks for more before it hands over what it has.

@@ -44,7 +44,7 @@ Result<std::string_view> CellDecoder::Take(uint64_t count, wide::RowBlock& block
     cell.family = reader.Take(reader.BigEndian<uint8_t>());
     cell.qualifier = reader.Take(key_size - kFixedKeyBytes - key.size() - cell.family.size());
     cell.timestamp = reader.BigEndian<int64_t>();
-    reader.Take(1);  // The kind: a scan that is not raw gives values only.
+    cell.kind = static_cast<wide::CellKind>(reader.BigEndian<uint8_t>());
     cell.value = reader.Take(value_size);
     if (!reader.ok()) return Fault(Recovery::kRelocate, "the server sent a damaged cell");
     block.AddCell(cell);
@@ -56,7 +56,8 @@ Result<std::string_view> CellDecoder::Take(const MessageView& result, wide::RowB
   if (!result.Has(1)) return Take(result.Number(2), block);
   for (const MessageView& cell : result.Messages(1)) {
     block.AddCell(
-        {cell.Bytes(2), cell.Bytes(3), cell.Bytes(6), static_cast<int64_t>(cell.Number(4))});
+        {cell.Bytes(2), cell.Bytes(3), cell.Bytes(6), static_cast<int64_t>(cell.Number(4)),
+         cell.Has(5) ? static_cast<wide::CellKind>(cell.Number(5)) : wide::CellKind::kValue});
   }
   return result.Message(1).Bytes(1);
 }

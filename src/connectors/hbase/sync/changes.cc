@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "connectors/hbase/sync/future_cells.h"
 #include "core/text.h"
 
 namespace rowferry::hbase {
@@ -11,8 +12,8 @@ namespace {
 using wide::Cell;
 using wide::CellKind;
 
-/// Dated as the cell is, and not by the clock. So it hides all versions that were seen, also one
-/// from the future, and no later put, also one in this same millisecond.
+/// Dated as the cell is, and not by the clock. So it hides all versions that were seen, and no
+/// later put, also one in this same millisecond. FutureCells replaces one that is in the future.
 Cell MarkerFor(const Cell& cell) {
   return {cell.family, cell.qualifier, "", cell.timestamp, CellKind::kColumnMarker};
 }
@@ -31,12 +32,31 @@ std::span<const Cell> TakeColumn(std::span<const Cell>& cells) {
   return std::exchange(cells, cells.subspan(count)).first(count);
 }
 
-RowComparer::RowComparer(const Policy& policy, const DeleteScope& scope)
-    : policy_(policy), scope_(scope), start_ms_(std::time(nullptr) * 1000) {}
+int64_t CountLater(std::span<const Cell> versions, int64_t timestamp) {
+  return std::ranges::lower_bound(versions, timestamp, std::greater(), &Cell::timestamp) -
+         versions.begin();
+}
+
+const Cell* FindVersion(std::span<const Cell> versions, int64_t timestamp) {
+  const std::span<const Cell> rest = versions.subspan(CountLater(versions, timestamp));
+  return !rest.empty() && rest.front().timestamp == timestamp ? rest.data() : nullptr;
+}
+
+bool IsSurplus(int64_t timestamp, std::span<const Cell> wanted) {
+  return timestamp > wanted.back().timestamp && FindVersion(wanted, timestamp) == nullptr;
+}
+
+RowComparer::RowComparer(const Policy& policy, const DeleteScope& scope,
+                         const Destination& destination)
+    : policy_(policy),
+      scope_(scope),
+      destination_(destination),
+      start_ms_(std::time(nullptr) * 1000) {}
 
 void RowComparer::Compare(const wide::Row* wanted, const wide::Row* stored) {
   puts_.clear();
   markers_.clear();
+  restored_.clear();
   if (wanted == nullptr) {
     DeleteRow(*stored);
   } else if (stored != nullptr) {
@@ -48,7 +68,8 @@ void RowComparer::Compare(const wide::Row* wanted, const wide::Row* stored) {
 }
 
 void RowComparer::DeleteRow(const wide::Row& stored) {
-  for (const Cell& cell : stored.cells) {
+  for (std::span<const Cell> left = stored.cells; !left.empty();) {
+    const Cell& cell = TakeColumn(left).front();
     if (!scope_.CoversRowPart(cell)) continue;
     if (!scope_.takes_whole_families()) {
       markers_.push_back(MarkerFor(cell));
@@ -69,7 +90,9 @@ void RowComparer::CompareCells(const wide::Row& wanted, const wide::Row& stored)
   while (!ours.empty() || !theirs.empty()) {
     int order = ours.empty() ? 1 : -1;
     if (!ours.empty() && !theirs.empty()) order = CompareColumns(ours.front(), theirs.front());
-    if (order == 0) {
+    if (order == 0 && ours.front().timestamp != wide::kNoTimestamp) {
+      Restore(TakeColumn(ours), TakeColumn(theirs), may_delete);
+    } else if (order == 0) {
       Update(TakeColumn(ours), TakeColumn(theirs).front());
     } else if (order < 0) {
       const std::span<const Cell> versions = TakeColumn(ours);
@@ -89,12 +112,28 @@ void RowComparer::Update(std::span<const Cell> versions, const Cell& stored) {
   const size_t newest = puts_.size();
   puts_.insert(puts_.end(), versions.begin(), versions.end());
   ++changes_.cells_updated;
-  // The new value must outrank the stored one, even if that is newer or dated in the future.
-  int64_t& timestamp = puts_[newest].timestamp;
-  const int64_t at_least = timestamp == wide::kNoTimestamp ? start_ms_ : timestamp;
-  if (at_least <= stored.timestamp && stored.timestamp != wide::kNoTimestamp) {
-    timestamp = stored.timestamp + 1;
+  // The server's clock may not have passed a recent cell yet. FutureCells sees to later ones.
+  if (stored.timestamp >= start_ms_ && stored.timestamp <= MillisecondsSince1970()) {
+    puts_[newest].timestamp = stored.timestamp + 1;
   }
+}
+
+void RowComparer::Restore(std::span<const Cell> versions, std::span<const Cell> stored,
+                          bool may_delete) {
+  if (!policy_.update_values) return;
+  const bool replaces = may_delete && scope_.CoversValue(stored.front()) &&
+                        std::ranges::any_of(stored, [&](const Cell& cell) {
+                          return IsSurplus(cell.timestamp, versions);
+                        });
+  const int64_t kept = destination_.KeptVersions(stored.front().family);
+  const bool differs = std::ranges::any_of(versions, [&](const Cell& cell) {
+    if (const Cell* same = FindVersion(stored, cell.timestamp)) return same->value != cell.value;
+    return &cell == versions.data() || CountLater(stored, cell.timestamp) < kept;
+  });
+  if (!replaces && !differs) return;
+  puts_.insert(puts_.end(), versions.begin(), versions.end());
+  if (replaces) restored_.insert(restored_.end(), versions.begin(), versions.end());
+  ++changes_.cells_updated;
 }
 
 }  // namespace rowferry::hbase

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "connectors/hbase/sync/destination.h"
 #include "connectors/hbase/sync/policy.h"
 
 namespace rowferry::hbase {
@@ -26,29 +27,43 @@ struct Changes {
 /// Decides, row by row, what brings a table in line with a source.
 class RowComparer {
  public:
-  RowComparer(const Policy& policy, const DeleteScope& scope);
+  RowComparer(const Policy& policy, const DeleteScope& scope, const Destination& destination);
 
-  /// Either row may be null. The outcome is in puts() and markers() until the next call.
+  /// Either row may be null. `stored` has all versions if `wanted` has timestamps. The outcome is
+  /// in puts(), markers() and restored() until the next call.
   void Compare(const wide::Row* wanted, const wide::Row* stored);
 
-  [[nodiscard]] const std::vector<wide::Cell>& puts() const { return puts_; }
-  [[nodiscard]] const std::vector<wide::Cell>& markers() const { return markers_; }
+  [[nodiscard]] std::vector<wide::Cell>& puts() { return puts_; }
+  [[nodiscard]] std::vector<wide::Cell>& markers() { return markers_; }
+  /// All versions of the columns where the table has later ones, which must go.
+  [[nodiscard]] const std::vector<wide::Cell>& restored() const { return restored_; }
   [[nodiscard]] const Changes& changes() const { return changes_; }
 
  private:
   void DeleteRow(const wide::Row& stored);
   void CompareCells(const wide::Row& wanted, const wide::Row& stored);
   void Update(std::span<const wide::Cell> versions, const wide::Cell& stored);
+  void Restore(std::span<const wide::Cell> versions, std::span<const wide::Cell> stored,
+               bool may_delete);
 
   const Policy& policy_;
   const DeleteScope& scope_;
+  const Destination& destination_;
   int64_t start_ms_;
   std::vector<wide::Cell> puts_;
   std::vector<wide::Cell> markers_;
+  std::vector<wide::Cell> restored_;
   Changes changes_;
 };
 
 /// Takes all versions of the first column off the front of `cells`.
 std::span<const wide::Cell> TakeColumn(std::span<const wide::Cell>& cells);
+
+/// The one of a column's versions, newest first, that has this timestamp, or null.
+const wide::Cell* FindVersion(std::span<const wide::Cell> versions, int64_t timestamp);
+/// How many of a column's versions, newest first, are later than this timestamp.
+int64_t CountLater(std::span<const wide::Cell> versions, int64_t timestamp);
+/// Whether a stored version lies among or after the wanted ones without being one of them.
+bool IsSurplus(int64_t timestamp, std::span<const wide::Cell> wanted);
 
 }  // namespace rowferry::hbase

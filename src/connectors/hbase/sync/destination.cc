@@ -37,6 +37,12 @@ Status Destination::CheckFamily(std::string_view family) const {
   return families_ ? hbase::CheckFamily(*table_, *families_, family) : Status::OK();
 }
 
+int64_t Destination::KeptVersions(std::string_view family) const {
+  if (!families_) return 1;
+  const auto found = families_->find(family);
+  return found == families_->end() ? 1 : found->second;
+}
+
 Status Destination::MakeReadyFor(const Families& needed, std::span<const std::string> split_keys) {
   if (!families_) {
     if (needed.empty()) {

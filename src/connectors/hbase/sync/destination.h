@@ -39,6 +39,8 @@ class Destination {
   [[nodiscard]] bool exists() const { return families_.has_value(); }
   /// Passes if the table is yet to be created.
   [[nodiscard]] Status CheckFamily(std::string_view family) const;
+  /// How many versions of a cell the family keeps: 1 if the user may not see that.
+  [[nodiscard]] int64_t KeptVersions(std::string_view family) const;
   /// Warns where the table keeps fewer versions than `needed`, or creates it to keep them.
   Status MakeReadyFor(const Families& needed, std::span<const std::string> split_keys);
 

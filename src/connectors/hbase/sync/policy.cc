@@ -3,10 +3,44 @@
 #include <algorithm>
 
 #include "connectors/hbase/source.h"
+#include "connectors/parquet/reading/row_group_intervals.h"
+#include "connectors/workbook/workbook_source.h"
 #include "core/common_options.h"
+#include "core/source_marks.h"
 #include "wide_rows/options.h"
+#include "workbook/table/table_options.h"
 
 namespace rowferry::hbase {
+namespace {
+
+/// What makes the source leave out rows that it has, or else empty.
+std::string RowFilterOf(const arrow::Schema& schema, const Options& options) {
+  if (HasMark(schema, kQueriedMark)) return "a query";
+  for (const Option* filter :
+       {&kSince, &kUntil, &kWhere, &kLimit, &kRowGroups, &kSkipHiddenRows, &kSkipBadFiles}) {
+    if (filter->type == OptionType::kFlag ? options.Flag(*filter) : options.Has(*filter)) {
+      return fmt::format("--{}", filter->name);
+    }
+  }
+  return "";
+}
+
+Status CheckSelectionApplies(const Policy& policy, const arrow::Schema& schema,
+                             const Options& options) {
+  if (policy.delete_rows || policy.delete_values || HasMark(schema, kSelectsKeysMark)) {
+    return Status::OK();
+  }
+  for (const Option* option :
+       {&wide::kKeyPrefix, &wide::kStartKey, &wide::kStopKey, &wide::kFamilies}) {
+    if (!options.Has(*option)) continue;
+    return UsageError("with this source, --{} only confines deletes, and none are asked for",
+                      option->name)
+        .Remedy("choose what to write with --where and --columns");
+  }
+  return Status::OK();
+}
+
+}  // namespace
 
 Result<Policy> Policy::FromOptions(const Options& options) {
   const bool overwrite = options.Flag(kOverwrite);
@@ -33,20 +67,19 @@ Result<Policy> Policy::FromOptions(const Options& options) {
 
 Result<DeleteScope> DeleteScope::Make(const Policy& policy, const wide::RowMaker& maker,
                                       const Options& options) {
+  ARROW_RETURN_NOT_OK(CheckSelectionApplies(policy, maker.schema(), options));
   DeleteScope scope;
   ARROW_ASSIGN_OR_RAISE(scope.keys_, wide::SelectedKeys(options));
   scope.families_ = options.List(wide::kFamilies);
   if (options.Flag(kOverwrite)) return scope;
 
-  // What these options leave out of the source is not known to be missing from it.
-  for (const Option* filter : {&kWhere, &kLimit, &kSince, &kUntil}) {
-    const bool drops_cells =
-        maker.shape() == wide::Shape::kCells || filter == &kSince || filter == &kUntil;
-    if (options.Has(*filter) && (policy.delete_rows || (policy.delete_values && drops_cells))) {
-      return UsageError("with --{}, deletes would remove what the source has but did not send",
-                        filter->name)
-          .Remedy("select by --start-key, --stop-key or --key-prefix, or pass --overwrite");
-    }
+  // What a filter leaves out of the source is not known to be missing from it.
+  const std::string filter = RowFilterOf(maker.schema(), options);
+  const bool drops_cells =
+      maker.shape() == wide::Shape::kCells || options.Has(kSince) || options.Has(kUntil);
+  if (!filter.empty() && (policy.delete_rows || (policy.delete_values && drops_cells))) {
+    return UsageError("with {}, deletes would remove what the source has but did not send", filter)
+        .Remedy("select by --start-key, --stop-key or --key-prefix, or pass --overwrite");
   }
   if (maker.shape() == wide::Shape::kTable) {
     scope.columns_ = maker.columns();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "connectors/hbase/sync/future_cells.h"
+#include "connectors/hbase/sync/history.h"
 #include "connectors/hbase/sync/mutations.h"
 #include "connectors/hbase/sync/table_join.h"
 #include "core/text.h"
@@ -26,7 +28,17 @@ class Backlog {
                 [this](std::string_view packed) { return spool_.Append(packed).status(); }) {}
 
   [[nodiscard]] RequestPacker& packer() { return packer_; }
-  [[nodiscard]] const wide::Spool& spool() const { return spool_; }
+
+  /// Passes on all its rows, in order.
+  Status Feed(TableJoin join) {
+    ARROW_RETURN_NOT_OK(packer_.Flush());
+    for (size_t block = 0; block < spool_.size(); ++block) {
+      ARROW_ASSIGN_OR_RAISE(auto packed, spool_.Read(block));
+      ARROW_ASSIGN_OR_RAISE(const wide::RowBlock rows, wide::UnpackRows(std::move(packed)));
+      ARROW_RETURN_NOT_OK(join.Add(rows));
+    }
+    return join.Finish();
+  }
 
   Status Apply(RowBatch::Action action, Destination& destination) {
     ARROW_RETURN_NOT_OK(packer_.Flush());
@@ -88,9 +100,12 @@ class SyncRun {
         job_(job),
         destination_(destination),
         context_(destination.context()),
-        comparer_(job.policy, job.scope),
+        comparer_(job.policy, job.scope, destination),
+        future_(destination.table()),
         puts_(destination.table().cluster()),
         deletes_(destination.table().cluster()),
+        restored_(destination.table().cluster()),
+        surplus_(destination.table().cluster()),
         split_keys_(context_.options().Integer(kRegions)) {
     for (const wide::Column& column : job.columns) families_[column.family] = 1;
   }
@@ -98,11 +113,17 @@ class SyncRun {
   Result<Changes> Run() {
     ARROW_RETURN_NOT_OK(Plan());
     ARROW_RETURN_NOT_OK(CheckDeletes());
+    ARROW_RETURN_NOT_OK(restored_.Feed(Join(Depth::kRaw, &SyncRun::FindSurplus)));
     if (job_.policy.dry_run) return comparer_.changes();
     const bool is_new = !destination_.exists();
     ARROW_RETURN_NOT_OK(destination_.MakeReadyFor(families_, split_keys_.Keys()));
     ARROW_RETURN_NOT_OK(puts_.Apply(RowBatch::Action::kPut, destination_));
-    if (has_dated_cells_ && !is_new) ARROW_RETURN_NOT_OK(CheckPutsShow());
+    ARROW_RETURN_NOT_OK(surplus_.Apply(RowBatch::Action::kDelete, destination_));
+    // Until now a flush could drop them, as versions that their family had no room for.
+    ARROW_RETURN_NOT_OK(restored_.Apply(RowBatch::Action::kPut, destination_));
+    if (has_dated_cells_ && !is_new) {
+      ARROW_RETURN_NOT_OK(puts_.Feed(Join(Depth::kAllVersions, &SyncRun::CheckShows)));
+    }
     ARROW_RETURN_NOT_OK(deletes_.Apply(RowBatch::Action::kDelete, destination_));
     return comparer_.changes();
   }
@@ -113,12 +134,18 @@ class SyncRun {
     return few ? Comparison::kGets : job_.policy.comparison;
   }
 
+  TableJoin Join(Depth depth, Status (SyncRun::*visit)(const Row*, const Row*),
+                 std::optional<wide::KeyRange> every_row_in = {}) {
+    return {destination_.table(),    destination_.pacer(),        ChosenComparison(), depth,
+            std::move(every_row_in), std::bind_front(visit, this)};
+  }
+
   Status Plan() {
     const bool reads = job_.compares && destination_.exists();
     std::optional<wide::KeyRange> every_row_in;
     if (reads && job_.policy.delete_rows) every_row_in = job_.scope.keys();
-    TableJoin join(destination_.table(), destination_.pacer(), ChosenComparison(), every_row_in,
-                   [this](const Row* wanted, const Row* stored) { return Decide(wanted, stored); });
+    TableJoin join = Join(job_.has_timestamps ? Depth::kAllVersions : Depth::kNewest,
+                          &SyncRun::Decide, every_row_in);
     while (true) {
       ARROW_ASSIGN_OR_RAISE(const std::optional<wide::RowBlock> block, rows_.Next());
       if (!block) return join.Finish();
@@ -163,7 +190,11 @@ class SyncRun {
     if (stored == nullptr && wanted->cells.empty() && !wanted->incomplete) {
       context_.Tally(Severity::kWarning, kEmptyRows, {.key = wide::Escape(key)});
     }
+    ARROW_RETURN_NOT_OK(restored_.packer().Add({key, comparer_.restored()}));
     if (job_.policy.dry_run) return Status::OK();
+    if (destination_.exists()) {
+      ARROW_RETURN_NOT_OK(future_.Adjust(key, comparer_.puts(), comparer_.markers()));
+    }
     ARROW_RETURN_NOT_OK(puts_.packer().Add({key, comparer_.puts()}));
     return deletes_.packer().Add({key, comparer_.markers()});
   }
@@ -177,7 +208,10 @@ class SyncRun {
       return DataError("{} would be deleted, and --max-deletes is {}", what, *most)
           .Remedy("check the source and --key, or raise --max-deletes");
     }
-    if (!most && rows_.unknown_rejects() > 0 && changes.rows_deleted > 0) {
+    // A rejected cell may belong to a row that the source has.
+    const int64_t at_risk =
+        job_.shape == wide::Shape::kCells ? changes.deletes() : changes.rows_deleted;
+    if (!most && rows_.unknown_rejects() > 0 && at_risk > 0) {
       return DataError(
                  "{} would be deleted, but any row may be meant by the {} without a readable key",
                  what, Counted(rows_.unknown_rejects(), "rejected row"))
@@ -190,30 +224,57 @@ class SyncRun {
     return Status::OK();
   }
 
-  /// HBase accepts a cell with an old timestamp even if an earlier delete hides it.
-  Status CheckPutsShow() {
-    TableJoin join(destination_.table(), destination_.pacer(), ChosenComparison(), std::nullopt,
-                   CheckShows);
-    for (size_t block = 0; block < puts_.spool().size(); ++block) {
-      ARROW_ASSIGN_OR_RAISE(auto packed, puts_.spool().Read(block));
-      ARROW_ASSIGN_OR_RAISE(const wide::RowBlock rows, wide::UnpackRows(std::move(packed)));
-      ARROW_RETURN_NOT_OK(join.Add(rows));
+  /// The raw row also has the versions that would show again once later ones are deleted.
+  Status FindSurplus(const Row* restored, const Row* raw) {
+    if (raw == nullptr) return Status::OK();
+    std::vector<Cell> markers;
+    for (std::span<const Cell> left = restored->cells; !left.empty();) {
+      const std::span<const Cell> versions = TakeColumn(left);
+      const History history(raw->cells, versions.front());
+      for (const Cell& cell : versions) {
+        if (history.Hides(cell.timestamp)) return Hidden(restored->key, cell);
+      }
+      for (const int64_t timestamp : history.LiveTimestamps()) {
+        if (IsSurplus(timestamp, versions))
+          markers.push_back(VersionMarker(versions[0], timestamp));
+      }
     }
-    return join.Finish();
+    return surplus_.packer().Add({restored->key, markers});
   }
 
-  static Status CheckShows(const Row* put, const Row* stored) {
-    const std::span<const Cell> shown = stored != nullptr ? stored->cells : std::span<const Cell>();
-    const auto before = [](const Cell& a, const Cell& b) { return CompareColumns(a, b) < 0; };
-    for (const Cell& cell : put->cells) {
-      if (std::ranges::binary_search(shown, cell, before)) continue;
-      return DataError("the cell was stored, but a later delete or the family's TTL hides it")
-          .At(PlaceOfCell(put->key, cell))
-          .Remedy(
-              "truncate or major_compact the table first, or leave out the timestamp with "
-              "--columns key,family,qualifier,value");
+  /// HBase accepts a cell with an old timestamp even if an earlier delete hides it.
+  Status CheckShows(const Row* put, const Row* stored) {
+    for (std::span<const Cell> left = put->cells; !left.empty();) {
+      const std::span<const Cell> versions = TakeColumn(left);
+      const std::span<const Cell> shown =
+          CellsOfColumn(stored != nullptr ? stored->cells : std::span<const Cell>(), versions[0]);
+      if (shown.empty()) return Hidden(put->key, versions.front());
+      const int64_t kept = destination_.KeptVersions(versions.front().family);
+      bool is_outranked = shown.front().timestamp > versions.front().timestamp;
+      for (const Cell& cell : versions) {
+        if (cell.timestamp == wide::kNoTimestamp || FindVersion(shown, cell.timestamp) != nullptr) {
+          continue;
+        }
+        if (CountLater(shown, cell.timestamp) < kept) return Hidden(put->key, cell);
+        is_outranked |= CountLater(versions, cell.timestamp) < kept;
+      }
+      if (!is_outranked) continue;
+      context_.Tally(Severity::kWarning,
+                     "cells that later versions in the table outrank, unless --overwrite is given",
+                     PlaceOfCell(put->key, versions.front()));
     }
     return Status::OK();
+  }
+
+  static Status Hidden(std::string_view key, const Cell& cell) {
+    return DataError("the cell cannot be restored{}: a delete or the family's TTL hides it",
+                     cell.timestamp == wide::kNoTimestamp
+                         ? ""
+                         : fmt::format(" with the timestamp {}", cell.timestamp))
+        .At(PlaceOfCell(key, cell))
+        .Remedy(
+            "truncate or major_compact the table first, or leave out the timestamp with "
+            "--columns key,family,qualifier,value");
   }
 
   wide::RowSorter& rows_;
@@ -221,8 +282,11 @@ class SyncRun {
   Destination& destination_;
   Context& context_;
   RowComparer comparer_;
+  FutureCells future_;
   Backlog puts_;
   Backlog deletes_;
+  Backlog restored_;  ///< The puts that take the place of later versions.
+  Backlog surplus_;   ///< The markers for those versions.
   SplitKeyFinder split_keys_;
   Families families_;  ///< That the source uses, with the most versions of a column in each.
   int64_t source_rows_ = 0;

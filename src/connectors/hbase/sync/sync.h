@@ -13,6 +13,8 @@ struct SyncJob {
   DeleteScope scope;
   /// Whether to read the table. Without that every row counts as added.
   bool compares = false;
+  wide::Shape shape = wide::Shape::kTable;
+  bool has_timestamps = false;
   std::vector<wide::Column> columns;  ///< Those that are known beforehand.
 };
 

@@ -15,18 +15,19 @@ constexpr int64_t kMostGets = 500;
 
 }  // namespace
 
-TableJoin::TableJoin(Table& table, Pacer& pacer, Comparison comparison,
+TableJoin::TableJoin(Table& table, Pacer& pacer, Comparison comparison, Depth depth,
                      std::optional<wide::KeyRange> every_row_in, Visit visit)
     : table_(table),
       pacer_(pacer),
       comparison_(every_row_in ? Comparison::kScan : comparison),
+      depth_(depth),
       every_row_(every_row_in.has_value()),
       visit_(std::move(visit)),
       credit_(kFirstCredit),
       gets_per_batch_(kFirstGets) {
   if (every_row_in) {
     scanner_ = std::make_unique<Scanner>(
-        table_, ScanSettings{.selection = {.keys = std::move(*every_row_in)}});
+        table_, ScanSettings{.selection = {.keys = std::move(*every_row_in)}, .depth = depth_});
   }
 }
 
@@ -52,7 +53,8 @@ Status TableJoin::Add(const wide::RowBlock& rows) {
 Result<size_t> TableJoin::JoinByScan(const wide::RowBlock& rows) {
   if (!scanner_) {
     scanner_ = std::make_unique<Scanner>(
-        table_, ScanSettings{.selection = {.keys = {.start = std::string(rows[0].key)}}});
+        table_,
+        ScanSettings{.selection = {.keys = {.start = std::string(rows[0].key)}}, .depth = depth_});
   }
   for (size_t index = 0; index < rows.size();) {
     const wide::Row wanted = rows[index];
@@ -80,7 +82,7 @@ Status TableJoin::JoinByGets(const wide::RowBlock& rows, size_t first) {
     wide::RowBlock keys;
     for (size_t index = 0; index < count; ++index) keys.EndRow(rows[first + index].key);
     ARROW_RETURN_NOT_OK(pacer_.Wait(static_cast<int64_t>(count)));
-    RowBatch gets(table_, RowBatch::Action::kGet, std::move(keys));
+    RowBatch gets(table_, RowBatch::Action::kGet, std::move(keys), depth_);
     gets.Start();
     ARROW_RETURN_NOT_OK(gets.Finish());
     SizeNextGets(gets.found());

@@ -10,14 +10,14 @@
 
 namespace rowferry::hbase {
 
-/// Pairs rows whose keys ascend with the newest cells that a table has under those keys.
+/// Pairs rows whose keys ascend with the cells that a table has under those keys.
 class TableJoin {
  public:
   /// Either row may be null, for one that its side lacks.
   using Visit = std::function<Status(const wide::Row* wanted, const wide::Row* stored)>;
 
   /// With `every_row_in`, the rows that only the table has there are visited too.
-  TableJoin(Table& table, Pacer& pacer, Comparison comparison,
+  TableJoin(Table& table, Pacer& pacer, Comparison comparison, Depth depth,
             std::optional<wide::KeyRange> every_row_in, Visit visit);
 
   Status Add(const wide::RowBlock& rows);
@@ -34,6 +34,7 @@ class TableJoin {
   Table& table_;
   Pacer& pacer_;
   Comparison comparison_;
+  Depth depth_;
   bool every_row_;
   Visit visit_;
 
