@@ -36,6 +36,9 @@ ROWFERRY_EXPORT const char* rowferry_version(void);
 /// A JSON object with a member for each option: its `type`, `value_name`, `default`, `help`,
 /// `secret` and `sides`. Null if there is no memory.
 ROWFERRY_EXPORT const char* rowferry_options(void);
+/// A JSON object with a member for each URL scheme of a store: the connector's `name`, and the
+/// names of its `source_options` and `destination_options`. Null if there is no memory.
+ROWFERRY_EXPORT const char* rowferry_stores(void);
 
 // ---- A run ----
 
@@ -158,6 +161,21 @@ ROWFERRY_EXPORT int rowferry_run_divide_row_groups(RowferryRun* run, const char*
 // ---- Jobs in many processes ----
 // One run leads, and lives until the workers are done. Plans, splits and receipts are ASCII text
 // for the same release of this library. Workers get the leader's options from the caller.
+
+/// Gives workers what only this machine has for a store: its configuration, and a delegation token
+/// in place of a Kerberos login. Result: options, each with name and value. They may be secret.
+ROWFERRY_EXPORT int rowferry_run_delegate(RowferryRun* run, const char* store);
+
+/// Has workers call rowferry_run_survey on runs of `tasks`, one for each of `locations`, and calls
+/// `add` with each survey, in the order of the tasks. It is called on the thread that plans.
+typedef int (*RowferrySurveyHandler)(void* user_data, const char* const* tasks,
+                                     const char* const* locations, size_t count,
+                                     void (*add)(void* surveys, const char* survey), void* surveys);
+/// Lets workers make the pass over workbooks that rowferry_run_plan would otherwise make itself.
+ROWFERRY_EXPORT void rowferry_run_on_survey(RowferryRun* run, RowferrySurveyHandler handler,
+                                            void* user_data);
+/// A damaged file is no failure here: the leader reports it. Result: survey.
+ROWFERRY_EXPORT int rowferry_run_survey(RowferryRun* run, const char* const* tasks, size_t count);
 
 /// Leads a read. Result: that of rowferry_run_read, plan, and splits, each with split and, if it is
 /// part of a file, location.

@@ -9,6 +9,7 @@
 #include "c_api/run.h"
 #include "c_api/stream.h"
 #include "connectors/parquet/reading/row_group_intervals.h"
+#include "engine/formats.h"
 #include "engine/inspection.h"
 #include "engine/registry.h"
 #include "proof/report_file.h"
@@ -43,6 +44,15 @@ Result<std::string> FromText(std::string_view what, std::string_view text) {
   }
   return UsageError("this is not a {} of rowferry {}", what, ROWFERRY_VERSION)
       .Remedy("pass it on unchanged, and use one release in all processes");
+}
+
+template <typename Range>
+Result<std::vector<std::string>> AllFromText(std::string_view what, const Range& texts) {
+  std::vector<std::string> all;
+  for (const auto& text : texts) {
+    ARROW_ASSIGN_OR_RAISE(all.emplace_back(), FromText(what, text));
+  }
+  return all;
 }
 
 Json TableFacts(std::string_view format, std::optional<int64_t> rows, const arrow::Schema& schema) {
@@ -119,9 +129,50 @@ Status Divide(RowferryRun& run, const char* file, int64_t bytes) {
   return Succeed(*run.state, {{"intervals", std::move(list)}});
 }
 
+Status Delegate(RowferryRun& run, const std::string& store) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  const Connector* connector = FindStore(store, Role::kReading);
+  if (connector == nullptr) return UsageError("this is not a store").At({WithoutSecrets(store)});
+  Json options = Json::array();
+  if (connector->delegate != nullptr) {
+    ARROW_ASSIGN_OR_RAISE(const Settings settings, connector->delegate(store, *run.context));
+    for (const auto& [name, value] : settings)
+      options.push_back({{"name", name}, {"value", value}});
+  }
+  return Succeed(*run.state, {{"options", std::move(options)}});
+}
+
+Result<std::vector<std::string>> AskForSurveys(const RowferryRun& run,
+                                               std::span<const SharedRead::Split> tasks) {
+  std::deque<std::string> kept;
+  std::vector<const char*> texts;
+  std::vector<const char*> locations;
+  for (const auto& [bytes, location] : tasks) {
+    texts.push_back(kept.emplace_back(AsText("survey task", bytes)).c_str());
+    locations.push_back(location.c_str());
+  }
+  std::vector<std::string> surveys;
+  const auto add = [](void* all, const char* survey) {
+    static_cast<std::vector<std::string>*>(all)->emplace_back(survey);
+  };
+  const int code = run.survey_handler(run.survey_data, texts.data(), locations.data(), tasks.size(),
+                                      add, &surveys);
+  if (code != 0) return IoError("the workers could not survey the files");
+  return AllFromText("survey", surveys);
+}
+
+Status SurveyAll(RowferryRun& run, Texts texts) {
+  ARROW_RETURN_NOT_OK(run.StartInContext());
+  ARROW_ASSIGN_OR_RAISE(const auto tasks, AllFromText("survey task", texts));
+  ARROW_ASSIGN_OR_RAISE(const std::string survey, Survey(tasks, *run.context));
+  return Succeed(*run.state, {{"survey", AsText("survey", survey)}});
+}
+
 Status PlanRead(RowferryRun& run, Texts sources, ArrowSchema* out) {
   ARROW_RETURN_NOT_OK(run.StartInContext());
-  ARROW_ASSIGN_OR_RAISE(run.read, SharedRead::Make(Copied(sources), *run.context));
+  SharedRead::SurveyHandler handler;
+  if (run.survey_handler) handler = [&run](auto tasks) { return AskForSurveys(run, tasks); };
+  ARROW_ASSIGN_OR_RAISE(run.read, SharedRead::Make(Copied(sources), handler, *run.context));
   run.context->SayTallies();
   const Scan& scan = run.read->scan();
   const bool is_selective = scan.opened().arguments.request.where || scan.limit();
@@ -184,48 +235,12 @@ Json CountsOf(const SharedWrite& write) {
   return {{"rows_written", write.counts().written}, {"rows_rejected", write.counts().rejected}};
 }
 
-Result<std::vector<std::string>> Receipts(Texts texts) {
-  std::vector<std::string> receipts;
-  for (const char* text : texts) {
-    ARROW_ASSIGN_OR_RAISE(receipts.emplace_back(), FromText("receipt", text));
-  }
-  return receipts;
-}
-
-std::string DescribeOptions() {
-  static constexpr std::array kTypes{"flag", "text", "choice",  "integer",
-                                     "size", "list", "repeated"};
-  static constexpr std::array kSides{"general", "source", "destination", "comparison"};
-  Json options = Json::object();
-  for (const OptionGroup& group : OptionGroups()) {
-    for (const Option* option : group.options) {
-      Json& entry = options[option->name];
-      entry["type"] = kTypes[std::to_underlying(option->type)];
-      entry["value_name"] = option->value_name;
-      entry["default"] = option->default_value;
-      entry["help"] = option->help;
-      entry["secret"] = option->secret;
-      Json& sides = entry["sides"];
-      const Json side = kSides[std::to_underlying(group.side)];
-      if (std::find(sides.begin(), sides.end(), side) == sides.end()) sides.push_back(side);
-    }
-  }
-  return Dumped(options);
-}
-
 }  // namespace
 }  // namespace rowferry::c_api
 
 namespace api = rowferry::c_api;
 using rowferry::SharedWrite;
 using rowferry::Status;
-
-const char* rowferry_options(void) try {
-  static const std::string text = api::DescribeOptions();
-  return text.c_str();
-} catch (const std::bad_alloc&) {
-  return nullptr;
-}
 
 const char* rowferry_run_result(RowferryRun* run, const char* path) try {
   if (!run->state->result) return nullptr;
@@ -263,6 +278,14 @@ int rowferry_run_inspect(RowferryRun* run, const char* const* sources, size_t co
 
 int rowferry_run_divide_row_groups(RowferryRun* run, const char* file, int64_t bytes) {
   return run->state->Attempt([&] { return api::Divide(*run, file, bytes); });
+}
+
+int rowferry_run_delegate(RowferryRun* run, const char* store) {
+  return run->state->Attempt([&] { return api::Delegate(*run, store); });
+}
+
+int rowferry_run_survey(RowferryRun* run, const char* const* tasks, size_t count) {
+  return run->state->Attempt([&] { return api::SurveyAll(*run, {tasks, count}); });
 }
 
 int rowferry_run_plan(RowferryRun* run, const char* const* sources, size_t count,
@@ -309,12 +332,13 @@ int rowferry_run_finish(RowferryRun* run) {
 int rowferry_run_commit(RowferryRun* run, const char* const* receipts, size_t count) {
   if (run->read) {
     return run->state->Attempt([&] {
-      ARROW_ASSIGN_OR_RAISE(const auto taken, api::Receipts({receipts, count}));
+      ARROW_ASSIGN_OR_RAISE(const auto taken,
+                            api::AllFromText("receipt", api::Texts(receipts, count)));
       return run->read->Verify(taken);
     });
   }
   return api::Step(*run, [&](SharedWrite& write) {
-    ARROW_ASSIGN_OR_RAISE(auto taken, api::Receipts({receipts, count}));
+    ARROW_ASSIGN_OR_RAISE(auto taken, api::AllFromText("receipt", api::Texts(receipts, count)));
     ARROW_RETURN_NOT_OK(write.Commit(std::move(taken)));
     return api::Succeed(*run->state, api::CountsOf(write));
   });

@@ -113,6 +113,11 @@ void rowferry_run_on_message(RowferryRun* run, RowferryMessageHandler handler, v
   run->user_data = user_data;
 }
 
+void rowferry_run_on_survey(RowferryRun* run, RowferrySurveyHandler handler, void* user_data) {
+  run->survey_handler = handler;
+  run->survey_data = user_data;
+}
+
 int rowferry_run_add_stream(RowferryRun* run, const char* name, ArrowArrayStream* stream) {
   return run->state->Attempt([&] { return rowferry::c_api::AddStream(*run, name, stream); });
 }

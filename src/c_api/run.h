@@ -22,6 +22,8 @@ struct RowferryRun {
   rowferry::Settings settings;
   RowferryMessageHandler handler = nullptr;
   void* user_data = nullptr;
+  RowferrySurveyHandler survey_handler = nullptr;
+  void* survey_data = nullptr;
   bool started = false;
   std::set<std::string> given_results;
   std::unique_ptr<rowferry::Context> context;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "connectors/surveys.h"
 #include "core/context.h"
 #include "core/sink.h"
 #include "core/source.h"
@@ -16,6 +17,8 @@ struct SourceArguments {
   InputFiles files;  ///< For a file format: at least one.
   std::string url;   ///< For a store.
   ScanRequest request;
+  bool has_workers = false;  ///< Other processes will read the splits.
+  Surveyor surveyor;         ///< May be empty. A source need not use it.
 };
 
 /// How sure a format is, from the first bytes of a file, that the file is its own.
@@ -41,6 +44,10 @@ struct Connector {
   /// A file format also gets FileSinkOptions() without listing them.
   OptionList sink_options;
   Result<std::unique_ptr<Sink>> (*make_sink)(const std::string& location, Context&) = nullptr;
+
+  /// For a store with a configuration or a login that only this machine has: the options, secret
+  /// ones too, with which any other machine acts as this user.
+  Result<Settings> (*delegate)(const std::string& url, Context&) = nullptr;
 };
 
 }  // namespace rowferry

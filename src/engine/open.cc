@@ -50,7 +50,7 @@ Result<const Connector*> FindSourceFiles(std::span<const std::string> locations,
 
 }  // namespace
 
-Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequest request,
+Result<OpenedSource> FindSource(std::span<const std::string> locations, ScanRequest request,
                                 Context& context, const std::string& destination) {
   if (locations.empty()) return UsageError("there is no source");
   OpenedSource opened{.arguments = {.request = std::move(request)}};
@@ -62,6 +62,13 @@ Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequ
     ARROW_ASSIGN_OR_RAISE(opened.connector,
                           FindSourceFiles(locations, opened.arguments.files, destination, context));
   }
+  return opened;
+}
+
+Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequest request,
+                                Context& context, const std::string& destination) {
+  ARROW_ASSIGN_OR_RAISE(OpenedSource opened,
+                        FindSource(locations, std::move(request), context, destination));
   ARROW_ASSIGN_OR_RAISE(opened.source, opened.connector->make_source(opened.arguments, context));
   return opened;
 }

@@ -23,6 +23,10 @@ struct OpenedSink {
 Result<OpenedSource> OpenSource(std::span<const std::string> locations, ScanRequest request,
                                 Context& context, const std::string& destination = "");
 
+/// The first half of that, which leaves the arguments open to change and makes no source yet.
+Result<OpenedSource> FindSource(std::span<const std::string> locations, ScanRequest request,
+                                Context& context, const std::string& destination = "");
+
 /// Chooses the connector by scheme, --to or extension. Nothing is written yet.
 Result<OpenedSink> OpenSink(const std::string& location, Context& context);
 

@@ -67,12 +67,28 @@ class OneSplit final : public Source {
   std::function<void(int64_t)> on_end_;
 };
 
+Surveyor MakeSurveyor(std::string_view format, const SharedRead::SurveyHandler& handler) {
+  return [format, handler](const InputFiles& files) {
+    std::vector<SharedRead::Split> tasks;
+    for (const auto& file : files) {
+      WireWriter out;
+      PackFile(*file, out.Text(format));
+      tasks.push_back({out.Finish(), file->path()});
+    }
+    return handler(tasks);
+  };
+}
+
 }  // namespace
 
 Result<std::unique_ptr<SharedRead>> SharedRead::Make(std::span<const std::string> locations,
+                                                     const SurveyHandler& handler,
                                                      Context& context) {
   ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(context.options()));
-  ARROW_ASSIGN_OR_RAISE(OpenedSource opened, OpenSource(locations, std::move(request), context));
+  ARROW_ASSIGN_OR_RAISE(OpenedSource opened, FindSource(locations, std::move(request), context));
+  opened.arguments.has_workers = true;
+  if (handler) opened.arguments.surveyor = MakeSurveyor(opened.connector->name, handler);
+  ARROW_ASSIGN_OR_RAISE(opened.source, opened.connector->make_source(opened.arguments, context));
   ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr));
   FilesByPath files;
   for (const auto& file : opened.arguments.files) {
@@ -115,6 +131,24 @@ Status SharedRead::Verify(std::span<const std::string> receipts) {
   }
   ARROW_RETURN_NOT_OK(CheckOneReceiptEach(std::move(splits), std::ssize(splits_)));
   return scan_->opened().source->Verify(rows);
+}
+
+Result<std::string> Survey(std::span<const std::string> tasks, Context& context) {
+  SourceArguments arguments;
+  ARROW_ASSIGN_OR_RAISE(arguments.request, ScanRequest::FromOptions(context.options()));
+  std::string format;
+  for (const std::string& task : tasks) {
+    WireReader in(task);
+    format = in.Text();
+    arguments.files.push_back(UnpackFile(in, context));
+    ARROW_RETURN_NOT_OK(in.Finish());
+  }
+  if (tasks.empty()) return UsageError("a survey needs at least one task");
+  ARROW_ASSIGN_OR_RAISE(const Connector* connector, FindFormat(format, Role::kReading));
+  ARROW_ASSIGN_OR_RAISE(const auto source, connector->make_source(std::move(arguments), context));
+  auto* const surveying = dynamic_cast<SurveyingSource*>(source.get());
+  if (surveying == nullptr) return UsageError("a survey needs the options of its leader");
+  return surveying->Survey();
 }
 
 Result<std::unique_ptr<TableStream>> ReadSplit(const std::string& store, std::string_view plan,

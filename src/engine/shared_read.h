@@ -21,8 +21,12 @@ class SharedRead {
     std::string location;  ///< Of its file, if it has one.
   };
 
+  /// Has workers call Survey on runs of these tasks, and returns their results in the same order.
+  using SurveyHandler = std::function<Result<std::vector<std::string>>(std::span<const Split>)>;
+
+  /// Without a handler, this process surveys all files itself.
   static Result<std::unique_ptr<SharedRead>> Make(std::span<const std::string> locations,
-                                                  Context& context);
+                                                  const SurveyHandler& handler, Context& context);
 
   [[nodiscard]] const Scan& scan() const { return *scan_; }
   /// What all splits share. Its size does not grow with their number, and it holds no URL.
@@ -40,6 +44,9 @@ class SharedRead {
   std::string plan_;
   std::vector<Split> splits_;
 };
+
+/// Does a part of a leader's planning, in any process.
+Result<std::string> Survey(std::span<const std::string> tasks, Context& context);
 
 /// Reads a split in any process. `store` is the URL that was planned, and is not used for files.
 /// `on_receipt` is called once all of the split was read, unless there is a limit.

@@ -10,7 +10,7 @@ from tests.support.program import BIN
 
 LIBRARY = c.CDLL(BIN.parent / "lib/librowferry.so")
 LIBRARY.rowferry_run_new.restype = c.c_void_p
-for _name in ("rowferry_run_result", "rowferry_run_error", "rowferry_options"):
+for _name in ("rowferry_run_result", "rowferry_run_error", "rowferry_options", "rowferry_stores"):
     getattr(LIBRARY, _name).restype = c.c_char_p
 
 MISSING, FILE, FOLDER = range(3)
@@ -78,6 +78,21 @@ class Run:
         self.schema = pa.Schema._import_from_c(c.addressof(schema))
         return self.result
 
+    def survey_with(self, handler):
+        """`handler` takes the tasks and their locations, and returns surveys."""
+
+        def call(_, tasks, locations, count, add, surveys):
+            for survey in handler(*([t.decode() for t in ts[:count]] for ts in (tasks, locations))):
+                add(surveys, survey.encode())
+            return 0
+
+        self._on_survey = _ON_SURVEY(call)
+        LIBRARY.rowferry_run_on_survey(self.handle, self._on_survey, None)
+        return self
+
+    def survey(self, tasks):
+        return self.call("survey", *_texts(tasks))["survey"]
+
     def read_split(self, plan, split):
         return self._table("read_split", None, plan, split)
 
@@ -100,6 +115,9 @@ class Run:
 
 
 _ADD = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p, c.c_int)
+_TEXTS = c.POINTER(c.c_char_p)
+_ADD_SURVEY = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p)
+_ON_SURVEY = c.CFUNCTYPE(c.c_int, c.c_void_p, _TEXTS, _TEXTS, c.c_size_t, _ADD_SURVEY, c.c_void_p)
 _PATH, _HANDLE, _OUT = c.c_char_p, c.c_void_p, c.POINTER(c.c_int64)
 _SIGNATURES = {
     "examine": (_PATH, c.POINTER(c.c_int), _OUT),

@@ -1,11 +1,13 @@
 """Runs stand for processes here. tests/conformance has real ones, for every connector."""
 
+import json
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from tests.c_api.library import MemoryFiles, Run, RunError
+from tests.c_api.library import LIBRARY, MemoryFiles, Run, RunError
 
 TABLE = pa.table({"id": [1, 2], "part": ["a", "b"]})
 FOLDER = "mem://host/out/"
@@ -33,6 +35,51 @@ def test_a_worker_touches_only_its_file_and_has_the_types_of_all(books):
     assert {path for _, path in books.calls if isinstance(path, str)} == {last["location"]}
     narrowed = Run(books, columns="year", where="n > 2").read_split(plan["plan"], last["split"])
     assert narrowed.to_pydict() == {"year": [2022]}
+
+
+def test_workers_survey_the_workbooks_in_place_of_the_leader(books):
+    own = MemoryFiles()
+    own.entries = books.entries
+    seen = []
+
+    def survey(tasks, locations):
+        seen.extend(locations)
+        return [Run(books).survey(tasks[:2]), Run(books).survey(tasks[2:])]
+
+    leader = Run(own, **{"from": "workbook"}).survey_with(survey)
+    plan = leader.plan("mem://host/in")
+    assert seen == [f"mem://host/in/year={year}/book.xlsx" for year in (2020, 2021, 2022)]
+    assert "open" not in {name for name, _ in own.calls}
+    assert (plan["rows"], leader.schema.field("n").type) == (6, pa.float64())
+    tables = [Run(books).read_split(plan["plan"], each["split"]) for each in plan["splits"]]
+    assert pa.concat_tables(tables)["n"].to_pylist() == [0, 0, 1, 1.5, 2, 3]
+
+
+@pytest.mark.parametrize("order", [[0, 1], [0, 2, 1], [0, 1, 2, 2]])
+def test_surveys_must_cover_each_file_once_and_in_order(books, order):
+    leader = Run(books).survey_with(lambda tasks, _: [Run(books).survey([tasks[i]]) for i in order])
+    with pytest.raises(RunError, match="cover each file once"):
+        leader.plan("mem://host/in")
+
+
+def test_the_leader_reports_a_damaged_workbook_that_a_worker_met(books):
+    books.entries["mem://host/in/year=2021/book.xlsx"] = books["in/year=2021/book.xlsx"][:900]
+
+    def plan(**options):
+        leader = Run(books, **options)
+        leader.survey_with(lambda tasks, _: [Run(books, **options).survey(tasks)])
+        return leader.plan("mem://host/in")
+
+    with pytest.raises(RunError, match="(?s)year=2021/book.xlsx.*skip-bad-files"):
+        plan()
+    assert plan(skip_bad_files="true")["rows"] == 4
+
+
+def test_the_stores_are_described_by_scheme():
+    stores = json.loads(LIBRARY.rowferry_stores())
+    assert stores["es+https"]["name"] == "elasticsearch"
+    assert "out-family" in stores["hbase"]["destination_options"]
+    assert "out-family" not in stores["hbase"]["source_options"]
 
 
 def test_a_read_is_committed_with_one_receipt_of_its_own_for_each_split(books):

@@ -102,6 +102,13 @@ def test_a_pipe_gets_ids_for_one_run(rowferry, cluster, index, tmp_path):
     assert cluster.count(index) == 4
 
 
+def test_a_seed_makes_the_ids_of_a_pipe_last(rowferry, cluster, index, tmp_path):
+    content = (tmp_path / save(tmp_path, {"n": [1, 2]})).read_bytes()
+    for seed, count in (("a", 2), ("a", 2), ("b", 4)):
+        done = rowferry("copy", "-", cluster.url(index), "--out-id-seed", seed, stdin=content)
+        assert ("warning" in done.stderr, cluster.count(index)) == (False, count)
+
+
 def test_keys_of_several_columns_stay_distinct(rowferry, cluster, index, tmp_path):
     save(tmp_path, {"a": ["x:y", "x", 'q"\n', None, "z" * 600], "b": ["z", "y:z", "1", "2", "3"]})
     rowferry("copy", "in.arrow", cluster.url(index), "--key", "a,b", "--rejects", "rejects.jsonl")

@@ -1,4 +1,5 @@
 import datetime as dt
+import json
 import random
 from decimal import Decimal
 
@@ -26,6 +27,7 @@ def test_p1_int96_beyond_nanoseconds(rowferry, save):
     assert pq.ParquetFile(path).schema.column(0).physical_type == "INT96"
     read = rowferry.read(path)["t"].to_pylist()
     assert [moment and moment.replace(tzinfo=None) for moment in read] == moments
+    assert json.loads(rowferry("inspect", path, "--json").text)["int96_columns"] == ["t"]
 
 
 def test_int96_digits_that_are_lost_are_reported_and_can_be_kept(rowferry, save):

@@ -3,6 +3,7 @@
 #include "connectors/elasticsearch/options.h"
 #include "connectors/elasticsearch/read/ranges.h"
 #include "connectors/elasticsearch/read/source.h"
+#include "connectors/elasticsearch/write/row_ids.h"
 #include "connectors/elasticsearch/write/sink.h"
 #include "core/store_options.h"
 
@@ -25,10 +26,10 @@ Connector Describe() {
                &kSlices, &kPageSize, &kPaging, &kKeepAlive, &kCheckpointField},
               kSourceAccess),
           .make_source = MakeSource,
-          .sink_options = WithAccess(
-              {&kKey, &kOutOperation, &kOutRouting, &kOutPipeline, &kOutNulls, &kOutCreate,
-               &kOutRefresh, &kOutBulkSize, &kOutBulkRows, &kOutConcurrency, &kOutStream},
-              kSinkAccess),
+          .sink_options = WithAccess({&kKey, &kOutOperation, &kOutRouting, &kOutPipeline,
+                                      &kOutNulls, &kOutCreate, &kOutRefresh, &kOutBulkSize,
+                                      &kOutBulkRows, &kOutConcurrency, &kOutStream, &kOutIdSeed},
+                                     kSinkAccess),
           .make_sink = MakeSink};
 }
 

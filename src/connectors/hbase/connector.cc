@@ -1,5 +1,6 @@
 #include "connectors/connector.h"
 
+#include "connectors/hbase/delegation.h"
 #include "connectors/hbase/sink.h"
 #include "connectors/hbase/source.h"
 #include "connectors/hbase/sync/destination.h"
@@ -33,7 +34,8 @@ const Connector& HBaseConnector() {
                    &hbase::kDeleteRows, &hbase::kMaxDeletes, &hbase::kDryRun, &hbase::kCompare,
                    &wide::kFamilies, &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},
                   hbase::ClientOptions()}),
-      .make_sink = hbase::MakeSink};
+      .make_sink = hbase::MakeSink,
+      .delegate = hbase::Delegate};
   return connector;
 }
 

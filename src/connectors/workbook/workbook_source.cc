@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "connectors/workbook/description.h"
+#include "connectors/workbook/file_survey.h"
 #include "connectors/workbook/plan_builder.h"
-#include "connectors/workbook/sheet_split.h"
 #include "core/columns.h"
 #include "core/text.h"
 #include "workbook/table/sheet_choice.h"
@@ -16,18 +16,6 @@ namespace {
 
 // Each file that is being surveyed holds some chunks, whatever the budget says.
 constexpr int64_t kSurveyBytes = 8 << 20;
-
-struct SurveyedSheet {
-  SheetSplit split;
-  SheetSurvey survey;
-  SheetLeftovers leftovers;
-};
-
-/// What planning learned of one file.
-struct SurveyedFile {
-  std::vector<SurveyedSheet> sheets;
-  std::vector<Error> faults;
-};
 
 Status NoteTraits(Workbook& workbook, SheetLeftovers& leftovers) {
   leftovers.date_system = workbook.date_system();
@@ -43,7 +31,7 @@ void TakeNames(const SheetSurvey& first, SheetSurvey& later) {
   later.names = NameColumns(later.names, later.first_column);
 }
 
-class WorkbookSource final : public Source {
+class WorkbookSource final : public Source, public SurveyingSource {
  public:
   WorkbookSource(SourceArguments arguments, TableOptions options, SheetChooser chooser,
                  Context& context)
@@ -51,6 +39,7 @@ class WorkbookSource final : public Source {
         options_(std::move(options)),
         chooser_(std::move(chooser)),
         skips_bad_files_(context.options().Flag(kSkipBadFiles)),
+        keeps_rows_(!arguments_.has_workers),
         context_(context) {}
 
   Result<Plan> MakePlan() override {
@@ -90,12 +79,21 @@ class WorkbookSource final : public Source {
     return DescribeWorkbooks(arguments_.files, facts, context_);
   }
 
+  Result<std::string> Survey() override {
+    keeps_rows_ = false;
+    WireWriter out;
+    out.Integer(std::ssize(arguments_.files));
+    ARROW_RETURN_NOT_OK(SurveyHere([&out](SurveyedFile& file) { file.Write(out); }));
+    remarks_.Write(out);
+    return out.Finish();
+  }
+
  private:
-  Result<Plan> Join() {
+  using Taker = std::function<void(SurveyedFile&)>;
+
+  Status SurveyHere(const Taker& take) {
     const size_t files = arguments_.files.size();
     context_.progress().work_total += 2 * ProgressMeter::kWhole * static_cast<int64_t>(files);
-    PlanBuilder plan(arguments_, options_, remarks_, context_);
-    std::vector<Error> faults;
     const size_t window = context_.TasksInFlight(kSurveyBytes, context_.memory().source_share());
     TaskQueue<Result<SurveyedFile>> surveys(context_.pool());
     for (size_t next = 0, done = 0; done < files; ++done) {
@@ -104,17 +102,45 @@ class WorkbookSource final : public Source {
       }
       Result<SurveyedFile> file = At({.location = arguments_.files[done]->path()}, surveys.Pop());
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());
-      if (!file.ok()) {
-        faults.push_back(Error::From(file.status()));
-        continue;
+      if (!file.ok()) file = SurveyedFile{.faults = {Error::From(file.status())}};
+      take(*file);
+    }
+    return Status::OK();
+  }
+
+  Status SurveyElsewhere(const Taker& take) {
+    ARROW_ASSIGN_OR_RAISE(const auto surveys, arguments_.surveyor(arguments_.files));
+    const Status mismatch = UsageError("the surveys do not cover each file once, in order");
+    size_t done = 0;
+    for (const std::string& survey : surveys) {
+      WireReader in(survey);
+      for (size_t count = in.Count(); count > 0; --count, ++done) {
+        ARROW_ASSIGN_OR_RAISE(SurveyedFile file, SurveyedFile::Read(in));
+        if (done == arguments_.files.size()) return mismatch;
+        for (SurveyedSheet& sheet : file.sheets) {
+          if (sheet.split.path != arguments_.files[done]->path()) return mismatch;
+          sheet.split.file = done;
+        }
+        take(file);
       }
-      std::ranges::move(file->faults, std::back_inserter(faults));
-      for (SurveyedSheet& sheet : file->sheets) {
+      remarks_.Read(in);
+      ARROW_RETURN_NOT_OK(in.Finish());
+    }
+    return done == arguments_.files.size() ? Status::OK() : mismatch;
+  }
+
+  Result<Plan> Join() {
+    PlanBuilder plan(arguments_, options_, remarks_, context_);
+    std::vector<Error> faults;
+    const Taker take = [&](SurveyedFile& file) {
+      std::ranges::move(file.faults, std::back_inserter(faults));
+      for (SurveyedSheet& sheet : file.sheets) {
         sheet.split.ordinal = leftovers_.size();
         plan.Add(std::move(sheet.split), sheet.survey);
         leftovers_.push_back(std::move(sheet.leftovers));
       }
-    }
+    };
+    ARROW_RETURN_NOT_OK(arguments_.surveyor ? SurveyElsewhere(take) : SurveyHere(take));
     ARROW_ASSIGN_OR_RAISE(std::vector<Error> deviants, plan.RemoveDeviants());
     std::ranges::move(deviants, std::back_inserter(faults));
     ARROW_RETURN_NOT_OK(Judge(faults, plan.empty()));
@@ -183,7 +209,8 @@ class WorkbookSource final : public Source {
     const Place place{arguments_.files[file]->path(), workbook.sheets()[area.sheet].name};
     ProgressMeter meter(context_.progress(), sheets);
     // Of many files, those that are kept must leave room for the strings of the later ones.
-    const int64_t eighths = arguments_.files.size() == 1 ? 7 : 4;
+    int64_t eighths = arguments_.files.size() == 1 ? 7 : 4;
+    if (!keeps_rows_) eighths = 0;
     const SurveyRequest request{.options = options_,
                                 .scan = arguments_.request,
                                 .area = area,
@@ -237,6 +264,7 @@ class WorkbookSource final : public Source {
   TableOptions options_;
   SheetChooser chooser_;
   bool skips_bad_files_;
+  bool keeps_rows_;  ///< Whether this process may go on to read what it surveys.
   Context& context_;
   Remarks remarks_;
   std::mutex mutex_;

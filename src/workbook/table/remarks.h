@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/context.h"
+#include "core/wire.h"
 
 namespace rowferry {
 
@@ -15,12 +16,18 @@ class Remarks {
   void Add(Severity severity, const Place& place, const std::string& text);
   void SayAll(Context& context);
 
+  void Write(WireWriter& out);
+  /// Adds those that another process wrote.
+  void Read(WireReader& in);
+
  private:
   struct Remark {
     Severity severity;
     Place first;
     int64_t others = 0;
   };
+
+  void Merge(const std::string& text, const Remark& remark);
 
   std::mutex mutex_;
   std::map<std::string, Remark> remarks_;

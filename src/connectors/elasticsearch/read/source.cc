@@ -77,10 +77,11 @@ class StreamingReader final : public SplitReader {
 
 class IndexSource final : public Source, public ResumableSource {
  public:
-  IndexSource(Endpoint endpoint, UserQuery query, ScanRequest request, Context& context)
+  IndexSource(Endpoint endpoint, UserQuery query, SourceArguments arguments, Context& context)
       : endpoint_(std::move(endpoint)),
         query_(std::move(query)),
-        request_(std::move(request)),
+        request_(std::move(arguments.request)),
+        samples_(arguments.has_workers && !endpoint_.options.Has(kFindArrays)),
         context_(context),
         pacer_(context),
         client_(endpoint_.cluster, context, kMostRequests) {}
@@ -205,7 +206,11 @@ class IndexSource final : public Source, public ResumableSource {
   /// To select fields a server parses _source and prints it anew, with each fraction as a double.
   /// If the fetched pages show that this may have changed a value, they are fetched again whole.
   Status StartSearch() {
-    const bool fetches = layout_.settings().widens && !layout_.settings().raw;
+    bool fetches = layout_.settings().widens && !layout_.settings().raw;
+    if (fetches && samples_) {
+      ARROW_RETURN_NOT_OK(Sample());
+      fetches = false;
+    }
     selects_on_server_ = !layout_.server_fields().empty() && (fetches || layout_.SurvivesDoubles());
     while (true) {
       ARROW_RETURN_NOT_OK(OpenSnapshot());
@@ -216,6 +221,21 @@ class IndexSource final : public Source, public ResumableSource {
       selects_on_server_ = false;
       snapshot_.reset();
     }
+  }
+
+  /// It leaves out --where, so that plans with other conditions agree on the types.
+  Status Sample() {
+    ScanRequest whole = request_;
+    whole.where = {};
+    whole.limit = {};
+    whole.schema_only = true;
+    std::swap(request_, whole);
+    ARROW_RETURN_NOT_OK(OpenSnapshot());
+    ARROW_RETURN_NOT_OK(FetchAll());
+    request_ = std::move(whole);
+    snapshot_.reset();
+    store_.reset();
+    return Status::OK();
   }
 
   /// How many rows will do, if not all are needed.
@@ -402,6 +422,7 @@ class IndexSource final : public Source, public ResumableSource {
   Endpoint endpoint_;
   UserQuery query_;
   ScanRequest request_;
+  bool samples_;  ///< A leader does not fetch what its workers will.
   Context& context_;
   Pacer pacer_;
   Client client_;
@@ -418,8 +439,8 @@ class IndexSource final : public Source, public ResumableSource {
 Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context) {
   ARROW_ASSIGN_OR_RAISE(Endpoint endpoint, Endpoint::Make(arguments.url, End::kSource, context));
   ARROW_ASSIGN_OR_RAISE(UserQuery query, UserQuery::Make(endpoint));
-  return std::make_unique<IndexSource>(std::move(endpoint), std::move(query),
-                                       std::move(arguments.request), context);
+  return std::make_unique<IndexSource>(std::move(endpoint), std::move(query), std::move(arguments),
+                                       context);
 }
 
 }  // namespace rowferry::elasticsearch

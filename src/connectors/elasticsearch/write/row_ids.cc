@@ -44,7 +44,9 @@ std::string PlaceOnSheet(const Options& options) {
 
 IdSeeds IdSeeds::Make(const std::map<std::string, std::string>& content_digests,
                       const Options& options) {
-  IdSeeds seeds{.of_run = RandomName()};
+  const bool has_seed = options.Has(kOutIdSeed);
+  IdSeeds seeds{.of_run = has_seed ? options.Text(kOutIdSeed) : RandomName(),
+                .run_has_seed = has_seed};
   std::map<std::string, int> copies;
   for (const auto& [location, digest] : content_digests) {
     seeds.by_location[location] =
@@ -54,12 +56,12 @@ IdSeeds IdSeeds::Make(const std::map<std::string, std::string>& content_digests,
 }
 
 void IdSeeds::Write(WireWriter& out) const {
-  out.Text(of_run).Integer(std::ssize(by_location));
+  out.Text(of_run).Integer(run_has_seed ? 1 : 0).Integer(std::ssize(by_location));
   for (const auto& [location, seed] : by_location) out.Text(location).Text(seed);
 }
 
 IdSeeds IdSeeds::Read(WireReader& in) {
-  IdSeeds seeds{.of_run = in.Text()};
+  IdSeeds seeds{.of_run = in.Text(), .run_has_seed = in.Integer() != 0};
   for (size_t count = in.Count(); count > 0; --count) {
     const std::string location = in.Text();
     seeds.by_location[location] = in.Text();
@@ -82,7 +84,7 @@ bool RowIds::StartBatch(const Batch& batch) {
     for (char& letter : prefix_)
       letter = kAlphabet[static_cast<uint8_t>(letter) % kAlphabet.size()];
   }
-  return is_lasting;
+  return is_lasting || seeds_.run_has_seed;
 }
 
 // Ids that share a prefix and then count up are the cheapest for the server to look up.

@@ -9,6 +9,13 @@
 
 namespace rowferry::elasticsearch {
 
+inline constexpr Option kOutIdSeed{
+    .name = "out-id-seed",
+    .value_name = "TEXT",
+    .help =
+        "Derive the ids of rows from a pipe from this text and their number, so that a second run "
+        "with the same text replaces them."};
+
 /// What ids are made from when no column gives them.
 struct IdSeeds {
   /// Files with the same content get different seeds, and so do tables side by side on a sheet.
@@ -20,6 +27,7 @@ struct IdSeeds {
 
   std::map<std::string, std::string> by_location;
   std::string of_run;
+  bool run_has_seed = false;  ///< The user chose `of_run`.
 };
 
 /// Gives each row of one split an id that is the same in every attempt and, for a file or a store's

@@ -1,10 +1,13 @@
 #include "connectors/hbase/client/settings.h"
 
+#include <arrow/util/base64.h>
+
 #include <algorithm>
 #include <array>
 
 #include "core/common_options.h"
 #include "core/text.h"
+#include "core/wire.h"
 #include "hadoop/configuration.h"
 
 namespace rowferry::hbase {
@@ -97,7 +100,16 @@ Result<Protections> ReadProtections(const Configuration& keys) {
   return protections;
 }
 
+Status ReadDelegation(const std::string& text, ClientSettings& settings) {
+  const std::string bytes = arrow::util::base64_decode(text).ValueOr("");
+  WireReader in(bytes);
+  settings.tokens = {{in.Text(), in.Text(), in.Text(), in.Text()}};
+  if (in.Finish().ok()) return Status::OK();
+  return UsageError("--{} is not a token that rowferry made", kDelegation.name);
+}
+
 Status ReadTokens(const Options& options, ClientSettings& settings) {
+  if (options.Has(kDelegation)) return ReadDelegation(options.Text(kDelegation), settings);
   const bool named = options.Has(kTokenFile);
   if (named && options.Has(kKeytab)) return UsageError("pass a keytab or a token file, not both");
   const std::string path =
@@ -119,7 +131,7 @@ Status ReadLogin(const Configuration& keys, const Options& options, ClientSettin
                       Quoted(method));
   }
   settings.secure = method == "kerberos" || options.Has(kKeytab) || options.Has(kPrincipal) ||
-                    options.Has(kTokenFile);
+                    options.Has(kTokenFile) || options.Has(kDelegation);
   Access& access = settings.access;
   access.user = hadoop::UserName();
   access.region_server_principal =
@@ -151,8 +163,14 @@ Result<ClientSettings> ClientSettings::Make(const TableUrl& url, const Options& 
   return settings;
 }
 
+std::string TokenAsText(const DelegationToken& token) {
+  WireWriter out;
+  out.Text(token.identifier).Text(token.password).Text(token.kind).Text(token.service);
+  return arrow::util::base64_encode(out.Finish());
+}
+
 OptionList ClientOptions() {
-  return {&hadoop::kConf, &kDefine, &kPrincipal, &kKeytab, &kTokenFile, &kMaxRate};
+  return {&hadoop::kConf, &kDefine, &kPrincipal, &kKeytab, &kTokenFile, &kDelegation, &kMaxRate};
 }
 
 }  // namespace rowferry::hbase

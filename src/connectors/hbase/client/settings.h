@@ -15,6 +15,14 @@ inline constexpr Option kTokenFile{
     .help =
         "Log in with the delegation token in this Hadoop token file. The default is "
         "HADOOP_TOKEN_FILE_LOCATION."};
+inline constexpr Option kDelegation{
+    .name = "hbase-delegation",
+    .value_name = "TOKEN",
+    .help = "Log in with the delegation token that a job's leader made, whatever else is given.",
+    .secret = true};
+
+/// The value of kDelegation.
+std::string TokenAsText(const DelegationToken& token);
 
 /// All that the client takes from the URL, the options and the configuration.
 struct ClientSettings {

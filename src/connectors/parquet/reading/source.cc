@@ -113,6 +113,7 @@ class ParquetSource final : public Source {
     facts["row_groups"] = row_groups_;
     facts["compression"] = codecs_;
     facts["created_by"] = writers_;
+    if (!int96_columns_.empty()) facts["int96_columns"] = int96_columns_;
     if (!metadata_ || arguments_.files.size() > 1) return Status::OK();
     for (const auto& [key, value] : metadata_->sorted_pairs()) {
       if (key != "ARROW:schema") facts["metadata"][Printable(key)] = Printable(value);
@@ -135,6 +136,10 @@ class ParquetSource final : public Source {
     row_groups_ += footer.num_row_groups();
     if (!footer.created_by().empty()) writers_.insert(Printable(footer.created_by()));
     metadata_ = footer.key_value_metadata();
+    for (int column = 0; column < footer.num_columns(); ++column) {
+      if (footer.schema()->Column(column)->physical_type() != parquet::Type::INT96) continue;
+      int96_columns_.insert(footer.schema()->GetColumnRoot(column)->name());
+    }
     if (footer.num_row_groups() == 0 || footer.is_encryption_algorithm_set()) return;
     const auto group = footer.RowGroup(0);
     for (int column = 0; column < group->num_columns(); ++column) {
@@ -151,6 +156,7 @@ class ParquetSource final : public Source {
   int64_t row_groups_ = 0;
   std::set<std::string> codecs_;
   std::set<std::string> writers_;
+  std::set<std::string> int96_columns_;
   std::shared_ptr<const arrow::KeyValueMetadata> metadata_;
 };
 

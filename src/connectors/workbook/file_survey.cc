@@ -1,0 +1,74 @@
+#include "connectors/workbook/file_survey.h"
+
+#include <bit>
+
+namespace rowferry {
+namespace {
+
+int32_t Small(WireReader& in) { return static_cast<int32_t>(in.Integer()); }
+
+void WriteSurvey(const SheetSurvey& survey, WireWriter& out) {
+  out.Integer(survey.first_row).Integer(survey.first_column).Integer(survey.rows.value_or(-1));
+  out.Integer(std::ssize(survey.names));
+  for (size_t column = 0; column < survey.names.size(); ++column) {
+    const ColumnProfile& profile = survey.profiles[column];
+    out.Text(survey.names[column]).Integer(std::bit_cast<int32_t>(profile.kinds));
+    for (const int32_t row : profile.first_rows) out.Integer(row);
+  }
+}
+
+SheetSurvey ReadSurvey(WireReader& in) {
+  SheetSurvey survey{.first_row = Small(in), .first_column = Small(in)};
+  if (const int64_t rows = in.Integer(); rows >= 0) survey.rows = rows;
+  survey.profiles.resize(in.Count());
+  for (ColumnProfile& profile : survey.profiles) {
+    survey.names.push_back(in.Text());
+    profile.kinds = std::bit_cast<KindSet>(Small(in));
+    for (int32_t& row : profile.first_rows) row = Small(in);
+  }
+  return survey;
+}
+
+void WriteFault(const Error& fault, WireWriter& out) {
+  const Place& place = fault.place;
+  out.Integer(std::to_underlying(fault.kind)).Text(fault.cause).Text(place.location);
+  out.Text(place.sheet).Integer(place.row).Integer(place.row_is_line ? 1 : 0);
+  out.Integer(place.sheet_column).Text(place.column).Text(fault.remedy);
+}
+
+Error ReadFault(WireReader& in) {
+  return {.kind = static_cast<ErrorKind>(in.Integer()),
+          .cause = in.Text(),
+          .place = {.location = in.Text(),
+                    .sheet = in.Text(),
+                    .row = in.Integer(),
+                    .row_is_line = in.Integer() != 0,
+                    .sheet_column = Small(in),
+                    .column = in.Text()},
+          .remedy = in.Text()};
+}
+
+}  // namespace
+
+void SurveyedFile::Write(WireWriter& out) const {
+  out.Integer(std::ssize(sheets));
+  for (const SurveyedSheet& sheet : sheets) {
+    WriteSurvey(sheet.survey, out.Text(sheet.split.Serialize()));
+  }
+  out.Integer(std::ssize(faults));
+  for (const Error& fault : faults) WriteFault(fault, out);
+}
+
+Result<SurveyedFile> SurveyedFile::Read(WireReader& in) {
+  SurveyedFile file;
+  file.sheets.resize(in.Count());
+  for (SurveyedSheet& sheet : file.sheets) {
+    ARROW_ASSIGN_OR_RAISE(sheet.split, SheetSplit::Deserialize(in.Text()));
+    sheet.survey = ReadSurvey(in);
+  }
+  file.faults.resize(in.Count());
+  for (Error& fault : file.faults) fault = ReadFault(in);
+  return file;
+}
+
+}  // namespace rowferry

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "connectors/workbook/sheet_split.h"
+#include "core/wire.h"
+
+namespace rowferry {
+
+struct SurveyedSheet {
+  SheetSplit split;
+  SheetSurvey survey;
+  SheetLeftovers leftovers;  ///< They stay in their process.
+};
+
+/// What planning learned of one file.
+struct SurveyedFile {
+  void Write(WireWriter& out) const;
+  static Result<SurveyedFile> Read(WireReader& in);
+
+  std::vector<SurveyedSheet> sheets;
+  std::vector<Error> faults;
+};
+
+}  // namespace rowferry
