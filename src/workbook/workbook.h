@@ -73,6 +73,8 @@ class BlockReader {
   /// Nothing at the end, by when any checksum of the sheet has been verified. Rows ascend, unless
   /// the file is damaged.
   virtual Result<std::optional<CellBlock>> Next() = 0;
+  /// Whether it has passed a formula whose stored result may only stand in for an unknown one.
+  [[nodiscard]] virtual bool met_placeholder() const { return false; }
 };
 
 /// A workbook of any format, which yields cells and nothing more. Use it from one thread at a

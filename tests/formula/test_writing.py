@@ -177,3 +177,19 @@ def test_a_link_is_opened_only_on_request(rowferry, tmp_path, book):
     )
     write_cells(rowferry, book, sheets, "--overwrite", "--out-link-dir=far")
     assert readers.rows(book) == [[4]]
+
+
+@pytest.mark.parametrize(
+    ("formula", "wanted"),
+    [("price*tax1", 6), ("q1+Q2", 12), ("SUM(q1:q2)", 12), ("SUM(jan:feb)", 30), ("A2+$Q2", 2)],
+)
+def test_a_column_may_be_named_like_a_cell(rowferry, source, tmp_path, formula, wanted):
+    columns = {"price": [2], "tax1": [3], "q1": [5], "q2": [7], "jan": [10], "feb": [20]}
+    rowferry("copy", source(columns), "out.xlsx", "--out-formula", f"t={formula}")
+    assert readers.rows(tmp_path / "out.xlsx")[1][-1] == wanted
+
+
+def test_a_name_that_is_also_a_cell_of_the_table_is_refused(rowferry, source):
+    columns = source({"b2": [1], "other": [2]})
+    said = rowferry("copy", columns, "out.xlsx", "--out-formula", "t=B2", status=2).stderr
+    assert "[@b2]" in said and "$B2" in said

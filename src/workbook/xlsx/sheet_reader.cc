@@ -33,14 +33,20 @@ void Renumber(ScannedRows& scanned, int32_t rows_before) {
 class SheetReader final : public BlockReader {
  public:
   SheetReader(std::unique_ptr<ByteStream> part, NumberStyles styles, SheetExtras extras,
-              Context& context, const ScanKernel& kernel, size_t chunk_bytes)
+              Context& context, const ScanKernel& kernel, size_t chunk_bytes, bool is_wary)
       : part_bytes_(part->most_bytes_left()),
         scan_(
             XmlChunker(std::move(part), "sheetData", kernel, chunk_bytes),
-            [styles, extras, &kernel](const XmlChunk& chunk) {
-              return ScanRows(chunk, styles, extras, kernel);
+            [styles, extras, &kernel, is_wary](const XmlChunk& chunk) {
+              Result<ScannedRows> scanned = ScanRows(chunk, styles, extras, kernel);
+              // The search is fast because it starts with a letter that cells rarely have.
+              if (is_wary && scanned.ok())
+                scanned->has_placeholder = chunk.xml.contains("f><v>0</v>");
+              return scanned;
             },
             context) {}
+
+  [[nodiscard]] bool met_placeholder() const override { return met_placeholder_; }
 
   Result<std::optional<CellBlock>> Next() override {
     while (blocks_.empty()) {
@@ -64,6 +70,7 @@ class SheetReader final : public BlockReader {
     if (scanned.fault) {
       return scan_.Blame(std::move(*scanned.fault).At({.row = last_row_}));
     }
+    met_placeholder_ = met_placeholder_ || scanned.has_placeholder;
     Renumber(scanned, rows_before);
     formulas_.Expand(scanned);
     for (CellBlock& block : scanned.blocks) {
@@ -76,6 +83,7 @@ class SheetReader final : public BlockReader {
 
   int64_t part_bytes_;
   int32_t last_row_ = 0;
+  bool met_placeholder_ = false;
   FormulaGroups formulas_;
   std::deque<CellBlock> blocks_;
   PartScan<ScannedRows> scan_;
@@ -87,7 +95,14 @@ std::unique_ptr<BlockReader> MakeSheetReader(std::unique_ptr<ByteStream> part, N
                                              SheetExtras extras, Context& context,
                                              const ScanKernel& kernel, size_t chunk_bytes) {
   return std::make_unique<SheetReader>(std::move(part), styles, extras, context, kernel,
-                                       chunk_bytes);
+                                       chunk_bytes, /*is_wary=*/false);
+}
+
+std::unique_ptr<BlockReader> MakeWarySheetReader(std::unique_ptr<ByteStream> part,
+                                                 NumberStyles styles, SheetExtras extras,
+                                                 Context& context) {
+  return std::make_unique<SheetReader>(std::move(part), styles, extras, context, ChosenKernel(),
+                                       kChunkBytes, /*is_wary=*/true);
 }
 
 }  // namespace rowferry

@@ -25,6 +25,7 @@ struct ScannedRows {
   bool last_row_is_known = false;
   std::optional<Error> fault;  ///< It is in the last row, unless it names another.
   bool ended = false;
+  bool has_placeholder = false;  ///< Set by SheetReader.
   int64_t most_bytes_left = 0;
 };
 

@@ -47,6 +47,7 @@ class XlsxWorkbook final : public Workbook {
     if (LocalName(book) != "workbook") return DataError("this Office document is not a workbook");
     if (Attribute(Child(book, "workbookPr"), "date1904").as_bool())
       date_system_ = DateSystem::k1904;
+    wants_calculation_ = Attribute(Child(book, "calcPr"), "fullCalcOnLoad").as_bool();
 
     ARROW_ASSIGN_OR_RAISE(const auto relationships, ReadRelationships(*zip_, main_part));
     ARROW_RETURN_NOT_OK(ListSheets(book, relationships));
@@ -70,6 +71,9 @@ class XlsxWorkbook final : public Workbook {
       return DataError("the workbook is damaged: it does not say where the sheet is stored");
     }
     ARROW_ASSIGN_OR_RAISE(auto part, OpenXml(sheet_parts_[index]));
+    if (wants_calculation_) {
+      return MakeWarySheetReader(std::move(part), {formats_, date_system_}, extras, context_);
+    }
     return MakeSheetReader(std::move(part), {formats_, date_system_}, extras, context_);
   }
 
@@ -152,6 +156,7 @@ class XlsxWorkbook final : public Workbook {
   std::vector<StyleFormat> styles_;
   std::vector<FormatKind> formats_;
   DateSystem date_system_ = DateSystem::k1900;
+  bool wants_calculation_ = false;
   std::shared_ptr<SharedStrings> strings_;
   Status strings_status_;
   TaskQueue<Status> decoding_;

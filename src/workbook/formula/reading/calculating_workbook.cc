@@ -21,12 +21,13 @@ std::string_view OutcomeOf(Fault::Effect effect) {
 class CalculatingWorkbook final : public Workbook {
  public:
   CalculatingWorkbook(std::unique_ptr<Workbook> stored, std::string path, LinkPolicy links,
-                      bool recalculates, Context& context)
+                      bool recalculates, std::string_view remedy, Context& context)
       : stored_(std::move(stored)),
         path_(std::move(path)),
         context_(context),
         links_(std::move(links)),
-        recalculates_(recalculates) {}
+        recalculates_(recalculates),
+        remedy_(remedy) {}
 
   [[nodiscard]] std::string_view format() const override { return stored_->format(); }
   [[nodiscard]] const std::vector<SheetInfo>& sheets() const override { return stored_->sheets(); }
@@ -45,6 +46,14 @@ class CalculatingWorkbook final : public Workbook {
   Result<FormulaFacts> FactsForFormulas() override { return stored_->FactsForFormulas(); }
 
   void SayFaults() { report_.Say(context_); }
+
+  void WarnOfPlaceholders() {
+    if (recalculates_) return;
+    context_.Say(Severity::kWarning,
+                 fmt::format("{} asks to be calculated on opening, so the 0 that it stores for a "
+                             "formula may be a placeholder: {}",
+                             path_, remedy_));
+  }
 
   /// The sheet, in which the formulas of some rows have their results.
   Result<const Sheet*> Calculate(int32_t sheet, int32_t top, int32_t bottom) {
@@ -91,6 +100,7 @@ class CalculatingWorkbook final : public Workbook {
   Context& context_;
   LinkPolicy links_;
   bool recalculates_;
+  std::string_view remedy_;  ///< For placeholders.
   FaultReport report_;
   std::unique_ptr<Calculation> calculation_;
 };
@@ -109,6 +119,7 @@ class CalculatingReader final : public BlockReader {
     while (ready_.empty() && !ended_) {
       ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, stored_->Next());
       ended_ = !block;
+      if (stored_->met_placeholder()) workbook_.WarnOfPlaceholders();
       calculates_ = calculates_ ||
                     (block && std::ranges::any_of(block->columns, [](const CellColumn& column) {
                        return column.kinds.Has(CellKind::kUncalculated);
@@ -162,13 +173,14 @@ Result<std::unique_ptr<Workbook>> WithCalculation(std::unique_ptr<Workbook> work
   ARROW_ASSIGN_OR_RAISE(const LinkPolicy links, LinkPolicy::ForReading(context.options()));
   const bool recalculates = links.opens || context.options().Flag(kRecalculate);
   return std::make_unique<CalculatingWorkbook>(std::move(workbook), std::move(path), links,
-                                               recalculates, context);
+                                               recalculates, "pass --recalculate", context);
 }
 
 std::unique_ptr<Workbook> WithMissingResults(std::unique_ptr<Workbook> workbook, std::string path,
                                              Context& context) {
-  return std::make_unique<CalculatingWorkbook>(std::move(workbook), std::move(path), LinkPolicy(),
-                                               /*recalculates=*/false, context);
+  return std::make_unique<CalculatingWorkbook>(
+      std::move(workbook), std::move(path), LinkPolicy(),
+      /*recalculates=*/false, "open and save it in a spreadsheet program", context);
 }
 
 }  // namespace rowferry::formula

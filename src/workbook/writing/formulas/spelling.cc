@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/columns.h"
+#include "core/place.h"
 #include "core/text.h"
 #include "workbook/formula/function.h"
 #include "workbook/formula/letters.h"
@@ -95,6 +96,36 @@ Result<formula::Cells> CellsOf(const formula::TablePart& part, const ColumnPlace
   return cells;
 }
 
+/// The parser takes `q1`, `q1:q4` and `jan:dec` for addresses. If they name columns of the table,
+/// those are meant.
+Result<formula::Cells> PreferColumns(const formula::Cells& typed, const ColumnPlaces& columns) {
+  using Shape = formula::Cells::Shape;
+  const bool is_whole = typed.shape == Shape::kColumns;
+  if (typed.shape == Shape::kRows) return typed;
+  std::vector<std::string> names;
+  bool is_own_cell = false;
+  for (size_t i = 0; i < typed.corners.size(); ++i) {
+    const CellAddress cell = typed.corners[i];
+    if (typed.column_is_fixed[i] || (typed.row_is_fixed[i] && !is_whole)) return typed;
+    const std::string word = is_whole ? ColumnLetters(cell.column) : cell.ToString();
+    std::ranges::copy_if(columns.names, std::back_inserter(names),
+                         [&](const std::string& name) { return formula::SameLetters(name, word); });
+    is_own_cell = is_own_cell || ((is_whole || cell.row == columns.first_row) &&
+                                  std::ranges::contains(columns.positions, cell.column));
+  }
+  if (names.empty() || (is_whole && (names.size() == 1 || names[0] == names[1]))) return typed;
+  if (names.size() != typed.corners.size() || is_own_cell) {
+    return UsageError("--{}: {} may mean the column {} or a place in the sheet", kOutFormula.name,
+                      formula::CellsText(typed), Quoted(names[0]))
+        .Remedy(fmt::format("write [@{}] for the column, or ${} for the place", names[0],
+                            formula::CellsText(typed)));
+  }
+  return CellsOf({.this_row = true,
+                  .first_column = names[0],
+                  .last_column = typed.shape == Shape::kCell ? "" : names[1]},
+                 columns);
+}
+
 }  // namespace
 
 Result<std::string> SpellCellFormula(std::string_view typed) {
@@ -116,6 +147,8 @@ Result<Formula> ParseColumnFormula(std::string_view typed, const ColumnPlaces& c
     if (NamesBareColumn(tree, node)) {
       ARROW_ASSIGN_OR_RAISE(node.cells, CellsOf(tree.table_parts[node.part], columns));
       node.kind = NodeKind::kCells;
+    } else if (node.kind == NodeKind::kCells && node.prefix == Node::kNone) {
+      ARROW_ASSIGN_OR_RAISE(node.cells, PreferColumns(node.cells, columns));
     } else if (node.kind == NodeKind::kName && node.prefix == Node::kNone) {
       const auto cells =
           CellsOf({.this_row = true, .first_column = tree.texts[node.text]}, columns);
