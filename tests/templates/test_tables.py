@@ -49,7 +49,12 @@ def test_all_that_refers_to_a_table_follows_it(fill, tmp_path, old, count):
 
 def test_untouched_parts_keep_their_bytes(fill, report):
     out = fill(report, sales(3), "--out-table", "Sales")
-    assert changed_parts(report, out) == {"xl/worksheets/sheet1.xml", "xl/worksheets/sheet2.xml"}
+    assert changed_parts(report, out) == {
+        "xl/charts/chart1.xml",
+        "xl/sharedStrings.xml",
+        "xl/worksheets/sheet1.xml",
+        "xl/worksheets/sheet2.xml",
+    }
 
 
 def test_no_rows_leave_an_empty_one(fill, report):

@@ -78,6 +78,19 @@ bool Dependents::HasSheet(std::string_view name) const { return changed_.contain
 
 bool Dependents::HasName(std::string_view name) const { return changed_.contains(NameKeyOf(name)); }
 
+bool Dependents::AreReadBy(std::string_view text) const {
+  formula::Formula tree;
+  if (!tree.Parse(text).ok()) return false;
+  return std::ranges::any_of(tree.nodes, [&](const Node& node) {
+    if (node.kind == formula::NodeKind::kName || node.kind == formula::NodeKind::kTable) {
+      return HasName(tree.texts[node.text]);
+    }
+    if (node.prefix == Node::kNone) return false;
+    const formula::Prefix& prefix = tree.prefixes[node.prefix];
+    return (prefix.book.empty() || prefix.book == "0") && HasSheet(prefix.first_sheet);
+  });
+}
+
 bool Dependents::NeedsResults(std::string_view sheet) const {
   return HasSheet(sheet) && with_formulas_.contains(SheetKey(sheet));
 }

@@ -23,6 +23,8 @@ class Dependents {
   [[nodiscard]] bool HasSheet(std::string_view name) const;
   /// Or table.
   [[nodiscard]] bool HasName(std::string_view name) const;
+  /// Whether a formula outside the cells, such as that of a chart, reads any of them.
+  [[nodiscard]] bool AreReadBy(std::string_view text) const;
   /// Whether it is among them, and has formulas.
   [[nodiscard]] bool NeedsResults(std::string_view sheet) const;
 

@@ -98,10 +98,10 @@ class Document {
   /// A style like `base`, with what `change` sets.
   virtual Result<uint32_t> DeriveStyle(uint32_t base, const Style& change) = 0;
   /// Adapts all that refers to a range before its cells move. `sheets` are its own and those whose
-  /// formulas may refer to it.
+  /// cells may refer to it.
   virtual Status Follow(const Resize& resize, std::span<const size_t> sheets) = 0;
-  /// Asks the program that opens it to refresh the pivot tables of changed cells, and perhaps all
-  /// formulas.
+  /// Asks the program that opens it to refresh the charts and pivot tables of changed cells, and
+  /// perhaps all formulas.
   virtual Status MarkStale(const Dependents& changed, bool has_stale_formulas) = 0;
   virtual Status Save(std::shared_ptr<arrow::io::OutputStream> out,
                       const protection::Measures& measures) = 0;

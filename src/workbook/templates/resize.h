@@ -1,7 +1,11 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "workbook/formula/syntax.h"
 
@@ -22,6 +26,25 @@ struct Resize {
     return moves_rest && cell.row > data.last.row && cell.column >= left && cell.column <= right;
   }
 
+  /// Whether the range lies below the data, partly in the columns that move and partly beside them.
+  [[nodiscard]] bool Straddles(const CellRange& range) const {
+    return range.first.row > data.last.row && range.first.column <= right &&
+           range.last.column >= left && (range.first.column < left || range.last.column > right);
+  }
+  /// The cells of the sheet that a node of a formula refers to, if any.
+  [[nodiscard]] std::optional<CellRange> RangeOf(const formula::Formula& tree,
+                                                 const formula::Node& node, bool is_on_sheet) const;
+
+  /// A row without $ that a calculated column has in each of its formulas, as the 5 of B2/B5,
+  /// B3/B5.
+  struct Pin {
+    size_t node = 0;
+    size_t corner = 0;
+    int32_t row = 1;
+  };
+  /// Gives them a $, so that they stay when the formula is copied and follow the cell they name.
+  void FixPins(formula::Formula& tree, int32_t column) const;
+
   /// Nothing if it lies in rows that go.
   [[nodiscard]] std::optional<CellRange> Apply(CellRange range, Use use) const;
 
@@ -29,6 +52,7 @@ struct Resize {
   struct Site {
     bool is_on_sheet = false;
     bool names_extents = false;
+    bool keeps_cells = false;  ///< Whether a single cell is no extent after all.
     std::optional<CellAddress> cell;
   };
   /// Returns whether it changed.
@@ -43,6 +67,10 @@ struct Resize {
   // The columns that move, which include those of the data.
   int32_t left = 0;
   int32_t right = 0;
+  std::map<int32_t, std::vector<Pin>> pins;  ///< By column of the data.
+  std::set<int32_t> copied_columns;  ///< Those beside the data whose formulas were copied down.
+  /// Hears of a range that loses cells because only some of them move.
+  std::function<void(const CellRange&)> on_torn;
 };
 
 }  // namespace rowferry::writing

@@ -47,18 +47,20 @@ class SheetFiller {
   }
 
  private:
-  /// The next row that has cells which move, with only those, and with its new number.
+  /// The next row that moves or has cells which do, with only those, and with its new number.
   Status NextMoving() {
-    do {
+    for (bool moves = false; !moves;) {
       ARROW_ASSIGN_OR_RAISE(moving_, moving_rows_->Next());
       if (!moving_) return Status::OK();
       const size_t staying = std::erase_if(moving_->cells, [&](const RowCell& cell) {
         return !resize_->Moves({moving_->number, cell.column});
       });
-      if (staying > 0) moving_->look = {};
+      const bool moves_whole = staying == 0 && moving_->number > resize_->data.last.row;
+      if (staying > 0) moving_->look = {.is_hidden = moving_->look.is_hidden};
       moving_->number += resize_->growth();
       if (moving_->number > filling_.last_row) std::erase_if(moving_->cells, IsBlank);
-    } while (moving_->cells.empty());
+      moves = !moving_->cells.empty() || (moves_whole && moving_->number <= filling_.last_row);
+    }
     if (moving_->number <= filling_.last_row) return Status::OK();
     return DataError("the cells below the data would be pushed off the sheet");
   }
@@ -120,11 +122,25 @@ class SheetFiller {
       formulas_went_ = formulas_went_ || cell.has_formula;
       cell = {.column = cell.column, .style = cell.style};
     }
-    if (row.cells.empty() && (gone > 0 || is_whole) && !is_reused) row.look = {};
+    const bool has_moved = resize_->moves_rest && row.number > old.last.row;
+    if (row.cells.empty() && (gone > 0 || is_whole || has_moved) && !is_reused) row.look = {};
+    if (row.number >= old.first.row && row.number <= old.last.row) row.look.is_hidden = false;
+  }
+
+  /// For cells that come to a row. If they and those that stay there disagree, all are shown.
+  void SetHidden(SheetRow& row, bool is_hidden) {
+    if (row.look.is_hidden == is_hidden) return;
+    const bool is_shared = !std::ranges::all_of(row.cells, IsBlank);
+    row.look.is_hidden = is_hidden && !is_shared;
+    if (!is_shared) return;
+    context_.Tally(Severity::kWarning,
+                   "hidden cells below the data now share a row with visible ones, and are shown",
+                   {.sheet = placed_.sheet_name, .row = row.number});
   }
 
   Status TakeMoved(SheetRow& row) {
     if (row.cells.empty()) row.look = moving_->look;
+    if (!std::ranges::all_of(moving_->cells, IsBlank)) SetHidden(row, moving_->look.is_hidden);
     for (RowCell& cell : moving_->cells) {
       const auto place = Seek(row.cells, cell.column);
       if (place == row.cells.end() || place->column != cell.column) {
@@ -143,7 +159,7 @@ class SheetFiller {
   /// Gives it the look of the first one, and the template's formulas.
   void PrepareDataRow(SheetRow& row) {
     if (row.number > resize_->data.last.row && row.cells.empty()) row.look = pattern_look_;
-    row.look.is_hidden = false;
+    SetHidden(row, false);
     if (placed_.kind != Kind::kRange) return;
     for (auto styled = pattern_.lower_bound(resize_->data.first.column);
          styled != pattern_.end() && styled->first <= resize_->data.last.column; ++styled) {

@@ -208,6 +208,46 @@ void EditedGlobals::AddStrings(std::string_view records, uint32_t count) {
   }
 }
 
+void EditedGlobals::BlankUnusedStrings(const std::unordered_set<uint32_t>& used) {
+  enum Flag : uint8_t { kWide = 0x01, kPhonetic = 0x04, kRich = 0x08 };
+  if (Last(xls::kSst) == 0) return;
+  size_t record = Last(xls::kSst);
+  size_t at = 8;
+  // Goes on to the next record at the end of one. Returns whether any bytes are left.
+  const auto has_more = [&] {
+    while (at >= records_[record].body.size()) {
+      if (record + 1 == records_.size() || records_[record + 1].id != xls::kContinue) return false;
+      ++record;
+      at = 0;
+    }
+    return true;
+  };
+  const auto take = [&](int bytes) {
+    uint32_t value = 0;
+    for (int i = 0; i < bytes && has_more(); ++i) {
+      value |= uint32_t{static_cast<uint8_t>(records_[record].body[at++])} << (8 * i);
+    }
+    return value;
+  };
+  for (uint32_t code = 0; has_more(); ++code) {
+    const bool is_used = used.contains(code);
+    uint32_t characters = take(2);
+    uint32_t flags = take(1);
+    const uint32_t runs = (flags & kRich) != 0 ? take(2) : 0;
+    const uint32_t phonetic_bytes = (flags & kPhonetic) != 0 ? take(4) : 0;
+    for (; characters > 0; --characters) {
+      // A record that continues the characters says anew how wide they are.
+      if (at >= records_[record].body.size()) flags = take(1);
+      if (!has_more()) return;
+      if (!is_used && (flags & kWide) != 0) Set<uint16_t>(records_[record].body, at, ' ');
+      if (!is_used) records_[record].body[at] = ' ';
+      at += (flags & kWide) != 0 ? 2 : 1;
+    }
+    for (uint64_t rest = (uint64_t{runs} * 4) + phonetic_bytes; rest > 0 && has_more(); --rest)
+      ++at;
+  }
+}
+
 Bytes EditedGlobals::Records(std::span<const int64_t> sheet_offsets) {
   Bytes out;
   for (auto offset = sheet_offsets.begin(); auto& [id, body] : records_) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "workbook/writing/styles.h"
@@ -22,6 +23,8 @@ class EditedGlobals {
   Result<uint32_t> DeriveStyle(uint32_t base, const Style& change);
   /// `records` continue the table of strings with so many more.
   void AddStrings(std::string_view records, uint32_t count);
+  /// Overwrites the others with spaces, so that replaced data does not stay in the file.
+  void BlankUnusedStrings(const std::unordered_set<uint32_t>& used);
 
   /// Their size does not depend on the offsets.
   [[nodiscard]] Bytes Records(std::span<const int64_t> sheet_offsets);

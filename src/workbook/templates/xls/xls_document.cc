@@ -124,6 +124,7 @@ class XlsDocument final : public Document {
       ARROW_ASSIGN_OR_RAISE(seal, protection::RecordSeal::Make(*measures.password));
     }
     const int64_t added = seal ? AddedBytes(*seal) : 0;
+    globals_.BlankUnusedStrings(UsedStrings());
     const std::string records = Stream(added);
     const auto write_workbook = [&] {
       return seal ? EncryptRecords(*out, *std::move(seal))->Write(records) : out->Write(records);
@@ -162,6 +163,18 @@ class XlsDocument final : public Document {
       return true;
     }
     return name == "workbook" || name == "book" || name == "encryption";
+  }
+
+  [[nodiscard]] std::unordered_set<uint32_t> UsedStrings() const {
+    constexpr size_t kCodeOffset = 6;
+    std::unordered_set<uint32_t> used;
+    for (std::string_view rest : tabs_) {
+      for (biff::Record record; xls::TakeRecord(rest, record);) {
+        if (record.id != xls::kLabelSst) continue;
+        used.insert(biff::FieldReader(record.body).Skip(kCodeOffset).Read<uint32_t>());
+      }
+    }
+    return used;
   }
 
   /// Encryption will put `added` bytes before the sheets.

@@ -32,16 +32,57 @@ std::string Followed(const Resize& resize, std::string_view ranges, Use use) {
   return fmt::to_string(fmt::join(kept, " "));
 }
 
+/// The cell for which a table's column states its formula.
+std::optional<CellAddress> FirstCellOf(pugi::xml_node column) {
+  const pugi::xml_node table = column.parent().parent();
+  const std::optional<CellRange> range = ParseCorners(table.attribute("ref").value());
+  if (!range) return std::nullopt;
+  CellAddress cell{range->first.row + table.attribute("headerRowCount").as_int(1),
+                   range->first.column};
+  for (column = column.previous_sibling(); !column.empty(); column = column.previous_sibling()) {
+    if (LocalName(column) == "tableColumn") ++cell.column;
+  }
+  return cell;
+}
+
 bool FollowFormula(const Resize& resize, Resize::Site site, pugi::xml_node element) {
-  if (LocalName(element) == "calculatedColumnFormula") site.cell = resize.data.first;
+  const pugi::xml_node parent = element.parent();
+  if (LocalName(element) == "calculatedColumnFormula") site.cell = FirstCellOf(parent);
+  // Newer charts keep their ranges in hidden names.
+  site.keeps_cells =
+      LocalName(element) == "definedName"
+          ? !std::string_view(element.attribute("name").value()).starts_with("_xlchart")
+          : LocalName(parent.parent()) == "tx";
   std::string text = element.text().get();
   if (!resize.Apply(text, site)) return false;
   element.text().set(text.c_str());
-  // A chart keeps a copy of its values, which programs make anew.
-  for (const char* copy : {"numCache", "strCache", "multiLvlStrCache"}) {
-    element.parent().remove_child(Child(element.parent(), copy));
-  }
   return true;
+}
+
+bool FollowFormula(const Resize& resize, const Resize::Site& site, pugi::xml_attribute attribute) {
+  std::string text = attribute.value();
+  return resize.Apply(text, site) && attribute.set_value(text.c_str());
+}
+
+/// A break lies below the row that it names.
+bool FollowPageBreaks(const Resize& resize, pugi::xml_node list) {
+  bool is_changed = false;
+  for (const pugi::xml_node item : std::vector(list.begin(), list.end())) {
+    const int32_t row = item.attribute("id").as_int();
+    if (row < std::min(resize.bottom, resize.data.last.row)) continue;
+    is_changed = true;
+    if (row < resize.data.last.row || row >= kSheetRows - resize.growth()) {
+      list.remove_child(item);
+    } else {
+      item.attribute("id").set_value(row + resize.growth());
+    }
+  }
+  list.attribute("manualBreakCount")
+      .set_value(std::count_if(list.begin(), list.end(), [](pugi::xml_node item) {
+        return item.attribute("man").as_bool();
+      }));
+  Recount(list);
+  return is_changed;
 }
 
 /// Adds what has no range left to `gone`.
@@ -104,9 +145,15 @@ bool FollowInXml(const Resize& resize, const Resize::Site& site, pugi::xml_node 
     if (IsNamed(element, {"f", "formula", "formula1", "formula2", "definedName",
                           "calculatedColumnFormula", "totalsRowFormula"})) {
       is_changed = FollowFormula(resize, site, element) || is_changed;
+    } else if (LocalName(element) == "cfvo") {
+      is_changed = FollowFormula(resize, site, element.attribute("val")) || is_changed;
+    } else if (LocalName(element) == "hyperlink" && Attribute(element, "id").empty()) {
+      is_changed = FollowFormula(resize, site, element.attribute("location")) || is_changed;
+    } else if (LocalName(element) == "rowBreaks" && site.is_on_sheet && resize.moves_rest) {
+      is_changed = FollowPageBreaks(resize, element) || is_changed;
     }
   }
-  // The elements are listed anew, since copies of values have just been removed.
+  // The elements are listed anew, since page breaks may have been removed.
   std::vector<pugi::xml_node> gone;
   for (const pugi::xml_node element : ElementsOf(root)) {
     const bool is_of_sheet =
@@ -163,6 +210,18 @@ bool FollowInCommentBoxes(const Resize& resize, pugi::xml_node root) {
     Child(facts, "Anchor").text().set(fmt::to_string(fmt::join(anchor, ",")).c_str());
   }
   return is_changed;
+}
+
+bool DropChartCaches(const Dependents& changed, pugi::xml_node root) {
+  std::vector<pugi::xml_node> stale;
+  for (const pugi::xml_node element : ElementsOf(root)) {
+    if (IsNamed(element, {"numCache", "strCache", "multiLvlStrCache", "dlblRangeCache", "lvl"}) &&
+        changed.AreReadBy(Child(element.parent(), "f").text().get())) {
+      stale.push_back(element);
+    }
+  }
+  for (const pugi::xml_node copy : stale) copy.parent().remove_child(copy);
+  return !stale.empty();
 }
 
 }  // namespace rowferry::writing

@@ -8,6 +8,7 @@
 #include "workbook/formula/letters.h"
 #include "workbook/protection/encryption/package.h"
 #include "workbook/templates/dependents.h"
+#include "workbook/templates/xlsx/old_strings.h"
 #include "workbook/templates/xlsx/references.h"
 #include "workbook/templates/xlsx/sheet_editor.h"
 #include "workbook/templates/xlsx/style_sheet.h"
@@ -17,6 +18,7 @@
 #include "workbook/writing/xlsx/link_parts.h"
 #include "workbook/writing/xlsx/sheet_parts.h"
 #include "workbook/writing/xlsx/xml_text.h"
+#include "workbook/xlsx/utf8_stream.h"
 #include "workbook/xlsx/xlsx_workbook.h"
 
 namespace rowferry::writing {
@@ -24,6 +26,24 @@ namespace {
 
 // So many parts stay in memory, if they are small enough. The rest of them is on disk.
 constexpr int kSpoolsInMemory = 4;
+
+/// Whether a sheet has what may refer to other sheets from outside its cells. It is far cheaper
+/// than taking the sheet apart.
+Result<bool> MayReferOutsideCells(ZipArchive& package, const std::string& part) {
+  constexpr size_t kPieceBytes = size_t{256} << 10;
+  constexpr size_t kOverlap = 32;
+  ARROW_ASSIGN_OR_RAISE(auto stream, package.OpenPart(part));
+  ARROW_ASSIGN_OR_RAISE(stream, AsUtf8(std::move(stream)));
+  std::string piece(kOverlap + kPieceBytes, ' ');
+  for (size_t read = kPieceBytes; read == kPieceBytes;) {
+    std::copy_n(piece.end() - kOverlap, kOverlap, piece.begin());
+    ARROW_ASSIGN_OR_RAISE(read, stream->Read(std::span(piece).subspan(kOverlap)));
+    for (const char* word : {"dataValidation", "conditionalFormatting", "sparkline", "hyperlink"}) {
+      if (piece.contains(word)) return true;
+    }
+  }
+  return false;
+}
 
 class XlsxDocument final : public Document {
  public:
@@ -44,6 +64,7 @@ class XlsxDocument final : public Document {
           .Remedy("write xlsm");
     }
     styles_part_ = PartOfKind(*package_, related, "styles", "xl/styles.xml");
+    strings_part_ = PartOfKind(*package_, related, "sharedStrings", "xl/sharedStrings.xml");
     ARROW_ASSIGN_OR_RAISE(const bool was_signed, package_->Remove("", "origin"));
     if (was_signed)
       context_.Say(Severity::kWarning,
@@ -63,7 +84,10 @@ class XlsxDocument final : public Document {
     return workbook;
   }
 
-  Result<std::unique_ptr<SheetEditor>> Edit(size_t sheet) override { return EditorOf(sheet); }
+  Result<std::unique_ptr<SheetEditor>> Edit(size_t sheet) override {
+    has_old_strings_ = has_old_strings_ || sheet < sheet_names_.size() - added_sheets_;
+    return EditorOf(sheet);
+  }
 
   Status AddSheet(const SheetLayout& layout) override {
     SheetLayout bare = layout;
@@ -75,6 +99,7 @@ class XlsxDocument final : public Document {
                       OfficeType("spreadsheetml.worksheet"),
                       SheetHeadXml(bare, /*is_first=*/false) + SheetTailXml(bare, 0)));
     sheet_names_.push_back(layout.name);
+    ++added_sheets_;
     return package_->Edit(main_part_, [&](pugi::xml_node book) -> Result<bool> {
       const pugi::xml_node tabs = Child(book, "sheets");
       uint32_t id = 1;
@@ -143,7 +168,12 @@ class XlsxDocument final : public Document {
   }
 
   Status Follow(const Resize& resize, std::span<const size_t> sheets) override {
-    for (const size_t sheet : sheets) {
+    for (size_t sheet = 0; sheet < sheet_names_.size(); ++sheet) {
+      if (!std::ranges::contains(sheets, sheet)) {
+        ARROW_ASSIGN_OR_RAISE(const std::string part, PartOf(sheet));
+        ARROW_ASSIGN_OR_RAISE(const bool may_refer, MayReferOutsideCells(*package_, part));
+        if (!may_refer) continue;
+      }
       ARROW_RETURN_NOT_OK(At({.sheet = sheet_names_[sheet]}, FollowInSheet(resize, sheet)));
     }
     std::vector<std::string> parts{main_part_};
@@ -169,6 +199,13 @@ class XlsxDocument final : public Document {
         return true;
       }));
     }
+    for (const char* type : {"chart+xml", "chartex+xml"}) {
+      ARROW_ASSIGN_OR_RAISE(const auto charts, package_->PartsOfType(type));
+      for (const std::string& part : charts) {
+        ARROW_RETURN_NOT_OK(package_->Edit(
+            part, [&](pugi::xml_node root) { return DropChartCaches(changed, root); }));
+      }
+    }
     if (!has_stale_formulas) return Status::OK();
     return package_->Edit(main_part_, [](pugi::xml_node book) {
       SetAttribute(EnsureChild(book, "calcPr",
@@ -180,6 +217,11 @@ class XlsxDocument final : public Document {
 
   Status Save(std::shared_ptr<arrow::io::OutputStream> out,
               const protection::Measures& measures) override {
+    if (has_old_strings_ && !strings_part_.empty()) {
+      ARROW_ASSIGN_OR_RAISE(const auto workbook, Read());
+      ARROW_RETURN_NOT_OK(EmptyUnusedStrings(*workbook, *package_, strings_part_,
+                                             Spool(context_, memory_bytes_ / 8)));
+    }
     if (measures.password) {
       ARROW_ASSIGN_OR_RAISE(protection::PackageSeal seal, measures.SealPackage(context_));
       out = EncryptPackage(std::move(out), std::move(seal), memory_bytes_ / 4, context_);
@@ -260,7 +302,10 @@ class XlsxDocument final : public Document {
   Context& context_;
   std::string main_part_;
   std::string styles_part_;
+  std::string strings_part_;
   std::vector<std::string> sheet_names_;
+  size_t added_sheets_ = 0;
+  bool has_old_strings_ = false;  ///< Whether a cell that used one may have gone.
   int spools_ = 0;
 };
 
