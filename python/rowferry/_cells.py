@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from rowferry import _values
+from rowferry._scalars import Nanoseconds, plain
 from rowferry._tables import Batches
 
 
@@ -62,9 +63,11 @@ class Cells(Batches):
 
 def as_record(cell: Cell) -> dict[str, str | None]:
     """With its value spelled as the option out_cells takes it."""
-    value = cell.value
+    value = plain(cell.value)
     if value is None:
-        return cell._asdict()
+        return cell._replace(value=None)._asdict()
+    if isinstance(value, Nanoseconds):
+        raise TypeError(f"the cell {cell.address} cannot hold nanoseconds")
     kind = next((name for each, name in _TYPES.items() if isinstance(value, each)), None)
     if kind is None:
         raise TypeError(f"the cell {cell.address} cannot hold a {type(value).__name__}")

@@ -1,5 +1,7 @@
 """Hands rows of Python values to the engine as JSON Lines, with the types that JSON lacks."""
 
+from __future__ import annotations
+
 import base64
 import datetime
 import json
@@ -10,73 +12,168 @@ from typing import Any
 from uuid import UUID
 
 from rowferry._cells import Cell, as_record
+from rowferry._messages import say
 from rowferry._run import Run
+from rowferry._scalars import Nanoseconds, duration_text, plain
 from rowferry._tables import Scan
 
 Record = Mapping[str, Any] | Cell
 
-_MOST_DIGITS = 38
-# A datetime is a date too, so it comes first.
-_TYPES = {
-    str: "string",
-    UUID: "string",
-    float: "float64",
-    bytes: "binary",
-    Decimal: "decimal",
-    datetime.datetime: "timestamp",
-    datetime.date: "date",
-    datetime.time: "time",
-    datetime.timedelta: "duration",
-}
+_USUAL_DIGITS = 38
+_MOST_DIGITS = 76
+# The engine would take these for all columns, and for the note of a rejected row.
+_STAND_INS = {"*": "(the column *)", "_rowferry": "(the column _rowferry)"}
+# In each, a type holds the values of those before it.
+_WIDENINGS = (
+    ("int64", "float64"),
+    ("int64", "decimal"),
+    ("date", "timestamp", "timestamp(ns)"),
+    ("timestamptz", "timestamptz(ns)"),
+    ("duration", "duration(ns)"),
+    ("struct", "map"),
+)
 
 
 def scan_records(records: Iterable[Record]) -> Scan:
     lines: list[str] = []
-    kinds: dict[str, set[str | None]] = {}
-    scales: dict[str, int] = {}
+    table = _Column()
     for record in records:
         row = as_record(record) if isinstance(record, Cell) else record
         if not isinstance(row, Mapping):
             raise TypeError(f"a row is a dict or a Cell, not a {type(row).__name__}")
-        for name, value in row.items():
-            if value is not None:
-                kinds.setdefault(str(name), set()).add(_type_of(value))
-            if isinstance(value, Decimal) and value.is_finite():
-                scales[name] = max(scales.get(name, 0), -int(value.as_tuple().exponent))
-        lines.append(json.dumps({k: _finite(v) for k, v in row.items()}, default=_spelled) + "\n")
+        named = {_STAND_INS.get(str(key), str(key)): value for key, value in row.items()}
+        if len(named) < len(row):
+            raise TypeError(f"two keys of a row have the same text: {list(row)}")
+        lines.append(json.dumps(table.add(named), ensure_ascii=False) + "\n")
 
-    # The engine finds the other types, and reports a column whose values share none.
-    types = {name: kind for name, (kind, *others) in kinds.items() if kind and not others}
-    for name in (name for name, kind in types.items() if kind == "decimal"):
-        types[name] = f"decimal({_MOST_DIGITS},{scales.get(name, 0)})"
-    run = Run({"from": "jsonl", "type": types})
+    types = {name: column.type(name) for name, column in table.fields.items() if column.kinds}
+    names = {stand_in: name for name, stand_in in _STAND_INS.items() if stand_in in table.fields}
+    run = Run({"from": "jsonl", "type": types, "rename": names})
     run.add_source("".join(lines).encode())
     return Scan(run)
 
 
-def _type_of(value: object) -> str | None:
-    if isinstance(value, datetime.datetime) and value.tzinfo:
-        return "timestamptz"
-    return next((name for each, name in _TYPES.items() if isinstance(value, each)), None)
+class _Column:
+    """Finds the type of the values at one place in the rows."""
+
+    def __init__(self) -> None:
+        self.kinds: set[str] = set()
+        self.fields: dict[str, _Column] = {}
+        self._parts: dict[str, _Column] = {}  # The items of lists, and keys and values of maps.
+        self._least = 0
+        self._most = 0
+        self._whole_digits = 0
+        self._scale = 0
+
+    def add(self, value: Any) -> object:
+        """Returns the value as JSON takes it."""
+        value = plain(value)
+        if value is None:
+            return None
+        kind, spelled = self._spell(value)
+        self.kinds.add(kind)
+        return spelled
+
+    def type(self, name: str) -> str:
+        """Warns if only text holds all values."""
+        kind = self._widest()
+        if kind is None:
+            kinds = " and ".join(sorted(self.kinds))
+            say("warning", f'column "{name}" is written as text, since it mixes {kinds}'.encode())
+            return "string"
+        if kind == "int64" and not -(2**63) <= self._least <= self._most < 2**63:
+            kind = "uint64" if self._least >= 0 and self._most < 2**64 else "decimal"
+        if kind == "decimal":
+            digits = max(self._whole_digits, len(str(max(self._most, -self._least)))) + self._scale
+            return f"decimal({min(max(digits, _USUAL_DIGITS), _MOST_DIGITS)},{self._scale})"
+        return self._nested_type(kind, name) if kind in ("list", "map", "struct") else kind
+
+    def _nested_type(self, kind: str, name: str) -> str:
+        if kind == "list":
+            return f"list<{self._part('item').type(name)}>"
+        if kind == "map":
+            for key, field in self.fields.items():
+                self._part("key").add(key)
+                self._part("value")._absorb(field)
+            return f"map<{self._part('key').type(name)},{self._part('value').type(name)}>"
+        fields = [
+            '"{}":{}'.format(k.replace('"', '""'), f.type(name)) for k, f in self.fields.items()
+        ]
+        return f"struct<{','.join(fields)}>" if fields else "map<string,string>"
+
+    def _widest(self) -> str | None:
+        if len(self.kinds) <= 1:
+            return next(iter(self.kinds), "string")
+        chain = next((each for each in _WIDENINGS if self.kinds.issubset(each)), None)
+        return max(self.kinds, key=chain.index) if chain else None
+
+    def _absorb(self, other: _Column) -> None:
+        self.kinds |= other.kinds
+        self._least, self._most = min(self._least, other._least), max(self._most, other._most)
+        self._whole_digits = max(self._whole_digits, other._whole_digits)
+        self._scale = max(self._scale, other._scale)
+        for own, others in ((self.fields, other.fields), (self._parts, other._parts)):
+            for name, column in others.items():
+                _column_in(own, name)._absorb(column)
+
+    def _part(self, role: str) -> _Column:
+        return _column_in(self._parts, role)
+
+    def _spell(self, value: Any) -> tuple[str, object]:
+        if isinstance(value, str | bool):
+            return "string" if isinstance(value, str) else "bool", value
+        if isinstance(value, int):
+            self._least, self._most = min(self._least, value), max(self._most, value)
+            return "int64", value
+        if isinstance(value, Decimal) and value.is_finite():
+            self._whole_digits = max(self._whole_digits, value.adjusted() + 1)
+            self._scale = max(self._scale, -int(value.as_tuple().exponent))
+        if isinstance(value, Mapping):
+            return self._spell_mapping(value)
+        if isinstance(value, list | tuple) and not isinstance(value, Nanoseconds):
+            return "list", list(map(self._part("item").add, value))
+        return _spell_scalar(value)
+
+    def _spell_mapping(self, value: Mapping[Any, Any]) -> tuple[str, object]:
+        if all(isinstance(key, str) for key in value):
+            return "struct", {k: _column_in(self.fields, k).add(v) for k, v in value.items()}
+        keys, values = self._part("key"), self._part("value")
+        entries = {keys.add(k): values.add(v) for k, v in value.items()}
+        if None in entries or len(entries) < len(value):
+            raise TypeError(
+                f"the keys of a map must differ as text, and not be null: {list(value)}"
+            )
+        return "map", entries
 
 
-def _finite(value: object) -> object:
-    """JSON has no numbers for NaN and the infinities."""
-    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+def _column_in(columns: dict[str, _Column], name: str) -> _Column:
+    if name not in columns:
+        columns[name] = _Column()
+    return columns[name]
 
 
-def _spelled(value: Any) -> object:
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    if isinstance(value, datetime.timedelta):
-        seconds, micros = divmod(abs(value) // datetime.timedelta(microseconds=1), 1_000_000)
-        return f"{'-' if value.days < 0 else ''}PT{seconds}.{micros:06}S"
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    if isinstance(value, Decimal):
-        return format(value, "f")
-    if isinstance(value, UUID):
-        return str(value)
-    if hasattr(value, "tolist"):  # NumPy's numbers and arrays.
-        return value.tolist()
-    raise TypeError(f"a row cannot hold a {type(value).__name__}")
+def _spell_scalar(value: Any) -> tuple[str, object]:
+    spelled: tuple[str, object]
+    if isinstance(value, float):
+        # JSON has no numbers for NaN and the infinities.
+        spelled = "float64", value if math.isfinite(value) else json.dumps(value)
+    elif isinstance(value, datetime.datetime):
+        spelled = "timestamptz" if value.tzinfo else "timestamp", value.isoformat()
+    elif isinstance(value, datetime.date):
+        spelled = "date", value.isoformat()
+    elif isinstance(value, datetime.time):
+        spelled = "time", value.isoformat()
+    elif isinstance(value, datetime.timedelta):
+        micros = value // datetime.timedelta(microseconds=1)
+        spelled = "duration", duration_text(micros * 1000)
+    elif isinstance(value, Nanoseconds):
+        spelled = value
+    elif isinstance(value, bytes):
+        spelled = "binary", base64.b64encode(value).decode()
+    elif isinstance(value, Decimal):
+        spelled = "decimal", format(value, "f")
+    elif isinstance(value, UUID):
+        spelled = "string", str(value)
+    else:
+        raise TypeError(f"a row cannot hold a {type(value).__name__}")
+    return spelled
