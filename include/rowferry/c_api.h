@@ -150,6 +150,8 @@ ROWFERRY_EXPORT int rowferry_run_copy(RowferryRun* run, const char* const* sourc
 /// That the tables differ is no failure. Result: the counts of --report, such as equal, and first,
 /// which lists the first differences.
 ROWFERRY_EXPORT int rowferry_run_diff(RowferryRun* run, const char* a, const char* b);
+/// Runs a job file of go-etl. Result, also after a failure: the counts of --report.
+ROWFERRY_EXPORT int rowferry_run_job_file(RowferryRun* run, const char* file);
 /// Result: what `rowferry inspect --json` prints.
 ROWFERRY_EXPORT int rowferry_run_inspect(RowferryRun* run, const char* const* sources,
                                          size_t count);

@@ -9,9 +9,11 @@
 namespace rowferry {
 
 struct CopyReport {
+  int64_t rows_read = 0;  ///< The sum of the next two.
   int64_t rows_written = 0;
   int64_t rows_rejected = 0;
-  std::string json;  ///< These and, of a whole copy, the other counts and times of --report.
+  bool verified = false;  ///< Whether the option `verify` found the rows in the destination.
+  std::string json;       ///< These and, of a whole copy, the other counts and times of --report.
 };
 
 struct DiffReport {
@@ -32,7 +34,11 @@ struct DiffReport {
 namespace detail {
 
 inline CopyReport ReportOfCopy(const Run& run) {
-  return {run.Number("rows_written"), run.Number("rows_rejected"), run.Text("").value_or("")};
+  return {.rows_read = run.Number("rows_read"),
+          .rows_written = run.Number("rows_written"),
+          .rows_rejected = run.Number("rows_rejected"),
+          .verified = run.Text("verified") == "true",
+          .json = run.Text("").value_or("")};
 }
 
 }  // namespace detail
@@ -53,6 +59,13 @@ inline CopyReport Write(ArrowArrayStream* batches, const std::string& destinatio
   const detail::Run run(std::move(options));
   run.Check(rowferry_run_add_stream(run.get(), "<batches>", owned.get()));
   run.Start(rowferry_run_copy, "<batches>", detail::Run::Whole(destination));
+  return detail::ReportOfCopy(run);
+}
+
+/// Runs a job file of go-etl. Its dirty records count as rejected.
+inline CopyReport RunJobFile(const std::string& file, Options options = {}) {
+  const detail::Run run(std::move(options));
+  run.Check(rowferry_run_job_file(run.get(), detail::Run::Whole(file)));
   return detail::ReportOfCopy(run);
 }
 

@@ -80,6 +80,7 @@ int Dispatch(Run& run, std::string_view job, const std::vector<std::string>& loc
   for (const std::string& location : locations) texts.push_back(location.c_str());
   if (job == "read") return run.Read(texts);
   if (job == "inspect") return rowferry_run_inspect(run.handle(), texts.data(), texts.size());
+  if (job == "run") return rowferry_run_job_file(run.handle(), texts.at(0));
   if (job == "diff") return rowferry_run_diff(run.handle(), texts.at(0), texts.at(1));
   const size_t last = texts.size() - 1;
   return rowferry_run_copy(run.handle(), texts.data(), last, texts.at(last));

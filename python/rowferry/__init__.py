@@ -20,7 +20,17 @@ from rowferry._cells import Cell, Cells
 from rowferry._messages import DataError, IoError, RowferryError, RowferryWarning, UsageError
 from rowferry._records import Record, scan_records
 from rowferry._reports import CopyReport, Difference, DiffReport, Side, filled
-from rowferry._run import ArrowData, Destination, Option, Progress, Run, Source, Sources, is_arrow
+from rowferry._run import (
+    ArrowData,
+    Destination,
+    Location,
+    Option,
+    Progress,
+    Run,
+    Source,
+    Sources,
+    is_arrow,
+)
 from rowferry._tables import ALL_ROWS, Scan, Table, types_of
 
 __all__ = [
@@ -43,6 +53,7 @@ __all__ = [
     "diff",
     "inspect",
     "read",
+    "run",
     "scan",
     "write",
 ]
@@ -54,9 +65,9 @@ def read(source: Sources, /, *, progress: Progress = None, **options: Option) ->
 
     read("orders.xlsx", sheet="Q3", skip_rows=2, columns=["id", "day"], type={"day": "date"})
     """
-    run = _run_on(source, options, progress)
-    schema = types_of(run.start("read"))
-    return Table(run.fetch(ALL_ROWS), schema)
+    call = _run_on(source, options, progress)
+    schema = types_of(call.start("read"))
+    return Table(call.fetch(ALL_ROWS), schema)
 
 
 def scan(source: Sources, /, *, progress: Progress = None, **options: Option) -> Scan:
@@ -69,9 +80,9 @@ def scan(source: Sources, /, *, progress: Progress = None, **options: Option) ->
 
 def cells(workbook: Sources, /, *, progress: Progress = None, **options: Option) -> Cells:
     """Reads each cell that has a value, a formula or a comment, from all sheets or from `sheet`."""
-    run = _run_on(workbook, {**options, "cells": True}, progress)
-    schema = types_of(run.start("read"))
-    return Cells(run.fetch(ALL_ROWS), schema)
+    call = _run_on(workbook, {**options, "cells": True}, progress)
+    schema = types_of(call.start("read"))
+    return Cells(call.fetch(ALL_ROWS), schema)
 
 
 def inspect(source: Sources, /, *, progress: Progress = None, **options: Option) -> dict[str, Any]:
@@ -87,9 +98,9 @@ def copy(
     A file appears only when it is complete, and an existing one needs `overwrite=True`. A file
     object gets its bytes as they come, and needs `to` unless its name has an extension.
     """
-    run = _run_on(source, options, progress)
-    run.add_destination(destination)
-    return filled(CopyReport, run.start("copy"))
+    call = _run_on(source, options, progress)
+    call.add_destination(destination)
+    return filled(CopyReport, call.start("copy"))
 
 
 def write(
@@ -106,11 +117,11 @@ def write(
     a workbook, and may be a Cell.
     """
     if isinstance(data, Mapping) and data and all(map(is_arrow, data.values())):
-        run = Run({**options, "out_sheet_per_source": True}, progress)
+        call = Run({**options, "out_sheet_per_source": True}, progress)
         for sheet, table in data.items():
-            run.add_table(table, str(sheet))
-        run.add_destination(destination)
-        return filled(CopyReport, run.start("copy"))
+            call.add_table(table, str(sheet))
+        call.add_destination(destination)
+        return filled(CopyReport, call.start("copy"))
     if is_arrow(data):
         return copy(data, destination, progress=progress, **options)  # type: ignore[arg-type]
     if isinstance(data, str | bytes | os.PathLike | Mapping) or not isinstance(data, Iterable):
@@ -124,15 +135,20 @@ def diff(a: Source, b: Source, /, *, progress: Progress = None, **options: Optio
 
     A source option applies to both sides, and those in `a_option={"sheet": "Q3"}` to one.
     """
-    run = Run(options, progress)
-    run.add_source(a)
-    run.add_source(b)
-    result = run.start("diff")
+    call = Run(options, progress)
+    call.add_source(a)
+    call.add_source(b)
+    result = call.start("diff")
     result |= {side: filled(Side, result[side]) for side in "ab"}
     return filled(DiffReport, result | {"first": [filled(Difference, d) for d in result["first"]]})
 
 
+def run(job: Location, /, *, progress: Progress = None, **options: Option) -> dict[str, Any]:
+    """Runs a job file of go-etl, and gives `rows_written` and the other counts of its `report`."""
+    return _run_on(os.fspath(job), options, progress).start("run")
+
+
 def _run_on(sources: Sources, options: Mapping[str, Option], progress: Progress) -> Run:
-    run = Run(options, progress)
-    run.add_sources(sources)
-    return run
+    call = Run(options, progress)
+    call.add_sources(sources)
+    return call

@@ -6,7 +6,7 @@ from rowferry._files import File
 Run = NewType("Run", object)
 Batches = NewType("Batches", object)
 _Progress: TypeAlias = Callable[[int, float | None], object] | None
-_Job: TypeAlias = Literal["read", "inspect", "copy", "diff"]
+_Job: TypeAlias = Literal["read", "inspect", "copy", "diff", "run"]
 
 def version() -> str: ...
 def new_run() -> Run: ...

@@ -6,6 +6,7 @@ import atexit
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -92,7 +93,7 @@ class Run:
                 f"not a {type(destination).__name__}"
             )
 
-    def start(self, job: Literal["read", "inspect", "copy", "diff"]) -> dict[str, Any]:
+    def start(self, job: Literal["read", "inspect", "copy", "diff", "run"]) -> dict[str, Any]:
         """Returns the job's result."""
         self._check(_native.start(self.handle, job, tuple(self._locations), self._progress))
         if self._output:
@@ -144,10 +145,20 @@ class Run:
         error = classes[kind](part("message"))
         for name in ("cause", "remedy", "output", "location", "sheet", "cell", "key", "column"):
             setattr(error, name, part(name))
+        if (error.cause or "").startswith("there is no option "):
+            error.args = (_as_keywords(str(error)),)
+            error.cause = _as_keywords(error.cause or "")
+            error.remedy = error.remedy and _as_keywords(error.remedy)
         error.row = int(row) if (row := part("row")) else None
         if causes := [file.failure for file in self._files if file.failure]:
             error.__cause__ = causes[0]
         return error
+
+
+def _as_keywords(message: str) -> str:
+    """With each quoted name of an option as a caller types it."""
+    message = re.sub(r'"[\w-]+"', lambda name: name[0].replace("-", "_"), message)
+    return message.replace('"from"', '"from_"')
 
 
 def _spelled(option: str, value: object) -> bytes:

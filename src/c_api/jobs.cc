@@ -8,6 +8,7 @@
 
 #include "c_api/run.h"
 #include "c_api/stream.h"
+#include "compat/go_etl/run.h"
 #include "connectors/parquet/reading/row_group_intervals.h"
 #include "engine/formats.h"
 #include "engine/inspection.h"
@@ -69,17 +70,27 @@ Status Export(RowferryRun& run, std::unique_ptr<TableStream> table, ArrowArraySt
 
 Status Read(RowferryRun& run, Texts sources, ArrowArrayStream* out) {
   ARROW_RETURN_NOT_OK(run.StartInContext());
-  ARROW_ASSIGN_OR_RAISE(auto table, TableStream::Open(Copied(sources), *run.context));
+  ARROW_ASSIGN_OR_RAISE(auto table, TableStream::Open(Copied(sources), *run.context,
+                                                      TableStream::Use::kRowsAndRejects));
   return Export(run, std::move(table), out);
 }
 
 Status CopyAll(RowferryRun& run, Texts sources, const std::string& destination,
                CopyReport& report) {
   ARROW_ASSIGN_OR_RAISE(Observer observer, run.Start());
-  ARROW_ASSIGN_OR_RAISE(const Options options, ParseSettings(run.settings));
-  const std::vector<std::string> locations = Copied(sources);
+  std::vector<std::string> locations = Copied(sources);
+  locations.push_back(destination);
+  ARROW_ASSIGN_OR_RAISE(const Options options,
+                        proof::ReportFile::ParseOrReport("copy", run.settings, locations));
+  locations.pop_back();
   const Status status = Copy(locations, destination, options, std::move(observer), report);
   return status & Succeed(*run.state, proof::CopyFacts(locations, destination, report));
+}
+
+Status RunJobFile(RowferryRun& run, const std::string& file, go_etl::RunReport& report) {
+  ARROW_ASSIGN_OR_RAISE(Observer observer, run.Start());
+  const Status status = go_etl::RunJob(file, run.settings, std::move(observer), report);
+  return status & Succeed(*run.state, report.Facts());
 }
 
 Json AsJson(const Difference& difference) {
@@ -232,7 +243,10 @@ int Step(RowferryRun& run, const std::function<Status(SharedWrite&)>& work) {
 }
 
 Json CountsOf(const SharedWrite& write) {
-  return {{"rows_written", write.counts().written}, {"rows_rejected", write.counts().rejected}};
+  const auto& counts = write.counts();
+  return {{"rows_read", counts.written + counts.rejected},
+          {"rows_written", counts.written},
+          {"rows_rejected", counts.rejected}};
 }
 
 }  // namespace
@@ -270,6 +284,13 @@ int rowferry_run_copy(RowferryRun* run, const char* const* sources, size_t count
 
 int rowferry_run_diff(RowferryRun* run, const char* a, const char* b) {
   return run->state->Attempt([&] { return api::Compare(*run, a, b); });
+}
+
+int rowferry_run_job_file(RowferryRun* run, const char* file) {
+  rowferry::go_etl::RunReport report;
+  const int code = run->state->Attempt([&] { return api::RunJobFile(*run, file, report); });
+  if (code != 0) run->state->AddAftermath(report.Aftermath());
+  return code;
 }
 
 int rowferry_run_inspect(RowferryRun* run, const char* const* sources, size_t count) {

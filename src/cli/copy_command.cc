@@ -10,8 +10,8 @@
 #include "core/values/types.h"
 #include "engine/copy.h"
 #include "engine/open.h"
-#include "engine/registry.h"
 #include "proof/options.h"
+#include "proof/report_file.h"
 
 namespace rowferry::cli {
 namespace {
@@ -74,7 +74,8 @@ Status RunCopy(const Call& call, Console& console) {
   }
   const auto sources = std::span(call.locations).first(call.locations.size() - 1);
   const std::string& destination = call.locations.back();
-  ARROW_ASSIGN_OR_RAISE(const Options options, ParseSettings(call.settings));
+  ARROW_ASSIGN_OR_RAISE(const Options options,
+                        proof::ReportFile::ParseOrReport("copy", call.settings, call.locations));
 
   // A bar would garble rows that go to the terminal.
   if (destination != "-" || isatty(STDOUT_FILENO) == 0) console.ShowProgress();

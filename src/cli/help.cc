@@ -47,18 +47,32 @@ std::vector<Topic> Topics() {
   return topics;
 }
 
+/// `start` and the topic's locations, which go on below the first if they fill the line.
+std::string WithLocations(std::string start, const Topic& topic) {
+  constexpr size_t kLineWidth = 80;
+  const size_t indent = start.size();
+  size_t column = indent;
+  for (const std::string& location : topic.locations) {
+    if (column + 1 + location.size() > kLineWidth) {
+      start += '\n' + std::string(indent, ' ');
+      column = indent;
+    }
+    start += ' ' + location;
+    column += 1 + location.size();
+  }
+  return start + '\n';
+}
+
 std::string TopicList() {
   std::string text = "\nFormats and stores (rowferry help NAME shows the options of each):\n";
   for (const Topic& topic : Topics()) {
-    text += fmt::format("  {:<15}{:<16}{}\n", topic.name, topic.Ability(),
-                        fmt::join(topic.locations, " "));
+    text += WithLocations(fmt::format("  {:<15}{:<15}", topic.name, topic.Ability()), topic);
   }
   return text;
 }
 
 std::string TopicHelp(const Topic& topic) {
-  std::string text =
-      fmt::format("{}: {} {}\n", topic.name, topic.Ability(), fmt::join(topic.locations, " "));
+  std::string text = WithLocations(fmt::format("{}: {}", topic.name, topic.Ability()), topic);
   if (topic.reader != nullptr) text += OptionSection("Reading", topic.reader->source_options);
   if (topic.writer != nullptr) {
     text += OptionSection("Writing", topic.writer->sink_options);

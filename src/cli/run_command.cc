@@ -3,16 +3,9 @@
 #include "cli/command.h"
 #include "compat/go_etl/run.h"
 #include "core/text.h"
-#include "engine/registry.h"
-#include "storage/remote/options.h"
 
 namespace rowferry::cli {
 namespace {
-
-bool BearsOnJobs(const Option& option) {
-  return std::ranges::contains(GeneralOptions(), &option) ||
-         std::ranges::contains(StorageOptions(), &option) || option.secret;
-}
 
 Status RunJobFile(const Call& call, Console& console) {
   if (call.locations.size() != 1) return WrongOperands(RunCommand(), "run needs one job file");
@@ -23,10 +16,7 @@ Status RunJobFile(const Call& call, Console& console) {
   const Status status =
       go_etl::RunJob(call.locations.front(), call.settings, console.observer(), report);
   console.HideProgress();
-  if (report.finished_tasks > 0) {
-    console.set_aftermath(fmt::format("the first {} of {} were done", report.finished_tasks,
-                                      Counted(report.tasks, "file")));
-  }
+  console.set_aftermath(report.Aftermath());
   ARROW_RETURN_NOT_OK(status);
   std::string line = fmt::format("wrote {} from {} in {}", Counted(report.records_written, "row"),
                                  Counted(report.tasks, "source"), console.Elapsed());
@@ -48,7 +38,7 @@ const Command& RunCommand() {
           "format and store is a plugin too, such as parquetwriter. Files are replaced, as go-etl "
           "replaces them.",
       .examples = {"job.json", "job.json --memory 2GiB"},
-      .takes = BearsOnJobs,
+      .takes = go_etl::BearsOnJobs,
       .run = RunJobFile};
   return kCommand;
 }

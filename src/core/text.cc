@@ -120,12 +120,14 @@ std::vector<std::string> SplitText(std::string_view text, char separator) {
 std::string Nearest(std::string_view typed, std::span<const std::string> candidates) {
   const std::string wanted = ToLower(typed.substr(0, kLongestQuote));
   std::string nearest;
-  size_t least = (wanted.size() + 5) / 3;
+  // The start of a name counts as one edit from it. Among equals, the true edits decide.
+  std::pair<size_t, size_t> least{(wanted.size() + 5) / 3, 0};
   for (const std::string& candidate : candidates) {
     const std::string lower = ToLower(std::string_view(candidate).substr(0, kLongestQuote));
-    size_t distance = EditDistance(wanted, lower);
-    if (wanted.size() >= 3 && lower.starts_with(wanted)) distance = std::min<size_t>(distance, 1);
-    if (distance < least && distance < wanted.size()) {
+    const size_t edits = EditDistance(wanted, lower);
+    const bool is_start = wanted.size() >= 3 && lower.starts_with(wanted);
+    const std::pair distance{is_start ? std::min<size_t>(edits, 1) : edits, edits};
+    if (distance < least && distance.first < wanted.size()) {
       least = distance;
       nearest = candidate;
     }

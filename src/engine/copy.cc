@@ -2,6 +2,7 @@
 
 #include <arrow/type.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "core/columns.h"
@@ -22,6 +23,7 @@
 #include "storage/folder/options.h"
 #include "storage/mounts.h"
 #include "storage/same_file.h"
+#include "workbook/writing/options.h"
 
 namespace rowferry {
 namespace {
@@ -138,8 +140,7 @@ class CopyJob {
       if (report_.is_dry_run) verifier_.reset();
     }
     ARROW_RETURN_NOT_OK(OpenCheckpoint(source));
-    const bool may_replace = checkpoint_ && checkpoint_->phase() >= Checkpoint::Phase::kCommitting;
-    ARROW_ASSIGN_OR_RAISE(rejects_, RejectLog::Open(location_, may_replace, context_));
+    ARROW_ASSIGN_OR_RAISE(rejects_, RejectLog::Open(location_, OwnsRejectFile(), context_));
     if (rejects_) {
       rejects_->set_on_record([this](const Place& place, const std::string& line) {
         if (verifier_) verifier_->AddRejected(place);
@@ -151,6 +152,22 @@ class CopyJob {
       runner_.set_on_batch([this](const Batch& batch) { return verifier_->AddSent(batch); });
     }
     return Status::OK();
+  }
+
+  /// Whether an earlier run of this copy wrote what is at --rejects, or this run will not write it.
+  [[nodiscard]] bool OwnsRejectFile() const {
+    if (!checkpoint_ || !options().Has(kRejects)) return false;
+    if (checkpoint_->phase() != Checkpoint::Phase::kCommitting) {
+      return checkpoint_->phase() == Checkpoint::Phase::kComplete;
+    }
+    const auto file = InputFile::Make(options().Text(kRejects), context_);
+    if (!file.ok() || (*file)->is_pipe()) return false;
+    const std::string head = (*file)->Head().ValueOr("");
+    for (const proof::Step& step : checkpoint_->steps()) {
+      if (step.rejected.empty()) continue;
+      return head.starts_with(step.rejected.front().line.substr(0, head.size()));
+    }
+    return head.empty();
   }
 
   Status OpenCheckpoint(const OpenedSource& source) {
@@ -172,10 +189,14 @@ class CopyJob {
 
   Status TakeUpSteps() {
     for (const proof::Step& step : checkpoint_->steps()) {
+      if (!step.rejected.empty() && !rejects_) {
+        return UsageError("the checkpoint holds rows that an earlier run rejected")
+            .Remedy("pass --rejects FILE again");
+      }
       rows_read_earlier_ += step.rows_read;
       report_.rows_resumed += step.receipt.rows;
       for (const auto& [line, place] : step.rejected) {
-        if (rejects_) ARROW_RETURN_NOT_OK(rejects_->Restore(line));
+        ARROW_RETURN_NOT_OK(rejects_->Restore(line));
         if (verifier_) verifier_->AddRejected(place);
       }
     }
@@ -221,6 +242,25 @@ class CopyJob {
     return Status::OK();
   }
 
+  /// A column of --out-number-format is in some table, or is made by --out-formula.
+  [[nodiscard]] Status CheckFormattedColumns() const {
+    const auto name_in = [](const std::string& entry) { return entry.substr(0, entry.find('=')); };
+    for (const std::string& format : options().List(writing::kOutNumberFormat)) {
+      Status found;
+      for (const CopyReport::Table& table : report_.tables) {
+        std::vector<std::string> columns = table.schema->field_names();
+        for (const std::string& formula : options().List(writing::kOutFormula)) {
+          if (!std::ranges::contains(columns, name_in(formula)))
+            columns.push_back(name_in(formula));
+        }
+        found = FindColumn(columns, name_in(format), writing::kOutNumberFormat.name).status();
+        if (found.ok()) break;
+      }
+      ARROW_RETURN_NOT_OK(found);
+    }
+    return Status::OK();
+  }
+
   Status Transfer(Scan& scan, const std::string& name) {
     if (rejects_) rejects_->StartTable(*scan.schema());
     const auto digests = [&]() -> Result<std::map<std::string, std::string>> {
@@ -236,7 +276,7 @@ class CopyJob {
   }
 
   Status Commit() {
-    if (only_plans()) return Status::OK();
+    if (only_plans()) return CheckFormattedColumns();
     Count();
     if (report_.rows_read != report_.rows_written + report_.rows_rejected) {
       return DataError("{} were read, but {} written and {} rejected",
@@ -315,7 +355,8 @@ Status Copy(std::span<const std::string> sources, const std::string& destination
             const Options& options, Observer observer, CopyReport& report) {
   std::vector<std::string> others{destination, options.Text(kRejects), options.Text(kCheckpoint)};
   others.insert(others.end(), sources.begin(), sources.end());
-  ARROW_ASSIGN_OR_RAISE(const auto file, proof::ReportFile::Open(options, others, observer));
+  ARROW_ASSIGN_OR_RAISE(const auto file,
+                        proof::ReportFile::Open("copy", options, others, observer));
   const auto context = Context::Make(options, observer);
   const Status status = context.ok()
                             ? CopyRows(sources, destination, **context, observer.cancelled, report)

@@ -3,17 +3,21 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "core/values/types.h"
+#include "engine/formats.h"
 #include "storage/local_disk.h"
 #include "storage/same_file.h"
 
 namespace rowferry {
 namespace {
 
-bool LiesAt(std::string path, const std::string& place) {
+bool LiesAt(std::string path, const std::string& destination, const Options& options) {
+  const std::string place = destination.substr(0, destination.find_last_not_of('/') + 1);
   for (; !path.empty() && FolderOf(path) != path; path = FolderOf(path)) {
-    if (NameOf(path) == NameOf(place) && IsSameFile(path, place)) return true;
+    if (NameOf(path) == NameOf(place) && IsSameFile(path, place, options)) return true;
   }
   return false;
 }
@@ -33,12 +37,29 @@ arrow::Type::type KindOf(const arrow::DataType& type) {
 
 }  // namespace
 
+std::vector<std::string> PathsOfSource(const std::string& source, Context& context) {
+  std::vector<std::string> paths;
+  if (source == "-" || FindStore(source, Role::kReading) != nullptr) return paths;
+  paths.push_back(source);
+  // Whoever reads the source reports a failure.
+  for (const auto& file : ListInputFiles(source, context).ValueOr(InputFiles())) {
+    if (file->was_listed()) paths.push_back(file->path());
+  }
+  return paths;
+}
+
+bool WouldReplace(const std::string& destination, std::span<const std::string> paths,
+                  const Options& options) {
+  return destination != "-" && std::ranges::any_of(paths, [&](const std::string& path) {
+           return IsSameFile(path, destination, options) || LiesAt(path, destination, options);
+         });
+}
+
 void LeaveOutDestination(InputFiles& files, const std::string& destination, Context& context) {
-  const std::string place = destination.substr(0, destination.find_last_not_of('/') + 1);
   InputFiles others;
   std::vector<std::string> left_out;
   for (const auto& file : files) {
-    const bool is_output = !file->is_pipe() && LiesAt(file->path(), place);
+    const bool is_output = !file->is_pipe() && LiesAt(file->path(), destination, context.options());
     if (is_output && file->was_listed()) {
       left_out.push_back(file->path());
       continue;

@@ -22,6 +22,47 @@ bool Lists(const OptionList& options, std::string_view name) {
   return std::ranges::contains(options, name, &Option::name);
 }
 
+bool IsImplied(const Options& options, std::string_view name) {
+  return std::ranges::contains(options.List(kImplied), name);
+}
+
+/// Other keys that mean nothing to a job are passed over, but these would leave its output open.
+Status CheckImpliedProtection(const Options& options, const Connector& destination) {
+  constexpr auto kKeys = std::to_array<std::array<std::string_view, 3>>(
+      {{"out-password", "crypt.password", "encrypt"},
+       {"out-password-store", "crypt.credential.keystore.file", "encrypt"},
+       {"out-sign-key", "sign.keystore.file", "sign"}});
+  for (const auto& [option, key, deed] : kKeys) {
+    if (!IsImplied(options, option) || Lists(destination.sink_options, option)) continue;
+    return UsageError("hadoopoffice.write.security.{} is set, but rowferry cannot {} {}", key, deed,
+                      destination.name)
+        .Remedy(
+            fmt::format("write xlsx, or do without by -D hadoopoffice.write.security.{}=", key));
+  }
+  return Status::OK();
+}
+
+/// The name outranks HadoopOffice's key, which may be meant for other jobs.
+Result<const Connector*> FormatOfFile(const std::string& location, Context& context) {
+  const Options& options = context.options();
+  if (options.Has(kTo)) return FindFormat(options.Text(kTo), Role::kWriting);
+  ARROW_ASSIGN_OR_RAISE(const std::string wanted, hadoop_office::WantedFormat(options));
+  Result<const Connector*> named = FormatOfDestination(WithoutSecrets(location));
+  if (named.ok()) {
+    const std::string_view name = (*named)->name;
+    if (!wanted.empty() && name != wanted && name.starts_with("xls")) {
+      context.Say(Severity::kWarning,
+                  fmt::format("hadoopoffice.write.mimetype asks for {}, but the destination's "
+                              "name for {}, which is written",
+                              wanted, name));
+    }
+    return named;
+  }
+  if (!wanted.empty()) return FindFormat(wanted, Role::kWriting);
+  if (!options.Has(hadoop_office::kCompat) || !FormatExtension(location).empty()) return named;
+  return FindFormat("xlsx", Role::kWriting);
+}
+
 /// Keys of storage and of HadoopOffice need no connector to take them.
 bool IsForNoStore(std::string_view definition) {
   const std::string key = ToLower(Trim(definition));
@@ -56,7 +97,9 @@ Result<OpenedSource> FindSource(std::span<const std::string> locations, ScanRequ
   OpenedSource opened{.arguments = {.request = std::move(request)}};
   if (locations.size() == 1) opened.connector = FindStore(locations.front(), Role::kReading);
   if (opened.connector != nullptr) {
-    if (context.options().Has(kFrom)) return UsageError("--from is for files, not for a store");
+    if (context.options().Has(kFrom) && !IsImplied(context.options(), kFrom.name)) {
+      return UsageError("--from is for files, not for a store");
+    }
     opened.arguments.url = locations.front();
   } else {
     ARROW_ASSIGN_OR_RAISE(opened.connector,
@@ -77,15 +120,10 @@ Result<OpenedSink> OpenSink(const std::string& location, Context& context) {
   OpenedSink opened{.connector = FindStore(location, Role::kWriting)};
   if (opened.connector != nullptr) {
     if (context.options().Has(kTo)) return UsageError("--to is for files, not for a store");
-  } else if (context.options().Has(kTo)) {
-    ARROW_ASSIGN_OR_RAISE(opened.connector,
-                          FindFormat(context.options().Text(kTo), Role::kWriting));
-  } else if (const std::string usual = hadoop_office::DefaultFormat(context.options());
-             !usual.empty() && FormatExtension(location).empty()) {
-    ARROW_ASSIGN_OR_RAISE(opened.connector, FindFormat(usual, Role::kWriting));
   } else {
-    ARROW_ASSIGN_OR_RAISE(opened.connector, FormatOfDestination(WithoutSecrets(location)));
+    ARROW_ASSIGN_OR_RAISE(opened.connector, FormatOfFile(location, context));
   }
+  ARROW_RETURN_NOT_OK(CheckImpliedProtection(context.options(), *opened.connector));
   ARROW_ASSIGN_OR_RAISE(opened.sink, opened.connector->make_sink(location, context));
   return opened;
 }
@@ -94,12 +132,22 @@ Status CheckNoImpliedSecret(const Options& options, const Connector& connector,
                             const OptionList& taken) {
   if (connector.schemes.empty()) return Status::OK();
   for (const Option* option : taken) {
-    if (!option->secret || !std::ranges::contains(options.List(kImplied), option->name)) continue;
+    if (!option->secret || !IsImplied(options, option->name)) continue;
     return UsageError("a key of HadoopOffice stands for --{}, which {} would take as its own",
                       option->name, connector.name)
         .Remedy("leave that key out, or pass the option itself");
   }
   return Status::OK();
+}
+
+Status CheckImpliedVerification(const Options& options, const Connector& source) {
+  constexpr std::string_view kName = "verify-signature";
+  if (!IsImplied(options, kName) || Lists(source.source_options, kName)) return Status::OK();
+  return UsageError(
+             "hadoopoffice.read.security.sign.verifysignature is true, but {} has no "
+             "signature to verify",
+             source.name)
+      .Remedy("to read it unchecked, set that key to false with -D");
 }
 
 std::vector<std::string> NamesToCheck(const Options& options) {
@@ -112,15 +160,17 @@ std::vector<std::string> NamesToCheck(const Options& options) {
 }
 
 Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,
-                         const Connector* destination) {
+                         const Connector* destination, const OptionList& others) {
   for (const Connector* source : sources) {
     ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *source, source->source_options));
+    ARROW_RETURN_NOT_OK(CheckImpliedVerification(options, *source));
   }
   if (destination != nullptr) {
     ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *destination, destination->sink_options));
   }
   for (const std::string& name : NamesToCheck(options)) {
-    bool applies = Lists(GeneralOptions(), name) || Lists(AnySourceOptions(), name);
+    bool applies =
+        Lists(GeneralOptions(), name) || Lists(AnySourceOptions(), name) || Lists(others, name);
     for (const Connector* source : sources)
       applies = applies || Lists(source->source_options, name);
     if (destination != nullptr) {

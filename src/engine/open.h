@@ -36,10 +36,13 @@ std::vector<std::string> NamesToCheck(const Options& options);
 Status CheckNoImpliedSecret(const Options& options, const Connector& connector,
                             const OptionList& taken);
 
+/// Fails if a key of HadoopOffice asks for a signature that the format cannot have.
+Status CheckImpliedVerification(const Options& options, const Connector& source);
+
 /// Fails on a given option that neither end takes, so that none is silently ignored.
-/// `destination` may be null.
+/// `destination` may be null. The caller itself takes `others`.
 Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,
-                         const Connector* destination);
+                         const Connector* destination, const OptionList& others = {});
 
 /// A location without the password or query that its URL may hold.
 std::string WithoutSecrets(const std::string& location);

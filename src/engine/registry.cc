@@ -46,6 +46,9 @@ const std::vector<OptionGroup>& OptionGroups() {
           {fmt::format("Reading {}", connector->name), Side::kSource, connector->source_options});
       all.push_back({fmt::format("Writing {}", connector->name), Side::kDestination,
                      connector->sink_options});
+      // A sink lists it to say that it takes the rows of a dry run.
+      std::erase_if(all.back().options,
+                    [](const Option* option) { return option->name == kDryRun.name; });
     }
     std::erase_if(all, [](const OptionGroup& group) { return group.options.empty(); });
     return all;

@@ -41,7 +41,9 @@ Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destinatio
     return nullptr;
   }
   const std::string path = options.Text(kRejects);
-  if (IsSameFile(path, destination)) return UsageError("--rejects names the destination itself");
+  if (IsSameFile(path, destination, options)) {
+    return UsageError("--rejects names the destination itself");
+  }
   // The empty file of a clean run must not make the next run need --overwrite, which would also
   // empty a store.
   ARROW_ASSIGN_OR_RAISE(const FileFacts facts, FileSystemOf(path, context)->Examine(path));

@@ -1,6 +1,12 @@
 #include "engine/scan.h"
 
+#include <arrow/extension_type.h>
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+
 #include <algorithm>
+
+#include "core/text.h"
 
 namespace rowferry {
 namespace {
@@ -8,6 +14,18 @@ namespace {
 constexpr int64_t kPortionBytes = 2 << 20;
 // A store's splits wait for the network, so several are worth having open even on one thread.
 constexpr size_t kLeastUnorderedLanes = 4;
+
+/// The extension is only named in the metadata, unless pandas has registered it in this process.
+bool HoldsPeriods(const arrow::Field& field) {
+  constexpr std::string_view kName = "pandas.period";
+  if (const auto* type = dynamic_cast<const arrow::ExtensionType*>(field.type().get())) {
+    return type->extension_name() == kName || HoldsPeriods(*field.WithType(type->storage_type()));
+  }
+  const auto& metadata = field.metadata();
+  return (metadata && metadata->Get("ARROW:extension:name").ValueOr("") == kName) ||
+         std::ranges::any_of(field.type()->fields(),
+                             [](const auto& part) { return HoldsPeriods(*part); });
+}
 
 }  // namespace
 
@@ -35,6 +53,13 @@ class Scan::Reader final : public SplitReader {
 Result<std::unique_ptr<Scan>> Scan::Make(OpenedSource opened, Context& context) {
   std::unique_ptr<Scan> scan(new Scan(std::move(opened), context));
   ARROW_ASSIGN_OR_RAISE(scan->plan_, scan->opened_.source->MakePlan());
+  for (const auto& field : scan->plan_.schema->fields()) {
+    if (!HoldsPeriods(*field)) continue;
+    context.Say(Severity::kWarning,
+                fmt::format("column {} holds periods of pandas, which arrive as counts since 1970; "
+                            "convert them first, with to_timestamp() or astype(str)",
+                            Quoted(field->name())));
+  }
   ARROW_ASSIGN_OR_RAISE(scan->transform_,
                         Transform::Make(scan->plan_, scan->opened_.arguments.request, context));
   return scan;

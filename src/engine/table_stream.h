@@ -13,11 +13,12 @@ namespace rowferry {
 struct OpenedSource;
 
 /// The rows of any sources, in order, with --columns, --where and the other options applied.
-/// A row that cannot be converted is an error. `context` must outlive it.
+/// A row that cannot be converted is an error, unless it is rejected. `context` must outlive it.
 class TableStream {
  public:
-  /// With kSchema the caller promises not to call Next() if known_rows() gives a number.
-  enum class Use : uint8_t { kRows, kSchema };
+  /// With kSchema the caller promises not to call Next() if known_rows() gives a number. Only
+  /// kRowsAndRejects takes --rejects.
+  enum class Use : uint8_t { kRows, kRowsAndRejects, kSchema };
 
   /// Plans the source, which for a workbook or a text file means reading it.
   static Result<std::unique_ptr<TableStream>> Open(std::span<const std::string> locations,

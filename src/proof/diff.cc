@@ -142,6 +142,10 @@ class DiffJob {
     for (const Connector* side : {&a, &b}) {
       ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *side, side->source_options));
     }
+    // Like any source option, it goes to each side that takes it.
+    if (!CheckImpliedVerification(options, a).ok()) {
+      ARROW_RETURN_NOT_OK(CheckImpliedVerification(options, b));
+    }
     for (const std::string& name : NamesToCheck(options)) {
       if (OptionNamed(taken, name) != nullptr) continue;
       const bool is_for_table = name == kTo.name || name == kOverwrite.name;
@@ -213,7 +217,8 @@ Result<DiffRequest> DiffRequest::Make(BothSides<std::string> locations, const Se
     return UsageError("only one side can be the standard input");
   }
   DiffRequest request{.locations = std::move(locations)};
-  ARROW_ASSIGN_OR_RAISE(request.options, ParseSettings(settings));
+  ARROW_ASSIGN_OR_RAISE(request.options,
+                        proof::ReportFile::ParseOrReport("diff", settings, request.locations));
   for (size_t side = 0; side < 2; ++side) {
     ARROW_ASSIGN_OR_RAISE(request.own_options[side],
                           proof::ParseOwnOptions(request.options, *proof::kOwnOptions[side]));
@@ -225,7 +230,7 @@ Result<DiffReport> Diff(const DiffRequest& request, Observer observer) {
   const std::vector<std::string> others{request.locations[0], request.locations[1],
                                         request.options.Text(kDifferences)};
   ARROW_ASSIGN_OR_RAISE(const auto file,
-                        proof::ReportFile::Open(request.options, others, observer));
+                        proof::ReportFile::Open("diff", request.options, others, observer));
   Result<DiffReport> report = proof::DiffJob(request, std::move(observer)).Run();
   if (file) ARROW_RETURN_NOT_OK(file->Write(request, report));
   return report;

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "connectors/hbase/sync/policy.h"
 #include "core/options.h"
 
 namespace rowferry {
 
-using hbase::kDryRun;
-
+inline constexpr Option kDryRun{.name = "dry-run",
+                                .type = OptionType::kFlag,
+                                .help =
+                                    "Show the columns and the plan, and write nothing. For HBase, "
+                                    "also count the changes to the table."};
 inline constexpr Option kVerify{.name = "verify",
                                 .type = OptionType::kFlag,
                                 .help =

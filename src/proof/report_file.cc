@@ -8,6 +8,7 @@
 #include "core/values/format.h"
 #include "engine/inspection.h"
 #include "engine/open.h"
+#include "engine/registry.h"
 #include "proof/option_transfer.h"
 #include "proof/options.h"
 #include "storage/input_file.h"
@@ -26,18 +27,20 @@ constexpr std::string_view kFormatName = "rowferry_report";
 constexpr int kFormatVersion = 1;
 
 /// A scheduler gives every run the same name, but a slip must not destroy another file.
-Status CheckReplaceable(const std::string& path, const Options& options) {
-  ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make(options, {}));
+Result<bool> FindEarlierReport(const std::string& path, const Options& options,
+                               const Observer& observer) {
+  ARROW_ASSIGN_OR_RAISE(const auto context,
+                        Context::Make(options, {.cancelled = observer.cancelled}));
   const auto remote = RemoteOf(path, *context);
   const auto check = [&](bool overwrite) {
     return remote ? CheckWritable(*remote, path, overwrite)
                   : OutputFile::CheckWritable(path, overwrite);
   };
   ARROW_RETURN_NOT_OK(check(/*overwrite=*/true));
-  if (check(/*overwrite=*/false).ok()) return Status::OK();
+  if (check(/*overwrite=*/false).ok()) return false;
   ARROW_ASSIGN_OR_RAISE(const auto file, InputFile::Make(path, *context));
   ARROW_ASSIGN_OR_RAISE(const std::string head, file->Head());
-  if (head.empty() || head.contains(kFormatName)) return Status::OK();
+  if (head.empty() || head.contains(kFormatName)) return !head.empty();
   return IoError("the file for --report exists and is not an earlier report")
       .At({.location = path})
       .Remedy("move it away, or give --report another name");
@@ -74,27 +77,48 @@ Json AsJson(const CopyReport::Table& table) {
 
 }  // namespace
 
-Result<std::unique_ptr<ReportFile>> ReportFile::Open(const Options& options,
+Result<std::unique_ptr<ReportFile>> ReportFile::Open(std::string_view command,
+                                                     const Options& options,
                                                      std::span<const std::string> locations,
                                                      Observer& observer) {
   if (!options.Has(kReport)) return nullptr;
   const std::string path = options.Text(kReport);
   for (const std::string& location : locations) {
-    if (location.empty() || !IsSameFile(path, location)) continue;
+    if (location.empty() || !IsSameFile(path, location, options)) continue;
     return UsageError("--report names a file that the run has another use for")
         .At({.location = WithoutSecrets(path)});
   }
-  std::unique_ptr<ReportFile> file(new ReportFile(path));
+  std::unique_ptr<ReportFile> file(new ReportFile(command, path));
   for (const Option* option : StorageOptions()) {
     ARROW_RETURN_NOT_OK(TransferOption(options, *option, file->storage_options_, *option));
   }
-  ARROW_RETURN_NOT_OK(CheckReplaceable(path, file->storage_options_));
+  ARROW_ASSIGN_OR_RAISE(const bool is_stale,
+                        FindEarlierReport(path, file->storage_options_, observer));
+  if (is_stale) {
+    // A kill must not leave the success of an earlier run to be taken for this one's.
+    const Json error{{"kind", "unfinished"}, {"cause", "the run is still going, or was killed"}};
+    ARROW_RETURN_NOT_OK(file->Save(Json::object(), error));
+  }
   file->forward_ = std::move(observer.on_message);
   observer.on_message = [&self = *file](Severity severity, const std::string& text) {
     (severity == Severity::kWarning ? self.warnings_ : self.notes_).push_back(text);
     if (self.forward_) self.forward_(severity, text);
   };
   return file;
+}
+
+Result<Options> ReportFile::ParseOrReport(std::string_view command, const Settings& settings,
+                                          std::span<const std::string> locations) {
+  Result<Options> options = ParseSettings(settings);
+  if (options.ok()) return options;
+  OptionList needed = StorageOptions();
+  needed.push_back(&kReport);
+  Settings own = settings;
+  std::erase_if(own, [&](const auto& setting) { return !OptionNamed(needed, setting.first); });
+  Observer silent;
+  const auto file =
+      Open(command, Options::Parse(own, needed).ValueOr(Options()), locations, silent);
+  return file.ok() && *file ? (*file)->Write(Json::object(), options.status()) : options.status();
 }
 
 Json CopyFacts(std::span<const std::string> sources, const std::string& destination,
@@ -142,27 +166,15 @@ Json DiffFacts(const DiffRequest& request, const Result<DiffReport>& report) {
 
 Status ReportFile::Write(std::span<const std::string> sources, const std::string& destination,
                          const CopyReport& report, const Status& outcome) {
-  return Finish("copy", CopyFacts(sources, destination, report), outcome);
+  return Write(CopyFacts(sources, destination, report), outcome);
 }
 
 Status ReportFile::Write(const DiffRequest& request, const Result<DiffReport>& report) {
-  return Finish("diff", DiffFacts(request, report), report.status());
+  return Write(DiffFacts(request, report), report.status());
 }
 
-Status ReportFile::Finish(std::string_view command, const Json& facts, const Status& outcome) {
-  std::string started;
-  const auto since_1970 = std::chrono::floor<std::chrono::seconds>(started_.time_since_epoch());
-  AppendTimestamp(std::chrono::microseconds(since_1970).count(), started);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - clock_start_;
-
-  Json json{{kFormatName, kFormatVersion}, {"command", command}, {"succeeded", outcome.ok()}};
-  json.update(facts);
-  json["error"] = outcome.ok() ? Json() : AsJson(Error::From(outcome));
-  json["warnings"] = warnings_;
-  json["notes"] = notes_;
-  json["started"] = started + 'Z';
-  json["seconds"]["total"] = Rounded(elapsed.count());
-  Status saved = Save(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+Status ReportFile::Write(const Json& facts, const Status& outcome) {
+  Status saved = Save(facts, outcome.ok() ? Json() : AsJson(Error::From(outcome)));
   if (outcome.ok()) return saved;
   if (!saved.ok() && forward_) {
     forward_(Severity::kWarning, "the report was not written: " + Error::From(saved).cause);
@@ -170,7 +182,21 @@ Status ReportFile::Finish(std::string_view command, const Json& facts, const Sta
   return outcome;
 }
 
-Status ReportFile::Save(const std::string& text) const {
+Status ReportFile::Save(const Json& facts, const Json& error) const {
+  std::string started;
+  const auto since_1970 = std::chrono::floor<std::chrono::seconds>(started_.time_since_epoch());
+  AppendTimestamp(std::chrono::microseconds(since_1970).count(), started);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - clock_start_;
+
+  Json json{{kFormatName, kFormatVersion}, {"command", command_}, {"succeeded", error.is_null()}};
+  json.update(facts);
+  json["error"] = error;
+  json["warnings"] = warnings_;
+  json["notes"] = notes_;
+  json["started"] = started + 'Z';
+  json["seconds"]["total"] = Rounded(elapsed.count());
+  const std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+
   // Not the run's context, which may have been cancelled.
   ARROW_ASSIGN_OR_RAISE(const auto context, Context::Make(storage_options_, {}));
   ARROW_ASSIGN_OR_RAISE(const auto file, OutputFile::Create(path_, /*overwrite=*/true, *context));

@@ -22,23 +22,31 @@ nlohmann::ordered_json DiffFacts(const DiffRequest& request, const Result<DiffRe
 class ReportFile {
  public:
   /// Null without the option. It refuses a file that is not an earlier report, or is one of the
-  /// run's `locations`. From now on `observer` also gathers the messages, and needs this object.
-  static Result<std::unique_ptr<ReportFile>> Open(const Options& options,
+  /// run's `locations`. An earlier report gives way at once to one of an unfinished run. From now
+  /// on `observer` also gathers the messages, and needs this object.
+  static Result<std::unique_ptr<ReportFile>> Open(std::string_view command, const Options& options,
                                                   std::span<const std::string> locations,
                                                   Observer& observer);
 
-  /// Both return the run's own failure, if there is one, and otherwise any failure to write.
+  /// Parses the settings of a run, and reports a failure to do so as that run's outcome.
+  static Result<Options> ParseOrReport(std::string_view command, const Settings& settings,
+                                       std::span<const std::string> locations);
+
+  /// All return the run's own failure, if there is one, and otherwise any failure to write.
   Status Write(std::span<const std::string> sources, const std::string& destination,
                const CopyReport& report, const Status& outcome);
   Status Write(const DiffRequest& request, const Result<DiffReport>& report);
+  Status Write(const nlohmann::ordered_json& facts, const Status& outcome);
 
  private:
-  explicit ReportFile(std::string path) : path_(std::move(path)) {}
+  ReportFile(std::string_view command, std::string path)
+      : command_(command), path_(std::move(path)) {}
 
-  Status Finish(std::string_view command, const nlohmann::ordered_json& facts,
-                const Status& outcome);
-  [[nodiscard]] Status Save(const std::string& text) const;
+  /// `error` is null after a success.
+  [[nodiscard]] Status Save(const nlohmann::ordered_json& facts,
+                            const nlohmann::ordered_json& error) const;
 
+  std::string command_;
   std::string path_;
   Options storage_options_;
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();

@@ -115,7 +115,7 @@ def test_only_the_committed_attempts_appear_in_their_partitions(splits):
     work(0, 0)
     receipts = [work(1, 0, TABLE.slice(1)), work(0, 1)]
     assert "out" not in files.names()
-    assert leader.commit(receipts) == {"rows_written": 3, "rows_rejected": 0}
+    assert leader.commit(receipts) == {"rows_read": 3, "rows_written": 3, "rows_rejected": 0}
     with pytest.raises(RunError, match="does not exist"):
         work(1, 1)  # A straggler.
     assert {name: files[name] for name in files.names() if "." in name} == {
@@ -172,4 +172,4 @@ def test_a_row_that_does_not_fit_is_named_or_set_aside(tmp_path):
     leader = Run(type="n=int64", rejects=tmp_path / "bad.jsonl")
     leader.prepare(str(tmp_path / "a.csv"), table.schema, 0)
     leader.write(table)
-    assert leader.commit([]) == {"rows_written": 1, "rows_rejected": 1}
+    assert leader.commit([]) == {"rows_read": 2, "rows_written": 1, "rows_rejected": 1}

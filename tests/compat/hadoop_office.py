@@ -46,7 +46,8 @@ def cell_lines(**cells):
     for address, cell in cells.items():
         if not isinstance(cell, dict):
             cell = {"formula": cell} if cell.startswith("=") else {"value": cell}  # noqa: PLW2901
-        lines.append(json.dumps({"sheet": "Sheet1", "address": address, **cell}))
+        kind = {"type": "text"} if "value" in cell else {}
+        lines.append(json.dumps({"sheet": "Sheet1", "address": address, **kind, **cell}))
     return "\n".join(lines).encode()
 
 

@@ -292,3 +292,48 @@ def test_stores_are_plugins(run, places, tmp_path, store):
     )
     run(plugin(f"{name}reader", url=url), csv("writer", "out.csv"))
     assert sorted((tmp_path / "out.csv").read_text().split()) == ["1,x", "2,y"]
+
+
+class TestBetweenConnectors:
+    @pytest.fixture(autouse=True)
+    def _source(self, tmp_path):
+        (tmp_path / "in").mkdir()
+        for name in "ab":
+            pq.write_table(pa.table({"n": [1], "s": [name]}), tmp_path / f"in/{name}.parquet")
+
+    @pytest.mark.parametrize(
+        ("source", "destination"),
+        [("in/*.parquet", "in/a.parquet"), ("in", "./in/a.parquet"), ("in/a.parquet", "in/")],
+    )
+    def test_no_source_is_replaced(self, run, tmp_path, source, destination):
+        reader = plugin("parquetreader", path=source)
+        assert "reads and writes" in run(reader, plugin("parquetwriter", path=destination), 2)
+        assert pq.read_table(tmp_path / "in/a.parquet").to_pylist() == [{"n": 1, "s": "a"}]
+
+    def test_a_header_renames(self, run, tmp_path):
+        reader = plugin("parquetreader", path="in/a.parquet")
+        run(reader, plugin("parquetwriter", path="o.parquet", header=["x", "y"]))
+        assert pq.read_table(tmp_path / "o.parquet").to_pylist() == [{"x": 1, "y": "a"}]
+        assert "1 name" in run(reader, plugin("parquetwriter", path="o.parquet", header=["x"]), 2)
+
+    def test_a_misspelt_setting_is_named(self, run):
+        ends = plugin("parquetreader", path="in"), plugin("jsonlwriter", path="o.jsonl")
+        said = run(*ends, errorLimt={}, speed={"bytes": 1})
+        assert "job.setting.errorLimt has no effect" in said
+        assert 'job.setting.speed.bytes has no effect; did you mean "byte"?' in said
+
+    @pytest.mark.parametrize("name", ["o.xls", "o.XLSM"])
+    def test_xlsx_does_not_hide_behind_another_name(self, run, tmp_path, name):
+        assert "writes xlsx" in run(
+            plugin("parquetreader", path="in"), xlsx("writer", name, "S"), 2
+        )
+        assert not (tmp_path / name).exists()
+
+    def test_a_report(self, run, rowferry, tmp_path):
+        run(plugin("parquetreader", path="in"), plugin("jsonlwriter", path="o.jsonl"))
+        rowferry("run", "job.json", "--report", "r.json")
+        report = json.loads((tmp_path / "r.json").read_text())
+        assert (report["command"], report["succeeded"], report["rows_written"]) == ("run", True, 2)
+        (tmp_path / "job.json").write_text("{")
+        rowferry("run", "job.json", "--report", "r.json", status=2)
+        assert not json.loads((tmp_path / "r.json").read_text())["succeeded"]

@@ -149,6 +149,8 @@ NAME = write("shown.xlsx", lambda path: path.name)
 
 def trust_failure(rowferry, options, _):
     said = rowferry("head", "signed.xlsx", *options, status=None).stderr
+    if "needs a password" in said:
+        return "no password"
     return "the store" if "error: trust.p12" in said else "the signer" if "error" in said else None
 
 
@@ -417,7 +419,7 @@ class TestConfiguration:
 
     def test_options_outrank_definitions_and_those_files(self, rowferry, files, tmp_path):
         site = {"hadoopoffice.read.sheets": "${which}", "which": "Two", "yarn.other": 1}
-        site["hadoopoffice.write.security.crypt.password"] = "for another job"
+        site["hadoopoffice.write.comment.author"] = "for another job"
         source = (files / "two.xlsx", "--conf", write_site(tmp_path / "job.xml", site))
         assert names(rowferry.read(*source)) == ["y"]
         assert names(rowferry.read(*source, *keys({"read.Sheets": "One"}))) == ["x"]

@@ -25,6 +25,26 @@ TEST_F(Jobs, CopyTakesSeveralSourcesAndEveryFormOfOption) {
   EXPECT_EQ(Content(Path("out.tsv")), "2\t1\n4\t3\n");
 }
 
+TEST_F(Jobs, AReportHasTheRowsReadAndTheVerdict) {
+  const CopyReport report =
+      Copy(FileWith("in.csv", "a\n1\nx\n"), Path("out.csv"),
+           {{"type", "a=int64"}, {"rejects", Path("bad.jsonl")}, {"verify", true}});
+  EXPECT_EQ(std::tie(report.rows_read, report.rows_written, report.rows_rejected, report.verified),
+            std::tuple(2, 1, 1, true));
+}
+
+TEST_F(Jobs, AJobFileRuns) {
+  const auto plugin = [](const std::string& role, const std::string& path) {
+    return '"' + role + R"(": {"name": "csv)" + role + R"(", "parameter": {"path": [")" + path +
+           R"("]}})";
+  };
+  const std::string job = R"({"job": {"content": [{)" +
+                          plugin("reader", FileWith("in.csv", "1\n2\n")) + ',' +
+                          plugin("writer", Path("out.csv")) + "}]}}";
+  EXPECT_EQ(RunJobFile(FileWith("job.json", job)).rows_written, 2);
+  EXPECT_EQ(Content(Path("out.csv")), "1\n2\n");
+}
+
 TEST_F(Jobs, AnErrorHasItsParts) {
   const std::string source = FileWith("in.csv", "a\n1\nx\n");
   const Error error = FailureOf([&] { Copy(source, Path("out.csv"), {{"type", "a=int64"}}); });

@@ -165,3 +165,30 @@ def test_every_format_is_read_by_the_plan_of_the_first_run(places, rowferry, tmp
     rowferry(*command, "--max-rejects", 1, status=1)
     assert places.reported(*command, "--verify")["rows_resumed"] == 29
     assert ids(tmp_path / "out") == GOOD_IDS
+
+
+def test_a_copy_that_stopped_at_a_bad_row_goes_on_with_rejects(places, rowferry, tmp_path):
+    late = TABLE.set_column(
+        TABLE.num_columns - 1, "n", [["x" if i == 35 else "1" for i in range(60)]]
+    )
+    for number, path in enumerate(sorted((tmp_path / "parts").iterdir())):
+        pq.write_table(late.slice(10 * number, 10), path)
+    rowferry(*COPY, "--type", "n=int64", "--threads", 1, status=1)
+    report = places.reported(*TYPED, "--verify")
+    assert report["rows_resumed"] >= 30
+    assert ids(tmp_path / "out") == [i for i in range(60) if i != 35]
+    assert json.loads((tmp_path / "bad.jsonl").read_text())["id"] == 35
+
+
+@pytest.mark.usefixtures("stopped")
+def test_rejected_rows_of_earlier_runs_need_their_file(rowferry):
+    assert "pass --rejects" in rowferry(*COPY, "--type", "n=int64", status=2).stderr
+
+
+def test_a_repeated_commit_replaces_only_its_own_rejects(rowferry, tmp_path):
+    rowferry(*TYPED)
+    lines = (tmp_path / "point").read_text().splitlines(keepends=True)
+    (tmp_path / "point").write_text("".join(lines[:-1]))
+    (tmp_path / "other.jsonl").write_text("{}\n")
+    rowferry(*TYPED[:-1], "other.jsonl", status=None)
+    assert (tmp_path / "other.jsonl").read_text() == "{}\n"

@@ -118,3 +118,31 @@ def test_a_report_destroys_nothing_and_is_checked_first(rowferry, tmp_path, name
 def test_a_report_holds_no_password(places, newest_opensearch):
     url = newest_opensearch.url("absent").replace("://", "://ann:hunter2@")
     assert "hunter2" not in json.dumps(places.reported("copy", url, "o.csv", status=None))
+
+
+def test_a_killed_run_does_not_leave_an_earlier_success(rowferry, tmp_path):
+    rowferry("copy", "a.csv", "o.csv", "--report", "r.json")
+    with rowferry.start("copy", "-", "p.csv", "--report", "r.json", stdin=subprocess.PIPE) as run:
+        run.stdin.write(b"1,2\n" * 100_000)
+        run.stdin.flush()
+        run.kill()
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert (report["succeeded"], report["error"]["kind"]) == (False, "unfinished")
+
+
+@pytest.mark.parametrize("command", ["copy", "diff"])
+def test_a_wrong_option_value_replaces_the_report_of_a_success(places, command):
+    assert places.reported("copy", "a.csv", "o.csv")["succeeded"]
+    report = places.reported(command, "a.csv", "o.csv", "--password-file", "absent", status=None)
+    assert (report["command"], report["succeeded"]) == (command, False)
+
+
+def test_a_dry_run_checks_the_columns_of_number_formats(rowferry):
+    plan = ("copy", "a.csv", "o.xlsx", "--dry-run", "--out-formula", "twice=[@id]*2")
+    rowferry(*plan, "--out-number-format", "id=0.0", "--out-number-format", "twice=0.0")
+    assert "idd" in rowferry(*plan, "--out-number-format", "idd=0.0", status=2).stderr
+
+
+def test_differences_do_not_replace_a_file_of_a_glob(rowferry, tmp_path):
+    rowferry("diff", "*.csv", "*.csv", "--differences", "a.csv", "--overwrite", status=2)
+    assert (tmp_path / "a.csv").read_text() == TEXT

@@ -1,11 +1,13 @@
 import datetime
 import decimal
+import json
 import math
 import signal
 import threading
 import time
 import uuid
 
+import numpy as np
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -198,3 +200,121 @@ def test_ctrl_c_stops_a_job_that_yields_no_row(package, tmp_path, job):
     finally:
         signal.signal(signal.SIGALRM, previous)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def written(package, tmp_path):
+    def writing(rows):
+        package.write(rows, tmp_path / "a.parquet", overwrite=True, out_nanoseconds=True)
+        return pq.read_table(tmp_path / "a.parquet")
+
+    return writing
+
+
+def test_nested_values_keep_their_types(written):
+    row = {"struct": RECORD, "deep": [{'a "b"': [value]} for value in (b"\xff", None)]}
+    row |= {f"list of {name}": [value] for name, value in RECORD.items()}
+    assert written([row]).to_pylist() == [row]
+    maps = written([{"m": {1: b"a"}}, {"m": {}}])["m"]
+    assert maps.to_pylist() == [[(1, b"a")], []]
+
+
+def test_any_key_is_a_column(written):
+    row = {"*": "a", "n": 1, "N": b"b", "_rowferry": {"version": 1}, "a=b": "007"}
+    assert written([row]).to_pylist() == [row]
+    with pytest.raises(TypeError, match="same text"):
+        written([{1: 1, "1": 2}])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.array(["2024-02-29", "NaT"], "datetime64[D]"),
+        np.array(["2024-02-29T01:02:03.000000004", "2024-01-01", "NaT"], "datetime64[ns]"),
+        np.array([-1, 1000, "NaT"], "timedelta64[ns]"),
+        np.array([2**64 - 1, 0], "uint64"),
+    ],
+)
+def test_values_of_numpy_are_what_pyarrow_makes_of_them(written, values):
+    table = written([{"one": value, "all": values} for value in values])
+    expected = pa.array(values)
+    assert table["one"].combine_chunks() == expected
+    assert table["all"][0].values == expected
+
+
+def test_values_of_pandas_are_what_pyarrow_makes_of_them(package, written):
+    pd = pytest.importorskip("pandas", reason="pandas is no part of the build environment")
+    frame = pd.DataFrame({"n": pd.array([1, pd.NA]), "span": [pd.Timedelta(-1), pd.NaT]})
+    frame["at"] = [pd.Timestamp(1, tz="UTC"), pd.NaT]
+    rows = [row._asdict() for row in frame.itertuples(index=False)]
+    assert written(rows) == pa.table(frame)
+    with pytest.warns(package.RowferryWarning, match="holds periods"):
+        written(pa.table(pd.DataFrame({"month": [pd.Period("2024-01")]})))
+
+
+def test_a_column_widens_or_warns(package, written):
+    big = decimal.Decimal("1" * 40 + ".5")
+    table = written([{"d": big, "f": 1}, {"d": 2, "f": 0.5}])
+    assert table.to_pydict() == {"d": [big, 2], "f": [1, 0.5]}
+    with pytest.warns(package.RowferryWarning, match="mixes binary and string"):
+        written([{"x": [b"a", "b"]}])
+
+
+def test_cells_take_numpys_values(package, tmp_path):
+    values = [
+        np.int64(7),
+        np.bool_(True),
+        np.datetime64("NaT", "ns"),
+        np.datetime64("2024-02-29T08:30", "ns"),
+    ]
+    cells = [package.Cell(f"A{row}", value) for row, value in enumerate(values, 1)]
+    package.write(cells, tmp_path / "a.xlsx", out_cells=True)
+    found = [row[0] for row in openpyxl.load_workbook(tmp_path / "a.xlsx").active.values]
+    assert found == [7, True, None, datetime.datetime(2024, 2, 29, 8, 30)]
+
+
+def test_periods_are_not_written_as_numbers_unsaid(package, rowferry, tmp_path):
+    marks = {"ARROW:extension:name": "pandas.period", "ARROW:extension:metadata": '{"freq": "M"}'}
+    frame = pa.table([[648]], pa.schema([pa.field("month", pa.int64(), metadata=marks)]))
+    with pytest.warns(package.RowferryWarning, match='"month" holds periods'):
+        package.write(frame, tmp_path / "a.csv")
+    pq.write_table(frame, tmp_path / "a.parquet")
+    assert "holds periods" in rowferry("copy", "a.parquet", "a.xlsx").stderr
+
+
+def test_reading_sets_bad_rows_aside(package, tmp_path):
+    options = {"type": {"n": "int64"}, "rejects": tmp_path / "bad.jsonl", "overwrite": True}
+    for read in (package.read, package.scan):
+        with pytest.warns(package.RowferryWarning, match="rejected 1 row"):
+            assert list(read(b"n\n1\nx\n3\n", **options)) == [{"n": 1}, {"n": 3}]
+        assert json.loads((tmp_path / "bad.jsonl").read_text())["n"] == "x"
+    with pytest.raises(package.DataError, match="allows only"):
+        package.read(b"n\nx\ny\n", max_rejects=1, **options)
+
+
+def test_a_scan_that_is_closed_early_keeps_its_rejected_rows(package, tmp_path):
+    text = b"n\nx\n" + b"1\n" * 3_000_000
+    scan = package.scan(text, type={"n": "int64"}, rejects=tmp_path / "bad.jsonl")
+    rows = iter(scan)
+    assert next(rows) == {"n": 1}
+    with pytest.warns(package.RowferryWarning, match="rejected 1 row"):
+        scan.close()
+    assert json.loads((tmp_path / "bad.jsonl").read_text())["n"] == "x"
+
+
+def test_an_unknown_keyword_gets_a_keyword_as_its_suggestion(package):
+    with pytest.raises(package.UsageError, match=r'(?s)"skip_row".*"skip_rows"'):
+        package.read(b"n\n1\n", skip_row=1)
+
+
+def test_a_job_file_runs(package, tmp_path):
+    pq.write_table(TABLE, tmp_path / "a.parquet")
+    ends = {
+        role: {"name": f"parquet{role}", "parameter": {"path": str(tmp_path / name)}}
+        for role, name in [("reader", "a.parquet"), ("writer", "b.parquet")]
+    }
+    (tmp_path / "job.json").write_text(json.dumps({"job": {"content": [ends]}}))
+    assert package.run(tmp_path / "job.json")["rows_written"] == 3
+    assert pq.read_table(tmp_path / "b.parquet") == TABLE
+    with pytest.raises(package.UsageError, match="verify has no meaning"):
+        package.run(tmp_path / "job.json", verify=True)

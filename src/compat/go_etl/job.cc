@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "engine/registry.h"
 #include "storage/input_file.h"
+#include "storage/output_file.h"
 #include "workbook/address.h"
 
 namespace rowferry::go_etl {
@@ -206,17 +207,27 @@ void ReadLocations(const Node& parameter, Plugin& plugin) {
   }
 }
 
-void WarnOfUnknownKeys(const Node& parameter, Context& context) {
-  const std::vector<std::string> known{"column",    "xlsxs",      "path",      "url",
-                                       "options",   "nullformat", "startrow",  "sheetrow",
-                                       "hasheader", "header",     "delimiter", "comment",
-                                       "encoding",  "compress",   "batchsize", "batchtimeout"};
+/// `known` is in lower case.
+void WarnOfUnknownKeys(const Node& parameter, const std::vector<std::string>& known,
+                       Context& context) {
   for (const std::string& key : parameter.Keys()) {
     if (std::ranges::contains(known, ToLower(key))) continue;
     const std::string near = Nearest(ToLower(key), known);
     context.Say(Severity::kWarning,
                 fmt::format("{}.{} has no effect{}", parameter.path(), key,
                             near.empty() ? "" : fmt::format("; did you mean {}?", Quoted(near))));
+  }
+}
+
+/// It writes xlsx, which must not hide behind the name of another kind of workbook.
+void CheckXlsxNames(const Node& parameter) {
+  const std::vector<std::string> others{"xls", "xlsm", "xlsb", "xltx", "xltm", "xlam", "ods"};
+  if (parameter["options"]["to"].exists()) return;
+  for (const Node& entry : parameter["xlsxs"].Items()) {
+    const std::string extension = FormatExtension(entry["path"].Text());
+    if (!std::ranges::contains(others, extension)) continue;
+    entry["path"].Refuse(fmt::format("ends in .{}, but xlsxwriter writes xlsx", extension),
+                         "name it .xlsx, or use another plugin, such as xlswriter");
   }
 }
 
@@ -227,6 +238,7 @@ Plugin ReadPlugin(const Node& node, bool is_reader, Context& context) {
   if (name == (is_reader ? "xlsxreader" : "xlsxwriter")) {
     plugin.kind = Kind::kXlsx;
     ReadXlsx(parameter.Required(), plugin);
+    if (!is_reader) CheckXlsxNames(parameter);
   } else if (name == (is_reader ? "csvreader" : "csvwriter")) {
     plugin.kind = Kind::kCsv;
     ReadCsv(parameter.Required(), plugin);
@@ -236,7 +248,11 @@ Plugin ReadPlugin(const Node& node, bool is_reader, Context& context) {
     // A database's parameters would only bury the refusal of its plugin.
     if (plugin.files.empty()) return plugin;
   }
-  WarnOfUnknownKeys(parameter, context);
+  WarnOfUnknownKeys(parameter,
+                    {"column", "xlsxs", "path", "url", "options", "nullformat", "startrow",
+                     "sheetrow", "hasheader", "header", "delimiter", "comment", "encoding",
+                     "compress", "batchsize", "batchtimeout"},
+                    context);
   ReadOptions(parameter["options"], plugin.settings);
   if (plugin.kind != Kind::kConnector) {
     plugin.columns = ReadColumns(parameter["column"], plugin.kind, is_reader);
@@ -255,7 +271,10 @@ Plugin ReadPlugin(const Node& node, bool is_reader, Context& context) {
   return plugin;
 }
 
-void ReadLimits(const Node& setting, Job& job) {
+void ReadLimits(const Node& setting, Job& job, Context& context) {
+  WarnOfUnknownKeys(setting, {"speed", "errorlimit", "dryrun", "pool", "retry"}, context);
+  WarnOfUnknownKeys(setting["speed"], {"byte", "record", "channel"}, context);
+  WarnOfUnknownKeys(setting["errorLimit"], {"record", "percentage"}, context);
   job.bytes_per_second = std::max<int64_t>(setting["speed"]["byte"].Integer(), 0);
   const Node record = setting["errorLimit"]["record"];
   const Node percentage = setting["errorLimit"]["percentage"];
@@ -301,7 +320,8 @@ Job ReadJob(const Node& root, Context& context) {
                     sources),
         "each file of the reader goes to the writer's file at the same place in its list");
   }
-  ReadLimits(job["setting"], read);
+  WarnOfUnknownKeys(job, {"content", "setting", "prehandler", "posthandler"}, context);
+  ReadLimits(job["setting"], read, context);
   return read;
 }
 

@@ -1,15 +1,26 @@
 #include "compat/go_etl/run.h"
 
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
 #include <chrono>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "compat/go_etl/csv_plugin.h"
 #include "compat/go_etl/table_plugin.h"
 #include "compat/go_etl/xlsx_plugin.h"
 #include "core/common_options.h"
+#include "core/implied_options.h"
 #include "core/pacer.h"
 #include "engine/digest.h"
+#include "engine/existing_output.h"
 #include "engine/formats.h"
 #include "engine/registry.h"
+#include "proof/option_transfer.h"
+#include "proof/options.h"
+#include "proof/report_file.h"
+#include "storage/remote/options.h"
 #include "storage/same_file.h"
 
 namespace rowferry::go_etl {
@@ -121,19 +132,40 @@ class Task {
     return Scan::Make(std::move(opened), context_).Value(&scan_);
   }
 
+  /// The reader's columns, under the names of the writer's header if it has one.
+  [[nodiscard]] Result<std::shared_ptr<arrow::Schema>> WrittenSchema() const {
+    const std::vector<std::string>& header = job_.writer.header;
+    const std::shared_ptr<arrow::Schema>& read = scan_->schema();
+    if (header.empty()) return read;
+    if (std::ssize(header) != read->num_fields()) {
+      return UsageError("the writer's header has {}, but the source has {}",
+                        Counted(std::ssize(header), "name"), Counted(read->num_fields(), "column"))
+          .At({.location = WithoutSecrets(source_.location)});
+    }
+    if (std::set(header.begin(), header.end()).size() < header.size()) {
+      return UsageError("the writer's header has a name twice");
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto renamed, read->WithNames(header));
+    return renamed->WithMetadata(read->metadata());
+  }
+
   Status MoveBatches() {
+    ARROW_ASSIGN_OR_RAISE(const auto schema, WrittenSchema());
     const auto digests = [this] {
       return ContentDigests(scan_->opened().arguments.files, context_);
     };
-    ARROW_RETURN_NOT_OK(feed_.Start({.schema = scan_->schema(), .content_digests = digests}));
+    ARROW_RETURN_NOT_OK(feed_.Start({.schema = schema, .content_digests = digests}));
     MergedSplits batches(*scan_, context_);
     while (true) {
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());
-      ARROW_ASSIGN_OR_RAISE(const std::optional<Batch> batch, batches.Next());
+      ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, batches.Next());
       if (!batch) break;
       records_ += batch->num_rows() + std::ssize(batch->rejected);
       context_.progress().rows += batch->num_rows();
       ARROW_RETURN_NOT_OK(throttle_.Pass(batch->ByteSize()));
+      if (!job_.writer.header.empty()) {
+        batch->rows = arrow::RecordBatch::Make(schema, batch->num_rows(), batch->rows->columns());
+      }
       ARROW_RETURN_NOT_OK(feed_.Write(*batch));
     }
     ARROW_RETURN_NOT_OK(feed_.Finish());
@@ -254,17 +286,24 @@ Result<Options> OptionsOf(const Job& job, const Settings& general) {
 }
 
 /// Files are replaced without asking, so a slip must not cost an input or an earlier task's work.
-Status CheckDestinations(const Job& job, const Options& options) {
+Status CheckDestinations(const Job& job, const Options& options, Context& context) {
   const auto& files = job.writer.files;
   if (job.writer.is_store) {
     if (!options.Flag(kOverwrite) || files.size() == job.reader.files.size()) return Status::OK();
     return UsageError("with overwrite, each file would replace the rows of the one before");
   }
+  std::vector<std::string> sources;
+  for (const Plugin::File& file : job.reader.files) {
+    std::ranges::move(PathsOfSource(file.location, context), std::back_inserter(sources));
+  }
   for (auto file = files.begin(); file != files.end(); ++file) {
     const auto is_same = [&](const Plugin::File& other) {
-      return file->location != "-" && IsSameFile(file->location, other.location);
+      return file->location != "-" && IsSameFile(file->location, other.location, options);
     };
-    const bool is_source = std::ranges::any_of(job.reader.files, is_same);
+    if (options.Has(kReport) && is_same({options.Text(kReport)})) {
+      return UsageError("--report names a file that the job writes");
+    }
+    const bool is_source = WouldReplace(file->location, sources, options);
     if (is_source || (options.Flag(kOverwrite) && std::any_of(files.begin(), file, is_same))) {
       return UsageError("the job {} this file", is_source ? "reads and writes" : "twice writes")
           .At({.location = WithoutSecrets(file->location)});
@@ -273,20 +312,55 @@ Status CheckDestinations(const Job& job, const Options& options) {
   return Status::OK();
 }
 
-}  // namespace
-
-Status RunJob(const std::string& path, const Settings& settings, const Observer& observer,
-              RunReport& report) {
-  ARROW_ASSIGN_OR_RAISE(auto context, MakeContext(settings, observer));
+Status RunTasks(const std::string& path, const Settings& settings, const Options& general,
+                const Observer& observer, RunReport& report) {
+  const OptionList declared = DeclaredOptions();
+  for (const std::string& name : ChosenNames(general)) {
+    if (BearsOnJobs(*OptionNamed(declared, name))) continue;
+    return UsageError("--{} has no meaning beside a job file", name)
+        .Remedy("give a plugin its options under \"options\"");
+  }
+  ARROW_ASSIGN_OR_RAISE(auto context, Context::Make(general, observer));
   ARROW_ASSIGN_OR_RAISE(const Job job, Job::Read(path, *context));
   ARROW_ASSIGN_OR_RAISE(const Options options, At({.location = path}, OptionsOf(job, settings)));
-  ARROW_RETURN_NOT_OK(CheckDestinations(job, options));
+  ARROW_ASSIGN_OR_RAISE(context, Context::Make(options, observer));
+  ARROW_RETURN_NOT_OK(CheckDestinations(job, options, *context));
   report = {.tasks = std::ssize(job.reader.files)};
   for (size_t index = 0; index < job.reader.files.size(); ++index) {
     ARROW_ASSIGN_OR_RAISE(context, Context::Make(options, observer));
     ARROW_RETURN_NOT_OK(Task(job, index, *context, report).Run());
   }
   return Status::OK();
+}
+
+}  // namespace
+
+nlohmann::ordered_json RunReport::Facts() const {
+  return {{"tasks", tasks},
+          {"tasks_finished", finished_tasks},
+          {"rows_read", records_written + dirty_records},
+          {"rows_written", records_written},
+          {"rows_rejected", dirty_records}};
+}
+
+std::string RunReport::Aftermath() const {
+  if (finished_tasks == 0) return "";
+  return fmt::format("the first {} of {} were done", finished_tasks, Counted(tasks, "file"));
+}
+
+bool BearsOnJobs(const Option& option) {
+  return std::ranges::contains(GeneralOptions(), &option) ||
+         std::ranges::contains(StorageOptions(), &option) || option.secret || &option == &kReport;
+}
+
+Status RunJob(const std::string& path, const Settings& settings, Observer observer,
+              RunReport& report) {
+  using proof::ReportFile;
+  ARROW_ASSIGN_OR_RAISE(const Options general,
+                        ReportFile::ParseOrReport("run", settings, {&path, 1}));
+  ARROW_ASSIGN_OR_RAISE(const auto file, ReportFile::Open("run", general, {&path, 1}, observer));
+  const Status status = RunTasks(path, settings, general, observer, report);
+  return file ? file->Write(report.Facts(), status) : status;
 }
 
 }  // namespace rowferry::go_etl

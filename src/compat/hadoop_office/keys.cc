@@ -111,9 +111,25 @@ const std::map<std::string, Form>& KnownKeys() {
   return known;
 }
 
-/// Keys of other programs are none of our business, unless only the prefix is misspelt.
+/// Whether it departs from `key` in one part, and only a little. Hadoop has many keys that are
+/// alike as wholes.
+bool IsSlipFor(const std::string& typed, std::string_view key) {
+  const std::vector<std::string> parts = SplitText(typed, '.');
+  const std::vector<std::string> wanted = SplitText(key, '.');
+  if (parts.size() != wanted.size()) return false;
+  const auto [part, right] = std::ranges::mismatch(parts, wanted);
+  return part != parts.end() && std::equal(part + 1, parts.end(), right + 1) &&
+         !Nearest(*part, {&*right, 1}).empty();
+}
+
+/// Keys of other programs are none of our business, unless they are slips for one of ours.
 Status CheckUnknown(const std::string& typed) {
   const std::string lower = ToLower(typed);
+  for (const Key& key : kHadoopKeys) {
+    if (!IsSlipFor(lower, key.name)) continue;
+    return UsageError("Hadoop has no key {}", Quoted(typed))
+        .Remedy(fmt::format("did you mean {}?", key.name));
+  }
   const size_t dot = lower.find('.');
   const std::string rest = dot == std::string::npos ? "" : lower.substr(dot + 1);
   const std::array<std::string, 1> prefix{std::string(kPrefix)};
@@ -163,7 +179,9 @@ Status Keys::Add(const std::string& typed, const std::string& value) {
   std::string& kept = values_[name.substr(start) + typed.substr(name.size())];
   kept = form == kWhole || form == kFamily ? std::string_view(value) : Trim(value);
   if (kept.empty()) return Status::OK();
-  if (form == kFlag && ToLower(kept) != "true" && ToLower(kept) != "false") {
+  const bool is_flag = form == kFlag || lower == "hadoopoffice.read.filter.metadata.matchall";
+  if (is_flag) kept = std::string(Trim(kept));
+  if (is_flag && ToLower(kept) != "true" && ToLower(kept) != "false") {
     return UsageError("{} is {}, but must be true or false", typed, Quoted(kept));
   }
   if (int64_t number = 0; form == kInteger && ReadInteger(kept, number) != nullptr) {

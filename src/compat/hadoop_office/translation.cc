@@ -50,6 +50,17 @@ constexpr auto kProperties = std::to_array<Pair>({
     {"wordcount", "word-count"},
 });
 
+/// Those of ours that a reader knows by other words.
+constexpr auto kNamesInFiles = std::to_array<Pair>({
+    {"author", "creator"},
+    {"char-count", "characters"},
+    {"edit-time", "totaltime"},
+    {"last-author", "lastmodifiedbyuser"},
+    {"page-count", "pages"},
+    {"security", "docsecurity"},
+    {"word-count", "words"},
+});
+
 constexpr auto kCodecs = std::to_array<Pair>(
     {{"GzipCodec", "gzip"}, {"BZip2Codec", "bzip2"}, {"ZStandardCodec", "zstd"}});
 
@@ -75,6 +86,17 @@ Result<std::string> Property(const std::string& name, const std::string& value) 
   text += 'T';
   AppendTime(moment.nanos.value_or(0) / 1000, text);
   return text + 'Z';
+}
+
+/// That NAME=VALUE under the name by which a reader knows the property.
+std::string AsFilter(const std::string& property) {
+  if (ToLower(property).starts_with("custom.")) return property;
+  const size_t equals = property.find('=');
+  std::string name = property.substr(0, equals);
+  const auto* const found = std::ranges::find(kNamesInFiles, name, &Pair::first);
+  if (found != kNamesInFiles.end()) name = found->second;
+  std::erase(name, '-');
+  return name + property.substr(equals);
 }
 
 Result<std::string> FormatOfMimeType(std::string_view key, const std::string& type) {
@@ -145,8 +167,8 @@ class Translation {
       if (ToLower(name) == "matchall") {
         Set("property-match", ToLower(Trim(value)) == "false" ? "any" : "all");
       } else {
-        ARROW_ASSIGN_OR_RAISE(std::string filter, Property(name, value));
-        Set("property", std::move(filter));
+        ARROW_ASSIGN_OR_RAISE(const std::string property, Property(name, value));
+        Set("property", AsFilter(property));
       }
     }
     return Status::OK();
@@ -263,9 +285,7 @@ class Translation {
 
   Status TranslateDestination() {
     if (keys_.Has("write.mimetype")) {
-      ARROW_ASSIGN_OR_RAISE(std::string format,
-                            FormatOfMimeType("write.mimetype", keys_.Text("write.mimetype")));
-      Set("to", std::move(format));
+      ARROW_RETURN_NOT_OK(FormatOfMimeType("write.mimetype", keys_.Text("write.mimetype")));
     }
     for (const auto& [name, value] : keys_.Family("write.metadata.")) {
       ARROW_ASSIGN_OR_RAISE(std::string property, Property(name, value));
@@ -361,6 +381,11 @@ Result<Settings> Translate(const Options& given) {
   return Translation(given, std::move(keys)).Run();
 }
 
-std::string DefaultFormat(const Options& options) { return options.Has(kCompat) ? "xlsx" : ""; }
+Result<std::string> WantedFormat(const Options& options) {
+  if (!options.Has(kDefine) && !options.Has(hadoop::kConf)) return "";
+  ARROW_ASSIGN_OR_RAISE(const Keys keys, Keys::Load(options));
+  if (!keys.Has("write.mimetype")) return "";
+  return FormatOfMimeType("write.mimetype", keys.Text("write.mimetype"));
+}
 
 }  // namespace rowferry::hadoop_office

@@ -16,7 +16,7 @@ inline constexpr Option kCompat{
 /// --compat. It leaves out what `given` already settles, and fails on a misspelt key.
 Result<Settings> Translate(const Options& given);
 
-/// The format of a destination whose name gives none, or "".
-std::string DefaultFormat(const Options& options);
+/// The format that the key write.mimetype asks for, or "".
+Result<std::string> WantedFormat(const Options& options);
 
 }  // namespace rowferry::hadoop_office

@@ -15,6 +15,10 @@ inline constexpr Option kOutDefuseFormulas{
     .type = OptionType::kFlag,
     .help = "Put an apostrophe before text that a spreadsheet would run as a formula."};
 
+/// HadoopOffice's key for --out-header is about workbooks. Here it holds only for a source that was
+/// read without a header too.
+bool WritesHeader(const Options& options);
+
 Result<std::unique_ptr<Source>> MakeSource(SourceArguments arguments, Context& context);
 Result<std::unique_ptr<Sink>> MakeSink(const std::string& location, Context& context);
 

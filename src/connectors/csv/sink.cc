@@ -9,6 +9,7 @@
 
 #include "connectors/csv/csv.h"
 #include "core/common_options.h"
+#include "core/implied_options.h"
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/scalar_text.h"
@@ -93,7 +94,7 @@ class Speller final : public RowSpeller {
 
   Result<SpelledRows> Start(const arrow::Schema& schema) override {
     SpelledRows header;
-    if (!context_.options().Flag(kOutHeader) || schema.num_fields() == 0) return header;
+    if (!WritesHeader(context_.options()) || schema.num_fields() == 0) return header;
     const Quoter quoter(delimiter_, /*any_delimiter=*/true);
     Formulas formulas;
     for (const auto& field : schema.fields()) {
@@ -195,6 +196,11 @@ class Speller final : public RowSpeller {
 };
 
 }  // namespace
+
+bool WritesHeader(const Options& options) {
+  const bool is_implied = std::ranges::contains(options.List(kImplied), kOutHeader.name);
+  return options.Flag(kOutHeader) || (is_implied && options.Flag(kHeader));
+}
 
 Result<std::unique_ptr<Sink>> MakeSink(const std::string& location, Context& context) {
   const Options& options = context.options();

@@ -5,10 +5,10 @@
 #include <arrow/type.h>
 
 #include "core/values/format.h"
+#include "engine/existing_output.h"
 #include "engine/formats.h"
 #include "engine/open.h"
 #include "proof/options.h"
-#include "storage/same_file.h"
 
 namespace rowferry::proof {
 namespace {
@@ -56,7 +56,8 @@ Result<std::unique_ptr<DifferenceTable>> DifferenceTable::Open(
   if (FindStore(location, Role::kWriting) != nullptr) {
     return UsageError("--differences takes a file or a folder, not a store");
   }
-  if (location != "-" && (IsSameFile(location, compared[0]) || IsSameFile(location, compared[1]))) {
+  for (const std::string& side : compared) {
+    if (!WouldReplace(location, PathsOfSource(side, context), context.options())) continue;
     return UsageError("--differences names one of the tables to compare");
   }
   ARROW_ASSIGN_OR_RAISE(OpenedSink opened, OpenSink(location, context));

@@ -68,7 +68,8 @@ Status PassOptionsOn(const Connector& writer, const Connector& reader, const Opt
 
 /// Names the columns as a header row does or, without one, by their letters. Returns how many the
 /// files hold, which those that name a folder are not among.
-Result<int32_t> NameByHeader(CellAddress start, const Options& given, ReadBack& plan) {
+Result<int32_t> NameByHeader(CellAddress start, bool has_header, const Options& given,
+                             ReadBack& plan) {
   std::vector<std::string> names;
   names.reserve(plan.columns.size());
   for (const ReadBack::Column& column : plan.columns) names.push_back(column.name);
@@ -79,13 +80,13 @@ Result<int32_t> NameByHeader(CellAddress start, const Options& given, ReadBack& 
   }
   std::vector<std::string> header;
   for (size_t column = 0; column < names.size(); ++column) {
-    if (!names_folder[column]) header.push_back(given.Flag(kOutHeader) ? names[column] : "");
+    if (!names_folder[column]) header.push_back(has_header ? names[column] : "");
   }
   header = NameColumns(header, start.column);
   for (size_t column = 0, next = 0; column < names.size(); ++column) {
     if (!names_folder[column]) plan.columns[column].name = header[next++];
   }
-  if (given.Flag(kOutHeader)) {
+  if (has_header) {
     ARROW_RETURN_NOT_OK(plan.options.Set(kHeaderRow, std::to_string(start.row)));
   }
   return static_cast<int32_t>(header.size());
@@ -99,7 +100,8 @@ Status PlanWorkbook(const Options& given, ReadBack& plan) {
   if (given.Has(writing::kOutTemplate))
     return Impossible("they are mixed with those of a template");
   const CellAddress start = StartCell(given);
-  ARROW_ASSIGN_OR_RAISE(const int32_t columns, NameByHeader(start, given, plan));
+  ARROW_ASSIGN_OR_RAISE(const int32_t columns,
+                        NameByHeader(start, given.Flag(kOutHeader), given, plan));
   plan.drops_empty_rows = true;
   ARROW_RETURN_NOT_OK(plan.options.Set(kAllSheets, "true"));
   const int32_t last = std::min(start.column + std::max(columns, 1), kSheetColumns) - 1;
@@ -107,7 +109,9 @@ Status PlanWorkbook(const Options& given, ReadBack& plan) {
 }
 
 Status PlanDelimited(const std::string& location, const Options& given, ReadBack& plan) {
-  ARROW_RETURN_NOT_OK(NameByHeader({}, given, plan));
+  const bool has_header = csv::WritesHeader(given);
+  ARROW_RETURN_NOT_OK(NameByHeader({}, has_header, given, plan));
+  ARROW_RETURN_NOT_OK(plan.options.Set(kHeader, has_header ? "true" : "false"));
   ARROW_RETURN_NOT_OK(plan.options.Set(kKeepEmptyRows, "true"));
   if (given.Has(csv::kOutDelimiter)) return Status::OK();
   const std::string format = given.Has(kTo) ? ToLower(given.Text(kTo)) : FormatExtension(location);

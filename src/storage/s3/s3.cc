@@ -50,12 +50,44 @@ Status StartSdk() {
   return kStarted;
 }
 
-Result<fs::S3Options> ReadOptions(const std::string& bucket, const Options& given) {
+/// The whole name of a key: the bucket's own if that is set.
+std::string KeyFor(const std::string& bucket, std::string_view name,
+                   const hadoop::Configuration& keys) {
+  const std::string own = fmt::format("fs.s3a.bucket.{}.{}", bucket, name);
+  return keys.Text(own).empty() ? fmt::format("fs.s3a.{}", name) : own;
+}
+
+/// To pass over these keys would store data with less protection, or act as another user.
+Status CheckSecurityKeys(const std::string& bucket, const hadoop::Configuration& keys,
+                         bool writes) {
+  if (const std::string role = KeyFor(bucket, "assumed.role.arn", keys); !keys.Text(role).empty()) {
+    return UsageError("{} is set, and rowferry assumes no role by that key", role)
+        .Remedy(fmt::format("put the role into a profile of AWS, and pass -D {}=", role));
+  }
+  for (const char* name : {"encryption.algorithm", "server-side-encryption-algorithm"}) {
+    const std::string key = KeyFor(bucket, name, keys);
+    const std::string method = ToLower(keys.Text(key));
+    // The server decrypts the others unasked.
+    const bool needs_client = method == "sse-c" || method.starts_with("cse-");
+    if (method.empty() || (!writes && !needs_client)) continue;
+    return UsageError("{} is {}, an encryption that rowferry cannot ask for", key,
+                      Quoted(keys.Text(key)))
+        .Remedy(fmt::format("use a bucket that encrypts by default, and pass -D {}=", key));
+  }
+  return Status::OK();
+}
+
+Result<fs::S3Options> ReadOptions(const std::string& bucket, Context& context) {
+  const Options& given = context.options();
   ARROW_ASSIGN_OR_RAISE(const auto keys, hadoop::Configuration::Load(given, hadoop::kHadoopSite));
+  ARROW_RETURN_NOT_OK(CheckSecurityKeys(bucket, keys, /*writes=*/false));
   const auto key = [&](std::string_view name, const std::string& fallback = "") {
-    return keys.Text(fmt::format("fs.s3a.bucket.{}.{}", bucket, name),
-                     keys.Text(fmt::format("fs.s3a.{}", name), fallback));
+    return keys.Text(KeyFor(bucket, name, keys), fallback);
   };
+  for (const char* name : {"acl.default", "create.storage.class", "proxy.host"}) {
+    if (key(name).empty()) continue;
+    context.Say(Severity::kWarning, Printable(KeyFor(bucket, name, keys)) + " has no effect");
+  }
   const auto variable = [](const char* name, const char* other) {
     const std::string value = hadoop::Environment(name);
     return value.empty() ? hadoop::Environment(other) : value;
@@ -123,6 +155,12 @@ class S3Files final : public RemoteFileSystem {
 
   [[nodiscard]] bool is_object_store() const override { return true; }
   [[nodiscard]] bool creates_folders() const override { return true; }
+
+  [[nodiscard]] Status CheckWritable() const override {
+    ARROW_ASSIGN_OR_RAISE(const auto keys,
+                          hadoop::Configuration::Load(context_.options(), hadoop::kHadoopSite));
+    return CheckSecurityKeys(url_.authority, keys, /*writes=*/true);
+  }
 
   Result<FileFacts> Examine(const std::string& path) override {
     ARROW_ASSIGN_OR_RAISE(const fs::FileInfo info, Look(path));
@@ -194,6 +232,7 @@ class S3Files final : public RemoteFileSystem {
   }
 
   Result<std::shared_ptr<OutputStream>> Create(const std::string& path) override {
+    ARROW_RETURN_NOT_OK(CheckWritable());
     ARROW_RETURN_NOT_OK(Connect());
     const auto stream = files_->OpenOutputStream(KeyOf(path));
     ARROW_RETURN_NOT_OK(Explain(stream.status(), path));
@@ -217,7 +256,7 @@ class S3Files final : public RemoteFileSystem {
       return UsageError("the location names no bucket").Remedy("write it as s3://BUCKET/PATH");
     }
     ARROW_RETURN_NOT_OK(StartSdk());
-    ARROW_ASSIGN_OR_RAISE(fs::S3Options options, ReadOptions(url_.authority, context_.options()));
+    ARROW_ASSIGN_OR_RAISE(fs::S3Options options, ReadOptions(url_.authority, context_));
     if (options.region.empty()) {
       ARROW_RETURN_NOT_OK(
           Explain(fs::ResolveS3BucketRegion(url_.authority).Value(&options.region), url_.root()));

@@ -101,9 +101,12 @@ void HttpCall::Run() {
     if (running == 0) return Collect();
     if (pending_.empty() && !body_has_ended_) return;
     if (std::exchange(has_moved_, false)) last_move = Clock::now();
-    if (request_.cancellable != nullptr && !request_.cancellable->CheckCancelled().ok()) {
+    const Clock::duration silence = Clock::now() - last_move;
+    if (request_.cancellable != nullptr &&
+        silence >= std::chrono::seconds(request_.grace_seconds) &&
+        !request_.cancellable->CheckCancelled().ok()) {
       outcome_ = request_.cancellable->CheckCancelled();
-    } else if (Clock::now() - last_move > std::chrono::seconds(request_.silent_seconds)) {
+    } else if (silence > std::chrono::seconds(request_.silent_seconds)) {
       outcome_ =
           IoError("{} has been silent for {} s", ServerOf(request_.url), request_.silent_seconds);
     } else {

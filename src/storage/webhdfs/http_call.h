@@ -19,8 +19,9 @@ struct HttpRequest {
   bool has_body = false;  ///< It follows through Send.
   /// Takes the body of a reply of 200, which must not be longer.
   std::span<char> out;
-  /// Null for a call that must go on in a cancelled run, to clean up.
   const Context* cancellable = nullptr;
+  /// In a cancelled run it goes on until nothing has moved for this long.
+  int64_t grace_seconds = 0;
   int64_t silent_seconds = 0;  ///< It fails once nothing has moved for this long.
 };
 

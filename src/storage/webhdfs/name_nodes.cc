@@ -13,6 +13,8 @@ namespace {
 constexpr int kUnauthorized = 401;
 constexpr double kFirstWaitSeconds = 0.25;
 constexpr double kLongestWaitSeconds = 15;
+/// A cancelled run still has to learn how a rename ended, and to delete its hidden files.
+constexpr int64_t kGraceSeconds = 2;
 
 bool MayPass(const HttpReply& reply) {
   if (reply.status < 400) return false;
@@ -100,7 +102,11 @@ Result<HttpReply> NameNodes::Ask(const char* method, const std::string& path,
 
 Result<HttpReply> NameNodes::AskNode(const std::string& node, const char* method,
                                      const std::string& target) {
-  HttpRequest request{.method = method, .url = node + target, .silent_seconds = silent_seconds_};
+  HttpRequest request{.method = method,
+                      .url = node + target,
+                      .cancellable = &context_,
+                      .grace_seconds = kGraceSeconds,
+                      .silent_seconds = silent_seconds_};
   if (uses_kerberos_) {
     ARROW_RETURN_NOT_OK(Authorize(request));
   } else {
