@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/common_options.h"
 #include "core/wire.h"
 #include "engine/formats.h"
 #include "storage/local_disk.h"
@@ -177,7 +178,8 @@ Result<std::unique_ptr<TableStream>> ReadSplit(const std::string& store, std::st
     opened.arguments.files = {UnpackFile(own, context)};
   }
   ARROW_RETURN_NOT_OK(own.Finish());
-  ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr));
+  ARROW_RETURN_NOT_OK(CheckOptionsApply(context.options(), {&opened.connector, 1}, nullptr,
+                                        {&kRejects, &kMaxRejects}));
   ARROW_ASSIGN_OR_RAISE(auto source, opened.connector->make_source(opened.arguments, context));
   opened.source = std::make_unique<OneSplit>(
       std::move(source), std::move(whole), [=, take = std::move(on_receipt)](int64_t rows) {

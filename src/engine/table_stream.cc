@@ -108,8 +108,9 @@ Result<std::unique_ptr<TableStream>> TableStream::Open(std::span<const std::stri
 }
 
 Result<std::unique_ptr<TableStream>> TableStream::Of(OpenedSource opened, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(auto rejects, RejectLog::Open("", /*may_replace=*/false, context));
   ARROW_ASSIGN_OR_RAISE(auto scan, Scan::Make(std::move(opened), context));
-  return std::make_unique<ScanStream>(std::move(scan), nullptr, context);
+  return std::make_unique<ScanStream>(std::move(scan), std::move(rejects), context);
 }
 
 }  // namespace rowferry

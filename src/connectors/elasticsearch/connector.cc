@@ -23,7 +23,7 @@ Connector Describe() {
           .schemes = {"es", "es+https"},
           .source_options = WithAccess(
               {&kQuery, &kQueryFile, &kSort, &kFlatten, &kMeta, &kRaw, &kFindArrays, &kArrayFields,
-               &kSlices, &kPageSize, &kPaging, &kKeepAlive, &kCheckpointField},
+               &kSlices, &kPageSize, &kPaging, &kKeepAlive, &kLeaveOpen, &kCheckpointField},
               kSourceAccess),
           .make_source = MakeSource,
           .sink_options = WithAccess({&kKey, &kOutOperation, &kOutRouting, &kOutPipeline,

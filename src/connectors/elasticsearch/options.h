@@ -169,6 +169,10 @@ inline constexpr Option kKeepAlive{
     .help = "Have the server keep the search open for this long between two requests.",
     .min = 1,
     .max = 86400};
+inline constexpr Option kLeaveOpen{
+    .name = "leave-open",
+    .type = OptionType::kFlag,
+    .help = "Leave the search to expire on the server, for workers that outlive their leader."};
 
 // Writing.
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/common_options.h"
 #include "core/synonyms.h"
 #include "core/text.h"
 #include "storage/partition_columns.h"
@@ -60,10 +61,12 @@ Result<std::vector<Error>> PlanBuilder::RemoveDeviants() {
   merged_names_ = MergeSynonyms(arguments_.request.renamings, headers);
 
   const Layout& usual = *std::ranges::max_element(layouts_, {}, &Layout::weight);
+  // Columns that are named by their letters are joined by position, wherever they lie.
+  const bool has_headers = context_.options().Flag(kHeader);
   for (Layout& layout : layouts_) {
     if (arguments_.request.pinned) {
       ARROW_ASSIGN_OR_RAISE(layout.deviation, DeviationFromSchema(layout));
-    } else if (Missing(layout.names, usual.names).size() == layout.names.size()) {
+    } else if (has_headers && Missing(layout.names, usual.names).size() == layout.names.size()) {
       layout.deviation = fmt::format("its columns {} have no name in common with the usual {}",
                                      QuotedList(layout.names), QuotedList(usual.names));
     }

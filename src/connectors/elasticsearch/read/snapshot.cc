@@ -78,7 +78,7 @@ Result<bool> Snapshot::OpenPointInTime(bool is_required) {
 }
 
 void Snapshot::Close() {
-  if (search_.pit_id.empty()) return;
+  if (search_.pit_id.empty() || is_left_open_) return;
   const std::string id = Dump(std::exchange(search_.pit_id, ""));
   client_.CleanUp({.method = "DELETE",
                    .path = is_elastic_ ? "/_pit" : "/_search/point_in_time",

@@ -28,6 +28,9 @@ class Snapshot {
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
 
+  /// The server then closes the point in time once nobody has read from it for a while.
+  void LeaveOpen() { is_left_open_ = true; }
+
   [[nodiscard]] const Search& search() const { return search_; }
   /// The number of matches. Without a point in time it may change before they are read.
   [[nodiscard]] int64_t total() const { return total_; }
@@ -39,6 +42,7 @@ class Snapshot {
   void Close();
 
   Client& client_;
+  bool is_left_open_ = false;
   bool is_elastic_ = false;
   Search search_;
   int64_t total_ = 0;

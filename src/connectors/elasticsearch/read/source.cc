@@ -163,7 +163,9 @@ class IndexSource final : public Source, public ResumableSource {
 
   Status OpenSnapshot() {
     ARROW_ASSIGN_OR_RAISE(const SearchWish wish, Wish());
-    return Snapshot::Open(client_, wish).Value(&snapshot_);
+    ARROW_ASSIGN_OR_RAISE(snapshot_, Snapshot::Open(client_, wish));
+    if (endpoint_.options.Flag(kLeaveOpen)) snapshot_->LeaveOpen();
+    return Status::OK();
   }
 
   Result<Plan> PlanSearch() {
