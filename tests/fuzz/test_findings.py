@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.fuzz.targets import TARGETS
 from tests.support.program import Program
+from tools.dev.fuzz_targets import TARGETS
 
 FINDINGS = Path(__file__).parent / "findings"
 

@@ -10,8 +10,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.fuzz.targets import TARGETS
 from tools.dev.build import build, run_tool, tool_variables
+from tools.dev.fuzz_targets import TARGETS
 from tools.environments import ROOT
 
 _WORK = ROOT / "build/fuzz"

@@ -10,22 +10,24 @@ PART_END = b"\n--part--\n"  # As in package_fuzz.cc.
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 BIFF_START = b"\x09\x08\x10\x00\x00\x06\x05\x00"
 
+#: From a file's name and content to a seed, or to nothing.
+Seeder = Callable[[str, bytes], bytes | None]
+
 
 @dataclass(frozen=True)
 class Target:
     program: str
-    # From a file's name and content to a seed, or to nothing.
-    seed_from: Callable = lambda name, content: None
+    seed_from: Seeder = lambda name, content: None
     format: str = ""
-    seeds: tuple = ()
+    seeds: tuple[bytes, ...] = ()
 
     @property
-    def variables(self):
+    def variables(self) -> dict[str, str]:
         return {"ROWFERRY_FUZZ_FORMAT": self.format} if self.format else {}
 
 
-def _parts_if_it_has(part):
-    def unpack(name, content):
+def _parts_if_it_has(part: str) -> Seeder:
+    def unpack(name: str, content: bytes) -> bytes | None:
         try:
             archive = zipfile.ZipFile(io.BytesIO(content))
             if part in archive.namelist() and sum(i.file_size for i in archive.filelist) < 1 << 16:
@@ -39,19 +41,19 @@ def _parts_if_it_has(part):
     return unpack
 
 
-def _matching(pattern):
-    def find(name, content):
+def _matching(pattern: bytes) -> Seeder:
+    def find(name: str, content: bytes) -> bytes | None:
         found = re.search(pattern, content, re.DOTALL)
-        return found and found[0]
+        return found[0] if found else None
 
     return find
 
 
-def _named(*extensions):
-    return lambda name, content: name.lower().endswith(extensions) and content
+def _named(*extensions: str) -> Seeder:
+    return lambda name, content: content if name.lower().endswith(extensions) else None
 
 
-def _signature_part(name, content):
+def _signature_part(name: str, content: bytes) -> bytes | None:
     parts = _parts_if_it_has("_xmlsignatures/sig1.xml")(name, content)
     return parts and parts.partition(b"\n_xmlsignatures/sig1.xml\n")[2].partition(PART_END)[0]
 
