@@ -8,11 +8,14 @@ import tempfile
 from pathlib import Path
 from types import ModuleType
 
+from bench import chart
 from bench.entrant import BenchError
-from bench.session import Session
+from bench.session import Race, Session
 from bench.tables import Tables
 from tools.dev.build import build
 from tools.environments import ROOT
+
+_CHARTED = "xlsx to Parquet"
 
 
 def find_jobs() -> dict[str, ModuleType]:
@@ -31,12 +34,13 @@ def main(arguments: list[str]) -> None:
     print(_describe_machine())
 
     verdicts: list[str] = []
+    races: dict[str, Race] = {}
     failed = False
     (ROOT / "build").mkdir(exist_ok=True)
     for name in options.jobs or jobs:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=ROOT / "build") as scratch:
             session = Session(
-                programs, tables, Path(scratch), options.runs, options.peers, verdicts
+                programs, tables, Path(scratch), options.runs, options.peers, verdicts, races
             )
             try:
                 jobs[name].run(session)
@@ -46,6 +50,9 @@ def main(arguments: list[str]) -> None:
     print("\nSummary", *verdicts, sep="\n  ")
     if failed:
         raise SystemExit(1)
+    if options.chart:
+        charted = {title: race for title, race in races.items() if title.startswith(_CHARTED)}
+        options.chart.write_text(chart.draw(charted))
 
 
 def _parse(arguments: list[str], jobs: dict[str, ModuleType]) -> argparse.Namespace:
@@ -70,7 +77,10 @@ def _parse(arguments: list[str], jobs: dict[str, ModuleType]) -> argparse.Namesp
         metavar="FOLDER",
         help="where the generated tables are kept: ROWFERRY_TABLES, or else build/bench",
     )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw xlsx-to-parquet as SVG")
     options = parser.parse_args(arguments)
+    if options.chart and "xlsx-to-parquet" not in (options.jobs or jobs):
+        parser.error("--chart needs the job xlsx-to-parquet")
     if unknown := [name for name in options.jobs if name not in jobs]:
         parser.error(f"there is no job {unknown[0]}; choose from {', '.join(jobs)}")
     if options.runs < 1:

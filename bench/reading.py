@@ -40,17 +40,19 @@ def race(
     session: Session, title: str, source: Path, expected: pa.Table, *, to_parquet: bool
 ) -> Race:
     books = sorted(source.glob("*.xlsx")) if source.is_dir() else [source]
+    own = parquet_entrant if to_parquet else _arrow_entrant
     result = session.race(
         title,
-        parquet_entrant(session, "rowferry", source, expected)
-        if to_parquet
-        else _arrow_entrant(session, source, expected),
+        own(session, "rowferry", source, expected),
         [
             _peer(session, name, source, expected, to_parquet)
             for name in PEERS
             if session.wants(name)
         ],
-        [Entrant(_LIMIT, [session.programs / "inflate_alone", *books], self_timed=True)],
+        [
+            own(session, "rowferry, one thread", source, expected, "--threads", "1"),
+            Entrant(_LIMIT, [session.programs / "inflate_alone", *books], self_timed=True),
+        ],
     )
     if speedup := result.speedup():
         session.fact(f"{title}, times the fastest peer", speedup)
@@ -71,14 +73,16 @@ def parquet_entrant(
     )
 
 
-def _arrow_entrant(session: Session, source: Path, expected: pa.Table) -> Entrant:
-    command: list[str | Path] = [session.rowferry, "copy", source, "-", "--to", "arrow"]
+def _arrow_entrant(
+    session: Session, name: str, source: Path, expected: pa.Table, *options: str
+) -> Entrant:
+    command: list[str | Path] = [session.rowferry, "copy", source, "-", "--to", "arrow", *options]
 
     def check() -> None:
         stream = subprocess.run(command, capture_output=True, check=True).stdout
         require_equal(expected, pa.ipc.open_stream(stream).read_all())
 
-    return Entrant("rowferry", command, check=check)
+    return Entrant(name, command, check=check)
 
 
 def _peer(

@@ -54,6 +54,7 @@ class Session:
     #: None stands for all.
     chosen_peers: Sequence[str] | None
     verdicts: list[str] = field(default_factory=list)
+    races: dict[str, Race] = field(default_factory=dict)
 
     @property
     def rowferry(self) -> Path:
@@ -76,11 +77,12 @@ class Session:
         """
         peers = [peer for peer in peers if self.wants(peer.name)]
         best = self.measure(title, [ours, *peers, *limits], peers=peers)
-        return Race(
+        self.races[title] = Race(
             best[ours.name],
             {peer.name: best[peer.name] for peer in peers},
             {limit.name: best[limit.name] for limit in limits},
         )
+        return self.races[title]
 
     def measure(
         self, title: str, entrants: Sequence[Entrant], peers: Sequence[Entrant] = ()

@@ -2,13 +2,14 @@
 
 import datetime
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
 import pyarrow as pa
 import pytest
 
-from bench import large_sheet, tables
+from bench import chart, large_sheet, tables
 from bench.entrant import BenchError, Entrant
 from bench.equality import require_equal
 from bench.main import main
@@ -51,6 +52,15 @@ def test_runs_alternate_and_a_far_slower_peer_runs_once(session):
     race = session.race("title", ours, [near, far])
     assert order == ["ours", "near", "far", "ours", "near", "ours", "near"]
     assert (race.speedup(), race.speedup("far")) == (4, 9)
+
+
+def test_the_charts_bars_are_as_long_as_the_times(session):
+    session.race("a < b", claiming("ours", 1), [claiming("peer", 4)])
+    drawn = ElementTree.fromstring(chart.draw(session.races))
+    _, ours, peer = (bar.get("width") for bar in drawn.iterfind("{*}rect"))
+    assert float(peer) == 4 * float(ours)
+    texts = [text.text for text in drawn.iterfind("{*}text")]
+    assert texts == ["a < b", "rowferry", "1.00 s", "peer", "4.00 s"]
 
 
 def test_a_wrong_result_ends_the_job_only_if_it_is_ours(session, capsys):
