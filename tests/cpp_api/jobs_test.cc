@@ -107,44 +107,46 @@ TEST_F(Jobs, CellsComeBack) {
 }
 
 TEST_F(Jobs, EveryLayoutOfArrowCrossesAndIsReadAsRows) {
-  using namespace arrow;
   const struct {
-    std::shared_ptr<DataType> type;
+    std::shared_ptr<arrow::DataType> type;
     const char* json;
     const char* want;
   } cases[] = {
-      {int8(), "-128", "-128"},
-      {uint32(), "4294967295", "4294967295"},
-      {float16(), "-1.5", "-1.5"},
-      {large_utf8(), "\"\"", ""},
-      {utf8_view(), "\"short\"", "short"},
-      {utf8_view(), "\"longer than twelve bytes\"", "longer than twelve bytes"},
-      {binary_view(), "\"ab\"", "0x6162"},
-      {decimal32(5, 1), "\"-0.1\"", "-0.1"},
-      {decimal256(50, 2), "\"-100000000000000000000000000000000000000000000007.50\"",
+      {arrow::int8(), "-128", "-128"},
+      {arrow::uint32(), "4294967295", "4294967295"},
+      {arrow::float16(), "-1.5", "-1.5"},
+      {arrow::large_utf8(), "\"\"", ""},
+      {arrow::utf8_view(), "\"short\"", "short"},
+      {arrow::utf8_view(), "\"longer than twelve bytes\"", "longer than twelve bytes"},
+      {arrow::binary_view(), "\"ab\"", "0x6162"},
+      {arrow::decimal32(5, 1), "\"-0.1\"", "-0.1"},
+      {arrow::decimal256(50, 2), "\"-100000000000000000000000000000000000000000000007.50\"",
        "-100000000000000000000000000000000000000000000007.50"},
-      {date64(), "-86400000", "1969-12-31"},
-      {time32(TimeUnit::MILLI), "3723004", "01:02:03.004"},
-      {time64(TimeUnit::NANO), "1", "00:00:00.000000001"},
-      {timestamp(TimeUnit::SECOND, "Asia/Tokyo"), "253402300800", "10000-01-01T00:00:00Z"},
-      {duration(TimeUnit::MILLI), "-1500", "-PT1.5S"},
-      {dictionary(int8(), utf8()), "\"word\"", "word"},
-      {large_list(boolean()), "[true, null]", "[true, null]"},
-      {fixed_size_list(int16(), 2), "[1, 2]", "[1, 2]"},
-      {list_view(int32()), "[3]", "[3]"},
-      {map(int32(), struct_({field("x", null())})), "[[1, {}], [1, null]]",
-       "{1: {x: null}, 1: null}"},
+      {arrow::date64(), "-86400000", "1969-12-31"},
+      {arrow::time32(arrow::TimeUnit::MILLI), "3723004", "01:02:03.004"},
+      {arrow::time64(arrow::TimeUnit::NANO), "1", "00:00:00.000000001"},
+      {arrow::timestamp(arrow::TimeUnit::SECOND, "Asia/Tokyo"), "253402300800",
+       "10000-01-01T00:00:00Z"},
+      {arrow::duration(arrow::TimeUnit::MILLI), "-1500", "-PT1.5S"},
+      {arrow::dictionary(arrow::int8(), arrow::utf8()), "\"word\"", "word"},
+      {arrow::large_list(arrow::boolean()), "[true, null]", "[true, null]"},
+      {arrow::fixed_size_list(arrow::int16(), 2), "[1, 2]", "[1, 2]"},
+      {arrow::list_view(arrow::int32()), "[3]", "[3]"},
+      {arrow::map(arrow::int32(), arrow::struct_({arrow::field("x", arrow::null())})),
+       "[[1, {}], [1, null]]", "{1: {x: null}, 1: null}"},
   };
   for (const auto& [type, json, want] : cases) {
     SCOPED_TRACE(type->ToString());
-    const auto array = *json::ArrayFromJSONString(type, "[null, null, " + std::string(json) + "]");
-    const auto batch = RecordBatch::Make(schema({field("c", type)}), 2, {array->Slice(1)});
-    Write(*RecordBatchReader::Make({batch}), Path("t.arrow"), {{"overwrite", true}});
+    const auto array =
+        *arrow::json::ArrayFromJSONString(type, "[null, null, " + std::string(json) + "]");
+    const auto batch =
+        arrow::RecordBatch::Make(arrow::schema({arrow::field("c", type)}), 2, {array->Slice(1)});
+    Write(*arrow::RecordBatchReader::Make({batch}), Path("t.arrow"), {{"overwrite", true}});
     EXPECT_TRUE((*ToArrow(Read(Path("t.arrow")))->Next())->Equals(*batch));
 
     ArrowArray rows{};
     ArrowSchema columns{};
-    ASSERT_TRUE(ExportRecordBatch(*batch, &rows, &columns).ok());
+    ASSERT_TRUE(arrow::ExportRecordBatch(*batch, &rows, &columns).ok());
     const Batch sliced(rowferry::Schema(&columns), &rows);
     EXPECT_TRUE(sliced[0][0].is_null());
     EXPECT_EQ(ToString(sliced[1][0]), want);

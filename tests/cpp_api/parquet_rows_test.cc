@@ -11,10 +11,16 @@
 namespace rowferry {
 namespace {
 
-using namespace std::chrono;
+using namespace std::chrono_literals;
 using parquet::LogicalType;
 using parquet::Repetition;
 using parquet::Type;
+using std::chrono::April;
+using std::chrono::December;
+using std::chrono::January;
+using std::chrono::nanoseconds;
+using std::chrono::seconds;
+using std::chrono::sys_days;
 using Node = parquet::schema::NodePtr;
 using Annotation = std::shared_ptr<const LogicalType>;
 using Unit = LogicalType::TimeUnit;
@@ -24,7 +30,7 @@ constexpr auto kOptional = Repetition::OPTIONAL;
 constexpr auto kRepeated = Repetition::REPEATED;
 
 Node Leaf(Repetition::type repetition, const char* name, Type::type type,
-          Annotation annotation = LogicalType::None(), int length = -1) {
+          const Annotation& annotation = LogicalType::None(), int length = -1) {
   return parquet::schema::PrimitiveNode::Make(name, repetition, annotation, type, length);
 }
 
@@ -33,7 +39,7 @@ Node Text(Repetition::type repetition, const char* name) {
 }
 
 Node Group(Repetition::type repetition, const char* name, const std::vector<Node>& fields,
-           Annotation annotation = nullptr) {
+           const Annotation& annotation = nullptr) {
   return parquet::schema::GroupNode::Make(name, repetition, fields, annotation);
 }
 
@@ -47,8 +53,9 @@ Node MapOfLists(const Node& element) {
 using Chunk = std::function<void(parquet::ColumnWriter*)>;
 
 template <typename Physical>
-Chunk Values(std::vector<typename Physical::c_type> values, std::vector<int16_t> definitions = {},
-             std::vector<int16_t> repetitions = {}) {
+Chunk Values(const std::vector<typename Physical::c_type>& values,
+             const std::vector<int16_t>& definitions = {},
+             const std::vector<int16_t>& repetitions = {}) {
   return [=](parquet::ColumnWriter* writer) {
     static_cast<parquet::TypedColumnWriter<Physical>*>(writer)->WriteBatch(
         std::max(values.size(), definitions.size()), definitions.data(), repetitions.data(),

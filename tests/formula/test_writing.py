@@ -32,9 +32,10 @@ def test_results_are_stored_and_the_formulas_read_back(rowferry, book):
 
 @pytest.mark.slow
 def test_libreoffice_calculates_the_same_from_the_tokens(rowferry, tmp_path, convert):
-    # There, TRUE is the number 1, and some errors have other names.
+    # There, TRUE is the number 1, some errors have other names, and LEN counts code points.
     differing = {'"a"&1.5&TRUE', '"z"<FALSE', "SUM(Data!2:2)", "SQRT(-1)", "NA()+1/0", '"a"="A"'}
-    wanted = {f: v for f, v in IN_BOTH_FORMATS.items() if f not in differing and "COUNT(" not in f}
+    differing |= {f for f in IN_BOTH_FORMATS if "COUNT(" in f or "😀" in f}
+    wanted = {f: v for f, v in IN_BOTH_FORMATS.items() if f not in differing}
     write_examples(rowferry, tmp_path / "tokens.xls", wanted)
     again = convert(tmp_path / "tokens.xls", "xlsx")
     # Saving with openpyxl drops every result, so that the next conversion has to calculate.

@@ -51,7 +51,7 @@ def test_names_are_taken_as_they_stand(rowferry, remote, name):
 
 
 def test_globs_and_folders(rowferry, remote):
-    for number, name in enumerate(["y=1/a.csv", "y=1/b.txt", "y=2/deep/c.csv", "y=2/.d.csv"]):
+    for number, name in enumerate(["y=1/a.csv", "y=1/b.tsv", "y=2/deep/c.csv", "y=2/.d.csv"]):
         remote.put(f"in/{name}", b"n\n%d\n" % number)
     remote.put("in/_SUCCESS", b"")
     assert rowferry.read(f"{remote.url}/in").to_pydict() == {"n": [0, 1, 2], "y": [1, 1, 2]}

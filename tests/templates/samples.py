@@ -25,7 +25,11 @@ def report(path, old=OLD, macros=None):
             {"header": "Region", "total_string": "Total"},
             {"header": "Count"},
             {"header": "Price", "format": money},
-            {"header": "Amount", "formula": "=[@Count]*[@Price]", "total_function": "sum"},
+            {
+                "header": "Amount",
+                "formula": "=Sales[@[Count]]*Sales[@[Price]]",
+                "total_function": "sum",
+            },
         ]
         settings = {"name": "Sales", "columns": columns, "data": old, "total_row": True}
         data.add_table(f"A3:D{last + 1}", settings)

@@ -25,6 +25,8 @@ def test_the_chart_shows_the_new_rows(fill, report, convert):
 
 def test_the_chart_of_an_xls_template_survives(fill, report, convert):
     columns = {"region": ["X1", "X2", "X3"], "count": [1, 2, 3], "price": [7, 8, 9]}
+    # LibreOffice loses a table's formulas when it makes an xls file.
+    columns["amount"] = [7, 16, 27]
     options = ["--out-sheet=Data", "--out-start-cell=A4", "--no-out-header"]
     out = fill(convert(report, "xls"), columns, *options)
     (chart,) = [p for p in page_texts(convert, out) if "X1" in p and "Region" not in p]

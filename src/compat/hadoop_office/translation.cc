@@ -70,6 +70,7 @@ Result<std::string> Property(const std::string& name, const std::string& value) 
   const auto* const found = std::ranges::find(kProperties, ToLower(name), &Pair::first);
   if (found == kProperties.end()) {
     std::vector<std::string> names;
+    names.reserve(kProperties.size());
     for (const Pair& property : kProperties) names.emplace_back(property.first);
     return UsageError("HadoopOffice has no metadata {}", Quoted(name)).Remedy(Suggest(name, names));
   }

@@ -110,7 +110,7 @@ class WorkbookSource final : public Source, public SurveyingSource {
 
   Status SurveyElsewhere(const Taker& take) {
     ARROW_ASSIGN_OR_RAISE(const auto surveys, arguments_.surveyor(arguments_.files));
-    const Status mismatch = UsageError("the surveys do not cover each file once, in order");
+    Status mismatch = UsageError("the surveys do not cover each file once, in order");
     size_t done = 0;
     for (const std::string& survey : surveys) {
       WireReader in(survey);

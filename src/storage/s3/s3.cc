@@ -133,6 +133,7 @@ class Upload final : public FilterStream {
   ~Upload() override {
     if (stream_->closed() || stream_->Abort().ok()) return;
     // Arrow's destructor would complete the upload, if the server were back by then.
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ending is safer than completing it.
     static auto* abandoned = new std::vector<std::shared_ptr<OutputStream>>;
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);

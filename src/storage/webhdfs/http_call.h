@@ -8,7 +8,7 @@
 
 #include "core/context.h"
 
-struct curl_slist;
+struct curl_slist;  // NOLINT(readability-identifier-naming)
 
 namespace rowferry::webhdfs {
 

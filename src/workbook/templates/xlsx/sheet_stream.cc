@@ -59,7 +59,7 @@ template <typename Parse>
 Status SheetStream::Take(const Parse& parse) {
   while (true) {
     XmlCursor xml(std::string_view(buffer_).substr(used_));
-    const Status parsed = parse(xml);
+    Status parsed = parse(xml);
     if (xml.ok()) {
       used_ = xml.position() - buffer_.data();
       return parsed;
