@@ -27,7 +27,7 @@ def test_files_into_a_store(places, rowferry, tmp_path, store):
 def test_from_a_store(places, rowferry, tmp_path, store, into):
     regions = ("--out-regions", 3) if store == "hbase" else ()
     source = places.copied(places.saved(orders(ROWS)), store, *regions)
-    options = [*READ_OPTIONS[store], *STEPS]
+    options = [*READ_OPTIONS[store], *STEPS, "--max-rate", 4000]
     if into == "folder":
         target, options = "out/", [*options, "--to", "parquet"]
     else:

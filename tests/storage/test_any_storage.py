@@ -176,8 +176,8 @@ def test_a_killed_copy_into_a_folder_continues(rowferry, remote, tmp_path, mode)
         return sum(path.stat().st_size for path in tmp_path.glob("point.rowferry-*"))
 
     kill_among_steps(rowferry, copy, tmp_path / "point")
-    for size in (300, 1500, 700):
-        assert kill_when(rowferry, copy, lambda size=size: size < noted() < size + 600, 0.004)
+    for size in (200, 700, 400):  # The whole journal has about 1,400 bytes.
+        assert kill_when(rowferry, copy, lambda size=size: size < noted() < size + 400, 0.004)
     rowferry(*copy)
     assert remote.ids("out/") == list(range(0 if mode == "--append" else 100, 700))
     assert not [name for name in remote.names() if ".rowferry-" in name]
