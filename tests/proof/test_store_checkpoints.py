@@ -27,9 +27,10 @@ def test_files_into_a_store(places, rowferry, tmp_path, store):
 def test_from_a_store(places, rowferry, tmp_path, store, into):
     regions = ("--out-regions", 3) if store == "hbase" else ()
     source = places.copied(places.saved(orders(ROWS)), store, *regions)
-    options = [*READ_OPTIONS[store], *STEPS, "--max-rate", 4000]
+    options = [*READ_OPTIONS[store], *STEPS]
     if into == "folder":
-        target, options = "out/", [*options, "--to", "parquet"]
+        # A folder takes twelve steps faster than a kill arrives.
+        target, options = "out/", [*options[:-1], 50, "--to", "parquet"]
     else:
         target = places.new(into)
         if into == "hbase":
