@@ -3,6 +3,7 @@
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/byte_size.h>
 
 #include <algorithm>
@@ -19,6 +20,17 @@ constexpr int64_t kArrayOverhead = 400;
 
 int64_t ColumnBytes(const arrow::ArrayData& column, bool is_coded) {
   if (is_coded) return column.length * static_cast<int64_t>(sizeof(int32_t));
+  // Arrow's own count builds three arrays, which is more than a small batch costs to read.
+  const int64_t validity =
+      !column.buffers.empty() && column.buffers[0] ? (column.length + 7) / 8 : 0;
+  if (arrow::is_primitive(column.type->id())) {
+    return validity + ((column.length * column.type->bit_width()) + 7) / 8;
+  }
+  if (arrow::is_binary_like(column.type->id()) && column.length > 0) {
+    const auto* offsets = column.GetValues<int32_t>(1);
+    return validity + (column.length * int64_t{sizeof(int32_t)}) + offsets[column.length] -
+           offsets[0];
+  }
   // Slices share buffers, so count only the parts in use where Arrow can tell them.
   const Result<int64_t> used = arrow::util::ReferencedBufferSize(column);
   return used.ok() ? *used : arrow::util::TotalBufferSize(column);

@@ -48,6 +48,13 @@ int Rank(Recognition recognition, bool has_extension) {
 Result<const Connector*> Recognise(InputFile& file) {
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
   const std::string extension = file.extension();
+  // Nothing outranks this, and a look at the file as text takes time.
+  for (const Connector* connector : Connectors()) {
+    if (connector->recognise != nullptr && HasExtension(*connector, extension) &&
+        Plays(*connector, Role::kReading) && connector->recognise(head) == Recognition::kCertain) {
+      return connector;
+    }
+  }
   const Connector* best = nullptr;
   // Any text may pass for a table of one column, which a README in a folder is not.
   const bool needs_more = file.was_listed() && !extension.empty();
