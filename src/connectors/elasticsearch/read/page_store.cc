@@ -72,7 +72,7 @@ Result<Page> Unpack(std::shared_ptr<arrow::Buffer> bytes) {
 Status PageStore::Add(size_t slice, Page page) {
   const int64_t bytes = arrow::util::TotalBufferSize(*page.hits);
   // The file is mostly in the system's cache, so keeping more would gain little.
-  if (page.misfits.empty() && kept_.TryGrow(bytes, context_.memory().source_share() / 32)) {
+  if (page.misfits.empty() && kept_.TryGrow(bytes, context_.memory().source_share() / 16)) {
     slices_[slice].push_back({.page = std::move(page)});
     return Status::OK();
   }
