@@ -1,0 +1,127 @@
+package io.rowferry.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The RowferryFileSystem of the C ABI. The engine calls the private methods, by name. */
+public abstract class Mount {
+  protected static final long MISSING = -1;
+  protected static final long FOLDER = -2;
+
+  /** A file that several threads may read at once. */
+  public interface Input extends Closeable {
+    /** Gives the count of bytes, which is not positive only at the end. */
+    int read(long offset, byte[] room) throws IOException;
+  }
+
+  private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
+
+  /** What listings have shown, which saves a request for each file of a folder. */
+  private final Map<String, Long> listed = new ConcurrentHashMap<>();
+
+  /** The file's size, MISSING or FOLDER. */
+  protected abstract long sizeOf(String path) throws IOException;
+
+  /** The same for each last name in a folder. */
+  protected abstract Map<String, Long> entriesOf(String folder) throws IOException;
+
+  protected abstract Input openFile(String path) throws IOException;
+
+  protected abstract OutputStream createFile(String path) throws IOException;
+
+  protected abstract boolean createFolder(String path) throws IOException;
+
+  protected abstract boolean move(String from, String to) throws IOException;
+
+  /** Refuses a folder that is not empty. */
+  protected abstract boolean delete(String path) throws IOException;
+
+  final long knownSizeOf(String path) throws IOException {
+    Long size = listed.get(path);
+    return size != null ? size : sizeOf(path);
+  }
+
+  /** The engine's threads have no class loader, by which hosts find their file systems. */
+  private String enter(byte[] path) {
+    if (Thread.currentThread().getContextClassLoader() == null) {
+      Thread.currentThread().setContextClassLoader(loader);
+    }
+    return Native.text(path);
+  }
+
+  private String enterToChange(byte[] path) {
+    listed.clear();
+    return enter(path);
+  }
+
+  private static void require(boolean isDone) throws IOException {
+    if (!isDone) {
+      throw new IOException("the file system refused");
+    }
+  }
+
+  private long examine(byte[] path) throws IOException {
+    return knownSizeOf(enter(path));
+  }
+
+  private byte[][] list(byte[] path) throws IOException {
+    String folder = enter(path);
+    List<String> names = new ArrayList<>();
+    for (Map.Entry<String, Long> entry : entriesOf(folder).entrySet()) {
+      listed.put(folder + (folder.endsWith("/") ? "" : "/") + entry.getKey(), entry.getValue());
+      names.add(entry.getKey() + (entry.getValue() == FOLDER ? "/" : ""));
+    }
+    return Native.bytes(names);
+  }
+
+  private Closeable open(byte[] path) throws IOException {
+    return openFile(enter(path));
+  }
+
+  private int read(Closeable file, long offset, ByteBuffer room) throws IOException {
+    byte[] bytes = new byte[room.remaining()];
+    int count = Math.max(0, ((Input) file).read(offset, bytes));
+    room.put(bytes, 0, count);
+    return count;
+  }
+
+  private Closeable create(byte[] path) throws IOException {
+    return createFile(enterToChange(path));
+  }
+
+  private void write(Closeable file, byte[] bytes) throws IOException {
+    ((OutputStream) file).write(bytes);
+  }
+
+  private void close(Closeable file) throws IOException {
+    file.close();
+  }
+
+  private void makeFolder(byte[] path) throws IOException {
+    require(createFolder(enterToChange(path)));
+  }
+
+  private boolean rename(byte[] from, byte[] to) throws IOException {
+    // Hadoop would move it into a folder of that name.
+    if (sizeOf(enterToChange(to)) != MISSING) {
+      return false;
+    }
+    require(move(Native.text(from), Native.text(to)));
+    return true;
+  }
+
+  private void remove(byte[] path) throws IOException {
+    require(delete(enterToChange(path)));
+  }
+
+  /** A remote failure carries the server's stack after its first line. */
+  private byte[] describe(Throwable failure) {
+    return Native.bytes(failure.toString().split("[\\n\\x00]", 2)[0]);
+  }
+}

@@ -1,0 +1,178 @@
+package io.rowferry.internal;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** The engine's options, by the names of its flags. It is immutable. */
+public final class Options implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final Pattern FOREIGN_KEY =
+      Pattern.compile("(?i)(es|opensearch|hadoopoffice|hbase|zookeeper)\\..+");
+
+  public static final Options NONE = new Options(new ArrayList<>());
+
+  static final class Entry implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    final String name;
+    final String value;
+    final boolean isItem;
+
+    Entry(String name, String value, boolean isItem) {
+      this.name = name;
+      this.value = value;
+      this.isItem = isItem;
+    }
+  }
+
+  private final ArrayList<Entry> entries;
+
+  private Options(ArrayList<Entry> entries) {
+    this.entries = entries;
+  }
+
+  /**
+   * Takes a host's keys. A map holds a key once, so "type.amount" stands for one of several values
+   * of "type". Keys of stores and replaced tools are given to "define".
+   */
+  public static Options of(Map<String, String> keys) {
+    ArrayList<Entry> entries = new ArrayList<>();
+    for (Map.Entry<String, String> each : new TreeMap<>(keys).entrySet()) {
+      String key = each.getKey();
+      int dot = key.indexOf('.');
+      String name = (dot < 0 ? key : key.substring(0, dot)).toLowerCase(Locale.ROOT);
+      if (isForeignKey(key)) {
+        entries.add(new Entry("define", key + "=" + each.getValue(), false));
+      } else if (dot > 0 && Native.facts("options", name, "type").contains("repeated")) {
+        entries.add(new Entry(name, key.substring(dot + 1) + "=" + each.getValue(), false));
+      } else {
+        entries.add(new Entry(key.toLowerCase(Locale.ROOT), each.getValue(), false));
+      }
+    }
+    return new Options(entries);
+  }
+
+  public static boolean isForeignKey(String key) {
+    return FOREIGN_KEY.matcher(key).matches();
+  }
+
+  public boolean has(String name) {
+    return get(name) != null;
+  }
+
+  /** The last value, or null. */
+  public String get(String name) {
+    List<String> values = all(name);
+    return values.isEmpty() ? null : values.get(values.size() - 1);
+  }
+
+  public List<String> all(String name) {
+    List<String> values = new ArrayList<>();
+    entries.stream().filter(each -> each.name.equals(name)).forEach(each -> values.add(each.value));
+    return values;
+  }
+
+  public boolean isOn(String flag) {
+    return "true".equalsIgnoreCase(get(flag));
+  }
+
+  /** The value of a key that was given to "define", in any letter case, or null. */
+  public String defined(String key) {
+    String found = null;
+    for (String pair : all("define")) {
+      if (pair.regionMatches(true, 0, key + "=", 0, key.length() + 1)) {
+        found = pair.substring(key.length() + 1);
+      }
+    }
+    return found;
+  }
+
+  public Options without(String name) {
+    return keep(each -> !each.name.equals(name));
+  }
+
+  public Options with(String name, Object value) {
+    return without(name).plus(name, value.toString());
+  }
+
+  public Options withDefault(String name, Object value) {
+    return has(name) ? this : with(name, value);
+  }
+
+  /** Adds a value to an option that may be repeated. */
+  public Options plus(String name, String value) {
+    Options more = keep(each -> true);
+    more.entries.add(new Entry(name, value, false));
+    return more;
+  }
+
+  public Options plus(Options others) {
+    Options more = keep(each -> true);
+    more.entries.addAll(others.entries);
+    return more;
+  }
+
+  /** Replaces a list, whose items are plain text. */
+  public Options withItems(String name, Collection<String> items) {
+    Options more = without(name);
+    items.forEach(item -> more.entries.add(new Entry(name, item, true)));
+    return more;
+  }
+
+  /** Reads these columns as these types, but for those that the user gave a type. */
+  public Options withTypes(List<Field> columns) {
+    Options more = keep(each -> true);
+    for (Field column : columns) {
+      String start = column.name + "=";
+      if (all("type").stream().noneMatch(t -> t.regionMatches(true, 0, start, 0, start.length()))) {
+        more.entries.add(new Entry("type", start + column.spelling(), false));
+      }
+    }
+    return more;
+  }
+
+  /** Of a table's options, which serve both directions, those for reading. */
+  public Options forReading() {
+    return keep(each -> !isOnlyFor(each.name, "destination"));
+  }
+
+  public Options forWriting() {
+    return keep(each -> !isOnlyFor(each.name, "source"));
+  }
+
+  /** Of the options for writing to a store, those that reach it as a source. */
+  Options forLookingAt(String scheme) {
+    List<String> known = Native.facts("stores", scheme, "source_options");
+    ArrayList<Entry> access = new ArrayList<>();
+    for (Entry each : entries) {
+      String name = each.name.replaceFirst("^out-", "");
+      if (known.contains(name)) {
+        access.add(new Entry(name, each.value, each.isItem));
+      }
+    }
+    return new Options(access);
+  }
+
+  List<Entry> entries() {
+    return entries;
+  }
+
+  private static boolean isOnlyFor(String name, String side) {
+    List<String> sides = Native.facts("options", name, "sides");
+    sides.remove("comparison");
+    return sides.size() == 1 && sides.contains(side);
+  }
+
+  private Options keep(Predicate<Entry> wanted) {
+    ArrayList<Entry> kept = new ArrayList<>(entries);
+    kept.removeIf(wanted.negate());
+    return new Options(kept);
+  }
+}

@@ -1,0 +1,82 @@
+package io.rowferry.internal.hadoop;
+
+import io.rowferry.internal.Locations;
+import io.rowferry.internal.Options;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.FileInputFormat;
+import org.apache.hadoop.mapred.JobConf;
+
+/** Finds locations and options in a job's configuration. */
+public final class JobKeys {
+  public static final String SOURCE = "rowferry.source";
+  public static final String DESTINATION = "rowferry.destination";
+  public static final String READ = "rowferry.read.";
+  public static final String WRITE = "rowferry.write.";
+  public static final String OUTPUT_FOLDER = "mapreduce.output.fileoutputformat.outputdir";
+
+  private JobKeys() {}
+
+  public static List<String> sources(Configuration job) throws IOException {
+    if (job.get(SOURCE) != null) {
+      return Collections.singletonList(HadoopStorage.qualify(job.get(SOURCE), job));
+    }
+    List<String> sources = new ArrayList<>();
+    for (Path path : FileInputFormat.getInputPaths(new JobConf(job))) {
+      sources.add(HadoopStorage.qualify(path, job));
+    }
+    return sources.isEmpty() && namesIndex(job, "read") ? Collections.singletonList("es://") : sources;
+  }
+
+  /** Null if the job writes files. */
+  public static String destinationStore(Configuration job) {
+    String given = job.get(DESTINATION);
+    if (given != null) {
+      return Locations.isStore(given) ? given : null;
+    }
+    return job.get(OUTPUT_FOLDER) == null && namesIndex(job, "write") ? "es://" : null;
+  }
+
+  /** The keys after a prefix, and those of other tools that concern the location. */
+  public static Options options(Configuration job, String prefix, String location) throws IOException {
+    Map<String, String> keys = foreignKeys(job, location);
+    keys.putAll(job.getPropsWithPrefix(prefix));
+    return options(keys, job);
+  }
+
+  /** HadoopOffice's paths are on the default file system. */
+  public static Options options(Map<String, String> keys, Configuration job) throws IOException {
+    Map<String, String> qualified = new HashMap<>(keys);
+    for (Map.Entry<String, String> each : qualified.entrySet()) {
+      if (each.getKey().matches("(?i)hadoopoffice\\..*\\.(file|location)") && !each.getValue().isEmpty()) {
+        each.setValue(HadoopStorage.qualify(each.getValue(), job));
+      }
+    }
+    return Options.of(qualified);
+  }
+
+  public static Map<String, String> foreignKeys(Configuration job, String location) {
+    String store = Locations.store(location);
+    String start = store.isEmpty() ? "hadoopoffice" : store.equals("hbase") ? "(hbase|zookeeper)" : "(es|opensearch)";
+    Map<String, String> keys = new HashMap<>();
+    for (Map.Entry<String, String> each : job) {
+      String key = each.getKey();
+      if (Options.isForeignKey(key) && key.toLowerCase(Locale.ROOT).matches(start + "\\..*")) {
+        keys.put(key, each.getValue());
+      }
+    }
+    return keys;
+  }
+
+  private static boolean namesIndex(Configuration job, String direction) {
+    return foreignKeys(job, "es://").keySet().stream()
+        .anyMatch(key -> key.matches("\\w+\\.resource(\\." + direction + ")?"));
+  }
+}

@@ -1,0 +1,35 @@
+package io.rowferry.mapreduce;
+
+import io.rowferry.internal.hadoop.JobKeys;
+import io.rowferry.internal.hadoop.MapOutput;
+import io.rowferry.internal.hadoop.NewApi;
+import java.io.IOException;
+import org.apache.hadoop.mapreduce.JobContext;
+import org.apache.hadoop.mapreduce.OutputCommitter;
+import org.apache.hadoop.mapreduce.RecordWriter;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
+
+/** Writes rowferry.destination, the job's output path or es.resource, with rowferry.write.*. */
+public class RowferryOutputFormat extends FileOutputFormat<Object, Object> {
+  @Override
+  public void checkOutputSpecs(JobContext job) throws IOException {
+    if (MapOutput.prepare(job.getConfiguration(), job.getCredentials())) {
+      super.checkOutputSpecs(job);
+    }
+  }
+
+  @Override
+  public OutputCommitter getOutputCommitter(TaskAttemptContext task) throws IOException {
+    boolean writesFiles = JobKeys.destinationStore(task.getConfiguration()) == null;
+    return writesFiles ? super.getOutputCommitter(task) : new NullOutputFormat<>().getOutputCommitter(task);
+  }
+
+  @Override
+  public RecordWriter<Object, Object> getRecordWriter(TaskAttemptContext task) throws IOException {
+    String name = task.getTaskAttemptID().getTaskID() + getOutputName(task);
+    return NewApi.writer(
+        new MapOutput(task.getConfiguration(), task.getCredentials(), name, extension -> getDefaultWorkFile(task, extension)));
+  }
+}

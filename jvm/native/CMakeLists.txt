@@ -1,0 +1,10 @@
+find_path(JNI_HEADERS jni.h PATHS $ENV{ROWFERRY_JDK}/include NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+if(NOT JNI_HEADERS)
+  message(STATUS "ROWFERRY_JDK names no JDK, so the library for the JVM is not built")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(rowferry_jni MODULE ${sources})
+target_include_directories(rowferry_jni SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
+target_link_libraries(rowferry_jni PRIVATE rowferry_library nlohmann_json::nlohmann_json)

@@ -1,0 +1,15 @@
+// Sends the engine's file calls to an io.rowferry.internal.Mount.
+
+#ifndef ROWFERRY_JVM_NATIVE_MOUNTED_FILES_H_
+#define ROWFERRY_JVM_NATIVE_MOUNTED_FILES_H_
+
+#include "rowferry/c_api.h"
+
+namespace rowferry::jvm {
+
+/// Its user data is a global reference to the mount.
+const RowferryFileSystem& MountedFiles();
+
+}  // namespace rowferry::jvm
+
+#endif  // ROWFERRY_JVM_NATIVE_MOUNTED_FILES_H_
