@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** A column or a part of one. Its type is a format string of the Arrow C data interface. */
@@ -78,8 +79,9 @@ public final class Field implements Serializable {
     return new Field(other, kind, format, indexFormat, children);
   }
 
-  public Field inNanoseconds() {
-    return ofFormat(name, format.substring(0, 2) + "n" + format.substring(3), children);
+  /** Of a time or timestamp: 'm', 'u' or 'n' for milli-, micro- or nanoseconds. */
+  public Field withUnit(char unit) {
+    return ofFormat(name, format.substring(0, 2) + unit + format.substring(3), children);
   }
 
   public List<Field> children() {
@@ -94,9 +96,15 @@ public final class Field implements Serializable {
     return format.equals("L") ? 0 : parameter(1, 0);
   }
 
+  /** Whether its kind holds values that it cannot, as with an unsigned integer. */
+  public boolean isNarrowerThanKind() {
+    return "CSILe".contains(format);
+  }
+
   /** How many units of a time, timestamp or duration make a second. */
   public long unitsInSecond() {
-    return (long) Math.pow(1000, "smun".indexOf(format.charAt(2)));
+    char unit = format.charAt(2);
+    return unit == 'u' ? 1_000_000 : unit == 'n' ? 1_000_000_000 : unit == 'm' ? 1000 : 1;
   }
 
   /** A number after the format's colon. */
@@ -134,10 +142,12 @@ public final class Field implements Serializable {
     switch (kind) {
       case DECIMAL:
         return "decimal(" + precision() + "," + scale() + ")";
+      case TIME:
+        return "time(" + format.charAt(2) + "s)";
       case TIMESTAMP:
-        return format.charAt(2) == 'n' ? "timestamp(ns)" : "timestamp";
+        return "timestamp(" + format.charAt(2) + "s)";
       case INSTANT:
-        return format.charAt(2) == 'n' ? "timestamp(ns,UTC)" : "timestamptz";
+        return "timestamp(" + format.charAt(2) + "s,UTC)";
       case LIST:
         return "list<" + children.get(0).spelling() + ">";
       case MAP:
@@ -147,7 +157,7 @@ public final class Field implements Serializable {
             .map(each -> '"' + each.name.replace("\"", "\"\"") + "\":" + each.spelling())
             .collect(Collectors.joining(",", "struct<", ">"));
       default:
-        return kind.name().toLowerCase(java.util.Locale.ROOT);
+        return kind.name().toLowerCase(Locale.ROOT);
     }
   }
 

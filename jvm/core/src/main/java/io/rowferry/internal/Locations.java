@@ -1,12 +1,15 @@
 package io.rowferry.internal;
 
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Tells stores from files. */
 public final class Locations {
   private static final Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://");
+  private static final Pattern FILE_NAME =
+      Pattern.compile("(?i)\\.(xls[xm]?|ods|csv|tsv|jsonl|ndjson|parquet|arrow|feather)(\\.(gz|bz2|zst))?$");
 
   private Locations() {}
 
@@ -29,9 +32,15 @@ public final class Locations {
     return store(location).equals("elasticsearch");
   }
 
-  /** Whether it is written as a folder, as it is unless its name has an extension. */
-  public static boolean namesFolder(String location) {
-    return !isStore(location) && location.lastIndexOf('.') < location.lastIndexOf('/');
+  /** The format that a name's extension stands for, or null, as for a folder. */
+  public static String formatByName(String location) {
+    Matcher name = FILE_NAME.matcher(location);
+    return !isStore(location) && name.find() ? name.group(1).toLowerCase(Locale.ROOT) : null;
+  }
+
+  /** Hosts drop the slash by which the engine knows a folder. */
+  public static String asFolder(String location) {
+    return location.endsWith("/") ? location : location + "/";
   }
 
   /** The extension of a part file, with its dot, by the options "to" and "out-file-compression". */
@@ -42,7 +51,7 @@ public final class Locations {
   }
 
   /** The schemes of all URLs in a text, such as the value of an option. */
-  static void findSchemes(String text, java.util.Set<String> found) {
+  static void findSchemes(String text, Set<String> found) {
     for (Matcher url = URL.matcher(text); url.find(); ) {
       found.add(url.group(1));
     }

@@ -10,7 +10,9 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import java.util.UUID;
 
 /** Values as plain Java objects: boxes, String, byte[], BigDecimal, java.time, List and Map. */
 public final class Values {
+  private static final long MICROS_IN_SECOND = 1_000_000L;
   private static final long NANOS_IN_SECOND = 1_000_000_000L;
 
   /** Makes a host's objects of the values that are not nested. */
@@ -100,13 +103,13 @@ public final class Values {
   /** As the engine spells it. Java leaves out the seconds of a full minute. */
   public static String text(Object value) {
     if (value instanceof LocalTime) {
-      return java.time.format.DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value);
+      return DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value);
     }
     if (value instanceof LocalDateTime) {
-      return java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value);
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value);
     }
     if (value instanceof byte[]) {
-      return java.util.Base64.getEncoder().encodeToString((byte[]) value);
+      return Base64.getEncoder().encodeToString((byte[]) value);
     }
     return value instanceof BigDecimal ? ((BigDecimal) value).toPlainString() : value.toString();
   }
@@ -173,6 +176,22 @@ public final class Values {
       default:
         throw Field.unsupported(column.field.name, value.getClass().getName());
     }
+  }
+
+  /** A timestamp for a host that has no finer unit. It never rounds. */
+  public static long micros(Vector vector, int row) {
+    long units = vector.getLong(row);
+    long inSecond = vector.field.unitsInSecond();
+    if (inSecond <= MICROS_IN_SECOND) {
+      return Math.multiplyExact(units, MICROS_IN_SECOND / inSecond);
+    }
+    if (units % 1000 != 0) {
+      throw new IllegalArgumentException(
+          "column '" + vector.field.name + "': " + text(leaf(vector, row))
+              + " is finer than a microsecond. Read it as text, with the option type."
+              + vector.field.name + "=string");
+    }
+    return units / 1000;
   }
 
   private static Duration span(Vector vector, int row) {

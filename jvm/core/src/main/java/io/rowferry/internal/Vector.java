@@ -112,12 +112,15 @@ public final class Vector {
     return bit(values, at(row));
   }
 
-  /** An integer, or the units of a time, timestamp or duration. */
+  /** An integer, the digits of a short decimal, or the units of a time, timestamp or duration. */
   public long getLong(int row) {
     int index = at(row);
     switch (width) {
       case 8:
         return values.getLong(index << 3);
+      case 16:
+      case 32:
+        return values.getLong(index * width);
       case 4:
         return code == 'I' ? values.getInt(index << 2) & 0xffffffffL : values.getInt(index << 2);
       case 2:

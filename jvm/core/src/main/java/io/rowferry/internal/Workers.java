@@ -15,7 +15,7 @@ public final class Workers {
     if (!options.has("rejects")) {
       return options;
     }
-    return options.with("rejects", options.get("rejects").replaceFirst("/*$", "/") + UUID.randomUUID() + ".jsonl");
+    return options.with("rejects", Locations.asFolder(options.get("rejects")) + UUID.randomUUID() + ".jsonl");
   }
 
   /** Adds what only this machine has for a store: its configuration, and a token for its login. */

@@ -1,0 +1,41 @@
+package io.rowferry.internal;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Matches the columns of a declared table to those of its location. */
+public final class TableColumns implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final ArrayList<Field> columns = new ArrayList<>();
+  private final Options options;
+
+  /** They go by name, unless the option "columns" lists the location's names for them, in order. */
+  public TableColumns(List<Field> declared, Options given) {
+    String[] names = given.has("columns") ? given.get("columns").split(",", -1) : null;
+    if (names != null && names.length != declared.size()) {
+      throw new IllegalArgumentException(
+          "the option columns has " + names.length + " names, but the table has " + declared.size() + " columns");
+    }
+    if (given.has("rename")) {
+      throw new IllegalArgumentException("in place of the option rename, list the location's names in the option columns");
+    }
+    for (Field each : declared) {
+      columns.add(names == null ? each : each.named(names[columns.size()].trim()));
+    }
+    options = given.without("columns");
+  }
+
+  public List<Field> fields() {
+    return columns;
+  }
+
+  public Options forReading() {
+    return options.forReading().withItems("columns", Field.names(columns)).withTypes(columns);
+  }
+
+  public Options forWriting() {
+    return options.forWriting();
+  }
+}

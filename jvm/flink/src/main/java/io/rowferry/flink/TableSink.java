@@ -1,0 +1,143 @@
+package io.rowferry.flink;
+
+import io.rowferry.internal.Field;
+import io.rowferry.internal.Locations;
+import io.rowferry.internal.Options;
+import io.rowferry.internal.TableColumns;
+import io.rowferry.internal.Workers;
+import io.rowferry.internal.Writer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RuntimeConverter;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.DataType;
+
+/** A write that is committed when its input ends. Only adding to a store takes several tasks. */
+final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPartitioning {
+  private final String location;
+  private final TableColumns columns;
+  private final List<String> partitionKeys;
+  private final DataType type;
+  private boolean overwrites;
+
+  TableSink(String location, TableColumns columns, List<String> partitionKeys, DataType type) {
+    this.location = location;
+    this.columns = columns;
+    this.partitionKeys = partitionKeys;
+    this.type = type;
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    return ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public void applyOverwrite(boolean isOn) {
+    overwrites = isOn;
+  }
+
+  @Override
+  public void applyStaticPartition(Map<String, String> partition) {
+    // The planner puts its values into the rows.
+  }
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    if (!context.isBounded()) {
+      throw new ValidationException("rowferry writes when its input ends, so it needs execution.runtime-mode=batch");
+    }
+    Options options = columns.forWriting();
+    String destination = location;
+    boolean isShared = Locations.isStore(location) && !overwrites;
+    if (!partitionKeys.isEmpty()) {
+      options = options.withItems("partition-by", partitionKeys);
+    }
+    if (overwrites) {
+      options = options.with(partitionKeys.isEmpty() ? "overwrite" : "replace-partitions", true);
+    }
+    if (!Locations.isStore(location) && Locations.formatByName(location) == null) {
+      destination = Locations.asFolder(location);
+      options = overwrites ? options : options.with("append", true);
+    }
+    if (Locations.isIndex(location)) {
+      options = options.withDefault("out-id-seed", UUID.randomUUID());
+    }
+    try {
+      options = Workers.delegate(location, isShared ? options.withDefault("out-stream", true) : options, FlinkStorage.STORAGE);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    Tasks tasks = new Tasks(destination, columns.fields(), options, context.createDataStructureConverter(type));
+    return SinkV2Provider.of(tasks, isShared ? null : 1);
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    TableSink copy = new TableSink(location, columns, partitionKeys, type);
+    copy.overwrites = overwrites;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "rowferry";
+  }
+
+  private static final class Tasks implements Sink<RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final String location;
+    private final ArrayList<Field> fields;
+    private final Options options;
+    private final DataStructureConverter converter;
+
+    Tasks(String location, List<Field> fields, Options options, DataStructureConverter converter) {
+      this.location = location;
+      this.fields = new ArrayList<>(fields);
+      this.options = options;
+      this.converter = converter;
+    }
+
+    @Override
+    public SinkWriter<RowData> createWriter(WriterInitContext task) throws IOException {
+      converter.open(RuntimeConverter.Context.create(task.getUserCodeClassLoader().asClassLoader()));
+      Options own = Workers.options(options);
+      if (own.has("out-id-seed")) {
+        own = own.with("out-id-seed", own.get("out-id-seed") + "/" + task.getTaskInfo().getIndexOfThisSubtask());
+      }
+      Writer writer = Writer.open(location, fields, own, FlinkStorage.STORAGE);
+      return new SinkWriter<RowData>() {
+        @Override
+        public void write(RowData row, SinkWriter.Context unused) throws IOException {
+          writer.addRow(FlinkValues.plain(converter.toExternal(row)));
+        }
+
+        @Override
+        public void flush(boolean isEndOfInput) throws IOException {
+          if (isEndOfInput) {
+            writer.commit();
+          }
+        }
+
+        @Override
+        public void close() {
+          writer.close();
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package io.rowferry.hive;
+
+import io.rowferry.internal.Field;
+import io.rowferry.internal.Options;
+import io.rowferry.internal.TableColumns;
+import io.rowferry.internal.hadoop.HadoopStorage;
+import io.rowferry.internal.hadoop.JobKeys;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.exec.Utilities;
+import org.apache.hadoop.hive.ql.io.HiveFileFormatUtils;
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.apache.hadoop.mapred.JobConf;
+
+/** A table's properties, as the engine needs them. */
+final class TableFacts {
+  private static final String PREFIX = "rowferry.";
+  private static final String LOCATION = PREFIX + "location";
+  private static final String PACKED = "hive.rowferry.table";
+
+  private final Properties properties;
+
+  TableFacts(Properties properties) {
+    this.properties = properties;
+  }
+
+  /** Of a storage handler's table. */
+  static TableFacts takeFrom(Configuration job) throws IOException {
+    Properties properties = new Properties();
+    properties.load(new StringReader(job.getRaw(PACKED)));
+    return new TableFacts(properties);
+  }
+
+  /** Of a table in files. A query without tasks has its properties in the job's configuration. */
+  static TableFacts ofFile(Path file, JobConf job) throws IOException {
+    Properties properties = new Properties();
+    MapWork work = Utilities.getPlanPath(job) == null ? null : Utilities.getMapWork(job);
+    if (work == null) {
+      job.forEach(each -> properties.put(each.getKey(), each.getValue()));
+    } else {
+      properties.putAll(HiveFileFormatUtils.getFromPathRecursively(work.getPathToPartitionInfo(), file, null).getTableDesc().getProperties());
+    }
+    return new TableFacts(properties);
+  }
+
+  /** All in one key, so that none of one table's are left over for the next in a join. */
+  void putInto(Map<String, String> job) {
+    StringWriter text = new StringWriter();
+    try {
+      properties.store(text, null);
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+    job.put(PACKED, text.toString());
+  }
+
+  String name() {
+    return properties.getProperty("name");
+  }
+
+  String location(Configuration job) throws IOException {
+    boolean namesIndex = properties.stringPropertyNames().stream().anyMatch(key -> key.matches("(es|opensearch)\\.resource.*"));
+    return HadoopStorage.qualify(properties.getProperty(LOCATION, namesIndex ? "es://" : properties.getProperty("location")), job);
+  }
+
+  List<TypeInfo> types() {
+    return TypeInfoUtils.getTypeInfosFromTypeString(properties.getProperty("columns.types"));
+  }
+
+  List<Field> fields() {
+    String[] names = properties.getProperty("columns").split(Pattern.quote(properties.getProperty("column.name.delimiter", ",")));
+    List<Field> fields = new ArrayList<>();
+    types().forEach(type -> fields.add(HiveValues.field(names[fields.size()], type)));
+    return fields;
+  }
+
+  TableColumns columns(Configuration job) throws IOException {
+    Map<String, String> keys = JobKeys.foreignKeys(job, location(job));
+    for (String key : properties.stringPropertyNames()) {
+      if (Options.isForeignKey(key) || (key.startsWith(PREFIX) && !key.equals(LOCATION))) {
+        keys.put(key.replaceFirst("^rowferry\\.", ""), properties.getProperty(key));
+      }
+    }
+    return new TableColumns(fields(), JobKeys.options(keys, job));
+  }
+
+  /** A copy of the job with the table's keys, for the Excel formats. */
+  JobConf withKeys(JobConf job) {
+    JobConf copy = new JobConf(job);
+    for (String key : properties.stringPropertyNames()) {
+      if (Options.isForeignKey(key) || key.startsWith(PREFIX)) {
+        copy.set(key, properties.getProperty(key));
+      }
+    }
+    String sheet = properties.getProperty("office.hive.write.defaultSheetName");
+    if (sheet != null) {
+      copy.set(JobKeys.WRITE + "out-sheet", sheet);
+    }
+    return copy;
+  }
+}
