@@ -27,6 +27,7 @@ rowferry_write_connector_list()
 
 add_subdirectory(bench)
 add_subdirectory(python)
+add_subdirectory(jvm/native)
 if(ROWFERRY_TESTS)
   enable_testing()
   rowferry_add_subdirectories(tests)

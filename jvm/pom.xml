@@ -14,6 +14,7 @@
     <module>hive</module>
     <module>flink</module>
     <module>pig-cascading-crunch</module>
+    <module>checks</module>
   </modules>
 
   <!-- Hosts supply every dependency, so modules name only the jars that they compile against. -->

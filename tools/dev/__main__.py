@@ -63,8 +63,8 @@ def test_command(arguments: list[str]) -> None:
         run_tool("ctest", "--test-dir", programs.parent, "--output-on-failure")
     selection = [] if options.all else ["-m", "not slow"]
     if options.preset == "sanitize":
-        # An ordinary Python cannot load that build.
-        selection += ["--ignore=tests/python", "--ignore=tests/c_api"]
+        # An ordinary Python or JVM cannot load that build.
+        selection += ["--ignore=tests/python", "--ignore=tests/c_api", "--ignore=tests/jvm"]
     variables = {"ROWFERRY_BIN": str(programs), "AWS_EC2_METADATA_DISABLED": "true"}
     run_tool(sys.executable, "-m", "pytest", *selection, *pytest_arguments, variables=variables)
 

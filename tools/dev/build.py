@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tools.environments import ENVIRONMENT, ROOT, clang_environment
+from tools.servers import maven
 
 # What an activated conda environment or a shell profile may set for another compiler.
 _FOREIGN_FLAGS = {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"}
@@ -59,7 +60,9 @@ def configure(preset: str = "release") -> Path:
         return folder
     # libFuzzer is clang's, and one build serves both the fuzzers and the sanitized tests.
     clang = {"ROWFERRY_CLANG": str(clang_environment())} if preset == "sanitize" else {}
-    tool_output("cmake", "--preset", preset, "--fresh", variables=clang)
+    # An ordinary JVM cannot load a sanitized build.
+    jdk = {} if clang else {"ROWFERRY_JDK": str(maven.java_home())}
+    tool_output("cmake", "--preset", preset, "--fresh", variables=clang | jdk)
     return folder
 
 

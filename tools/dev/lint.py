@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from tools.dev import tidy
+from tools.dev import jvm, tidy
 from tools.dev.build import run_tool
 from tools.environments import ROOT
 from tools.servers import maven
@@ -29,9 +29,10 @@ def main(arguments: list[str]) -> None:
     typed = [file for file in python if ROOT / "tests" not in file.parents]
     java = [file for file in files if file.suffix == ".java"]
 
+    braced = native + java
     fix = options.fix
     checks: list[tuple[str, Callable[[Sequence[Path]], bool], list[Path]]] = [
-        ("clang-format", _tool("clang-format", "--Werror", "-i" if fix else "--dry-run"), native),
+        ("clang-format", _tool("clang-format", "--Werror", "-i" if fix else "--dry-run"), braced),
         ("ruff format", _tool("ruff", "format", "--quiet", *([] if fix else ["--diff"])), python),
         ("ruff check", _tool("ruff", "check", "--quiet", "--fix" if fix else "--no-fix"), python),
         ("mypy", _tool("mypy", "--strict", "--no-error-summary"), typed),
@@ -69,9 +70,15 @@ def _tool(*command: str | Path) -> Callable[[Sequence[Path]], bool]:
 
 
 def _compile_java(files: Sequence[Path]) -> bool:
-    """Each folder is compiled on the class path of its pom.xml, if it has one."""
+    """Outside jvm/, each folder is compiled on the class path of its pom.xml, if it has one."""
     outcomes = []
-    for folder in sorted({file.parent for file in files}):
+    loose = [file for file in files if jvm.SOURCES not in file.parents]
+    if len(loose) < len(files):
+        try:
+            jvm.compile_all()
+        except subprocess.CalledProcessError:
+            outcomes.append(False)
+    for folder in sorted({file.parent for file in loose}):
         pom = folder / "pom.xml"
         with tempfile.TemporaryDirectory() as classes:
             classpath = maven.pom_classpath(pom) if pom.exists() else classes

@@ -1,4 +1,4 @@
-"""Makes a self-contained wheel and a relocatable tarball from the release build."""
+"""Makes a self-contained wheel, a relocatable tarball and jars from the release build."""
 
 import argparse
 import os
@@ -9,42 +9,43 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.dev import bundle, licences, manuals, wheel
+from tools.dev import bundle, jvm, licences, manuals, wheel
 from tools.dev.build import build, tool_output
 from tools.environments import ENVIRONMENT, ROOT
 
 PROGRAMS = ("rowferry", "hbdump", "hbload")
 _NATIVE_MODULE = "_native.abi3.so"
+_JNI = Path(jvm.LIBRARY).name
 
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="./dev package", description=__doc__)
     parser.add_argument("--into", type=Path, default=ROOT / "dist", metavar="FOLDER")
-    parser.add_argument("--only", choices=("wheel", "tarball"))
+    parser.add_argument("--only", choices=("wheel", "tarball", "jars"))
     options = parser.parse_args(arguments)
 
-    built = build(targets=["_native", *PROGRAMS])
+    built = build(targets=["_native", "rowferry_jni", *PROGRAMS])
     cache = (built / "CMakeCache.txt").read_text()
     version = re.findall(r"CMAKE_PROJECT_VERSION:\w+=(.+)", cache)[0]
     options.into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=built) as scratch, ThreadPoolExecutor() as pool:
         shared = Path(scratch, "shared")
         _lay_out_shared(built, shared)
-        makers = {"wheel": _make_wheel, "tarball": _make_tarball}
+        makers = {"wheel": _make_wheel, "tarball": _make_tarball, "jars": _make_jars}
         jobs = [
             pool.submit(make, shared, Path(scratch, kind), version)
             for kind, make in makers.items()
             if options.only in (None, kind)
         ]
-        for job in jobs:
-            made = Path(shutil.move(job.result(), options.into / job.result().name))
+        for file in (file for job in jobs for file in job.result()):
+            made = Path(shutil.move(file, options.into / file.name))
             print(f"{made}: {made.stat().st_size / 1e6:.0f} MB")
 
 
 def _lay_out_shared(built: Path, folder: Path) -> None:
-    """What both packages hold, in the same places relative to the libraries."""
+    """What the packages hold, in the same places relative to the libraries."""
     shutil.copytree(ROOT / "include", folder / "include")
-    names = ["lib/librowferry.so", *(f"bin/{program}" for program in PROGRAMS)]
+    names = ["lib/librowferry.so", jvm.LIBRARY, *(f"bin/{program}" for program in PROGRAMS)]
     own = {built / name: folder / name for name in names}
     own[built / "python/rowferry" / _NATIVE_MODULE] = folder / _NATIVE_MODULE
     libraries = bundle.bundle(own, folder / "lib")
@@ -67,8 +68,8 @@ def _link_tree(source: Path, target: Path, *left_out: str) -> None:
     shutil.copytree(source, target, ignore=shutil.ignore_patterns(*left_out), copy_function=os.link)
 
 
-def _make_wheel(shared: Path, folder: Path, version: str) -> Path:
-    _link_tree(shared, folder / "rowferry", "licenses")
+def _make_wheel(shared: Path, folder: Path, version: str) -> list[Path]:
+    _link_tree(shared, folder / "rowferry", "licenses", _JNI)
     shutil.copytree(
         ROOT / "python",
         folder,
@@ -76,12 +77,12 @@ def _make_wheel(shared: Path, folder: Path, version: str) -> Path:
         dirs_exist_ok=True,
     )
     _link_tree(shared / "licenses", folder / f"rowferry-{version}.dist-info/licenses")
-    return wheel.pack(folder, version, PROGRAMS)
+    return [wheel.pack(folder, version, PROGRAMS)]
 
 
-def _make_tarball(shared: Path, folder: Path, version: str) -> Path:
+def _make_tarball(shared: Path, folder: Path, version: str) -> list[Path]:
     prefix = folder / f"rowferry-{version}-linux-x86_64"
-    _link_tree(shared, prefix, "licenses", _NATIVE_MODULE)
+    _link_tree(shared, prefix, "licenses", _NATIVE_MODULE, _JNI)
     _link_tree(shared / "licenses", prefix / "share/licenses/rowferry")
     shutil.copytree(ROOT / "docs", prefix / "share/doc/rowferry")
     for template in (ROOT / "cmake/package").iterdir():
@@ -97,4 +98,14 @@ def _make_tarball(shared: Path, folder: Path, version: str) -> Path:
     tarball = folder / f"{prefix.name}.tar.gz"
     with tarfile.open(tarball, "w:gz", compresslevel=6) as archive:
         archive.add(prefix, prefix.name, filter=without_owner)
-    return tarball
+    return [tarball]
+
+
+def _make_jars(shared: Path, folder: Path, version: str) -> list[Path]:
+    folder.mkdir()
+    engine = folder / "engine.zip"
+    jvm.pack_engine(sorted((shared / "lib").iterdir()), shared / "licenses", engine)
+    jars = {name: folder / f"rowferry-{name}-{version}.jar" for name in jvm.JARS}
+    for name, jar in jars.items():
+        jvm.add_classes(name, shutil.copyfile(engine, jar))
+    return list(jars.values())

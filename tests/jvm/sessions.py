@@ -1,0 +1,67 @@
+"""Spark, through PySpark. ROWFERRY_SPARK chooses its release, and ROWFERRY_JARS packaged jars."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from tools.dev import jvm
+from tools.servers import jvm_hosts, maven
+
+RELEASE = os.environ.get("ROWFERRY_SPARK", "3.5")
+
+
+@contextlib.contextmanager
+def local(folder, native, master="local[2,2]", **more):
+    jvm_hosts.use_pyspark(RELEASE)
+    from pyspark.sql import SparkSession
+
+    java = [*maven.QUICK_START, f"-Dderby.system.home={folder}", *more.pop("java", [])]
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+        "spark.local.dir": str(folder),
+    }
+    if jars := os.environ.get("ROWFERRY_JARS"):
+        settings["spark.jars"] = str(next(Path(jars).glob(f"rowferry-spark-{RELEASE}-*.jar")))
+    else:
+        java.append(native)
+        classes = os.pathsep.join(map(str, jvm.classes(f"spark-{RELEASE}")))
+        settings |= {f"spark.{side}.extraClassPath": classes for side in ("driver", "executor")}
+    for side in ("driver", "executor"):
+        settings[f"spark.{side}.extraJavaOptions"] = " ".join(java)
+    session = SparkSession.builder.master(master).config(map=settings | more).getOrCreate()
+    try:
+        yield session
+    finally:
+        session.stop()
+        _end_the_jvm()
+
+
+def _end_the_jvm():
+    from pyspark import SparkContext
+
+    SparkContext._gateway.shutdown()
+    SparkContext._gateway.proc.kill()
+    SparkContext._gateway.proc.wait()
+    SparkContext._gateway = SparkContext._jvm = None
+
+
+def load(spark, location, schema=None, **options):
+    reader = spark.read.format("rowferry").options(**dashed(options))
+    return (reader.schema(schema) if schema else reader).load(str(location))
+
+
+def save(frame, location, mode="error", by=None, **options):
+    writer = frame.write.format("rowferry").mode(mode).options(**dashed(options))
+    (writer.partitionBy(*by) if by else writer).save(str(location))
+
+
+def dashed(options):
+    return {name if "." in name else name.replace("_", "-"): v for name, v in options.items()}
+
+
+def rows(frame):
+    return sorted((tuple(row) for row in frame.collect()), key=repr)
