@@ -1,4 +1,4 @@
-"""What other programs see in the files that a host wrote."""
+"""What other programs see of what a host wrote."""
 
 import io
 
@@ -20,5 +20,5 @@ def parquet_rows(folder):
     return sorted(found, key=repr)
 
 
-def by_name(documents):
-    return sorted(documents, key=lambda each: each["name"])
+def documents(cluster, index):
+    return sorted(cluster.documents(index).values(), key=lambda each: each["name"])

@@ -12,7 +12,7 @@ import pytest
 from pyarrow import feather
 
 from tests.elasticsearch.cluster import new_name
-from tests.jvm.files import by_name, parquet_rows, parts, sheet_rows
+from tests.jvm.files import documents, parquet_rows, parts, sheet_rows
 from tests.jvm.sessions import load, rows, save
 from tests.support import manual
 from tests.support.xlsx import save_rows
@@ -101,7 +101,7 @@ class TestTypes:
         for zone, hour in (("Asia/Tokyo", 9), ("GMT+2", 2)):
             session = spark.newSession()
             session.conf.set("spark.sql.session.timeZone", zone)
-            save(session.sql("select timestamp'2024-01-01 00:00Z' t"), tmp_path / f"{hour}.xlsx")
+            save(session.sql("select timestamp'2024-01-01 00:00:00Z' t"), tmp_path / f"{hour}.xlsx")
             assert sheet_rows(tmp_path / f"{hour}.xlsx")[1] == (dt.datetime(2024, 1, 1, hour),)
 
 
@@ -316,11 +316,11 @@ class TestSql:
 
 class TestIndex:
     def test_reading_slices(self, spark, index):
-        documents = [{"n": n, "tags": ["a", str(n)], "at": {"x": n}} for n in range(500)]
-        read = load(spark, index.url(index.create(documents, shards=3)))
+        stored = [{"n": n, "tags": ["a", str(n)], "at": {"x": n}} for n in range(500)]
+        read = load(spark, index.url(index.create(stored, shards=3)))
         assert read.rdd.getNumPartitions() == 3
         found = [row.asDict(recursive=True) for row in read.orderBy("n").collect()]
-        assert found == documents
+        assert found == stored
         assert rows(read.where("n >= 498").select("at.x")) == [(498,), (499,)]
 
     def test_es_hadoops_keys(self, spark, index):
@@ -329,7 +329,7 @@ class TestIndex:
         frame = spark.sql("select * from values ('me', 1), ('you', 2) t(name, n)")
         writer = frame.write.format("rowferry").options(**nodes, **{"es.mapping.id": "name"})
         writer.option("es.resource", name).save()
-        assert sorted(hit["_id"] for hit in index.hits(name)) == ["me", "you"]
+        assert sorted(index.hits(name)) == ["me", "you"]
         reader = spark.read.format("rowferry").options(**nodes)
         read = reader.option("es.resource", f"{name}/_search?q=name:me*").load()
         assert rows(read.select("name", "n")) == [("me", 1)]
@@ -344,7 +344,7 @@ class TestIndex:
 
         def saved(value, mode):
             save(spark.sql(f"select '{value}' name"), index.url(name), mode)
-            return "".join(each["name"] for each in by_name(index.documents(name)))
+            return "".join(each["name"] for each in documents(index, name))
 
         assert saved("a", "error") == "a"
         with pytest.raises(Exception, match="exists already"):

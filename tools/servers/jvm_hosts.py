@@ -16,6 +16,7 @@ from tools.servers import hadoop, maven
 SPARK_VERSIONS = {"3.5": "3.5.10", "4": "4.3.0"}
 HADOOP_CLIENT = "org.apache.hadoop:hadoop-client:3.4.1"
 HADOOP_OFFICE = "com.github.zuinnote:hadoopoffice-fileformat:1.6.1"
+_JACKSON = "com.fasterxml.jackson.core:jackson-databind:2.16.1"
 _OPENED = ("java.net", "java.util.concurrent.atomic")
 
 
@@ -57,7 +58,8 @@ def host(
     command += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED]
     command += [f"-Djava.io.tmpdir={folder}", f"-Dhadoop.tmp.dir={folder}", "-Dfile.encoding=UTF-8"]
     command += [f"io.rowferry.checks.{main}", *arguments]
-    variables = {**os.environ, "CLASSPATH": os.pathsep.join([*map(str, own), classpath])}
+    paths = [*map(str, own), maven.classpath([_JACKSON]), classpath]
+    variables = {**os.environ, "CLASSPATH": os.pathsep.join(paths)}
     with (
         (folder / "log").open("wb") as log,
         subprocess.Popen(

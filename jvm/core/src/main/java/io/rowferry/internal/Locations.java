@@ -43,6 +43,13 @@ public final class Locations {
     return location.endsWith("/") ? location : location + "/";
   }
 
+  /** A folder holds Parquet, unless an option, a key or its own name gives another format. */
+  public static Options withFolderFormat(String folder, Options options) {
+    String named = formatByName(folder);
+    boolean isGiven = options.has("compat") || options.defined("hadoopoffice.write.mimetype") != null;
+    return named == null && isGiven ? options : options.withDefault("to", named == null ? "parquet" : named);
+  }
+
   /** The extension of a part file, with its dot, by the options "to" and "out-file-compression". */
   public static String extension(Options options) {
     String format = options.has("to") ? options.get("to").toLowerCase(Locale.ROOT) : "parquet";

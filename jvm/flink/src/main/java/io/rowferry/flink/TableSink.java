@@ -71,6 +71,7 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
     }
     if (!Locations.isStore(location) && Locations.formatByName(location) == null) {
       destination = Locations.asFolder(location);
+      options = Locations.withFolderFormat(location, options);
       options = overwrites ? options : options.with("append", true);
     }
     if (Locations.isIndex(location)) {

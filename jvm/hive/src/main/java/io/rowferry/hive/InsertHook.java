@@ -50,6 +50,7 @@ final class InsertHook extends DefaultHiveMetaHook {
       String location = facts.location(query);
       Options options = columns.forWriting();
       if (!Locations.isStore(location)) {
+        options = Locations.withFolderFormat(location, options);
         location = Locations.formatByName(location) == null ? Locations.asFolder(location) : location;
         options = overwrites ? options : options.with("append", true);
       }

@@ -64,8 +64,8 @@ final class Save {
       return;
     }
     if (!isStore) {
+      options = Locations.withFolderFormat(location, options);
       location = Locations.asFolder(location);
-      options = options.has("to") || format == null ? options : options.with("to", format);
     }
     if (mode == SaveMode.Overwrite) {
       options = options.with(request.replacesPartitions && options.has("partition-by") ? "replace-partitions" : "overwrite", true);
