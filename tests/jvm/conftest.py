@@ -1,10 +1,12 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.hbase.site import Site
 from tests.jvm import sessions
+from tools.environments import ROOT
 from tools.servers import hdfs, jvm_hosts, maven
 
 
@@ -38,9 +40,16 @@ def hadoop(start_host):
         yield host
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
+def jars(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("jars")
+    subprocess.run([ROOT / "dev", "package", "--only", "jars", "--into", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
 def spark(tmp_path_factory, native):
-    with sessions.local(tmp_path_factory.mktemp("spark"), native) as session:
+    with sessions.start(tmp_path_factory.mktemp("spark"), native) as session:
         yield session
 
 

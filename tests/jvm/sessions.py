@@ -11,7 +11,7 @@ RELEASE = os.environ.get("ROWFERRY_SPARK", "3.5")
 
 
 @contextlib.contextmanager
-def local(folder, native, master="local[2,2]", **more):
+def start(folder, native, master="local[2,2]", **more):
     jvm_hosts.use_pyspark(RELEASE)
     from pyspark.sql import SparkSession
 

@@ -123,7 +123,7 @@ def test_es_hadoops_readme(hive, index, tmp_path):
         links = "named_struct('url', s.url, 'picture', s.picture)"
         hive(f"insert overwrite table {artists} select null, s.name, {links} from {source} s")
     assert documents(index, name) == [
-        {"name": "abba", "links": {"url": "v"}},
+        {"name": "abba", "links": {"url": "v", "picture": None}},
         {"name": "metallica", "links": {"url": "u", "picture": "p"}},
     ]
     found = hive.table(columns, {"es.resource": f"{name}/artists/_search?q=me*", **nodes})

@@ -211,7 +211,7 @@ class TestReadingAsHadoopOffice:
 
     @pytest.mark.slow
     def test_hadoopoffice_agrees(self, job, book, start_host):
-        classpath = maven.classpath([jvm_hosts.HADOOP_OFFICE, jvm_hosts.HADOOP_CLIENT])
+        classpath = maven.classpath([*jvm_hosts.HADOOP_OFFICE, jvm_hosts.HADOOP_CLIENT])
         with start_host("MapReduceJobs", "hadoop", classpath) as host:
             original = Jobs(host, "mapreduce", HADOOP_OFFICE)
             for keys in (keys for keys, _ in READINGS if "lowFootprint" not in keys):

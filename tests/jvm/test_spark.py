@@ -323,6 +323,11 @@ class TestIndex:
         assert found == stored
         assert rows(read.where("n >= 498").select("at.x")) == [(498,), (499,)]
 
+    def test_a_declared_part_of_a_struct(self, spark, index):
+        url = index.url(index.create([{"at": [{"X": 1, "y": "a", "z": True}]}]))
+        read = load(spark, url, "at array<struct<new:date, y:string, x:double>>")
+        assert rows(read.selectExpr("inline(at)")) == [(None, "a", 1.0)]
+
     def test_es_hadoops_keys(self, spark, index):
         name = new_name()
         nodes = {"es.nodes": "127.0.0.1", "es.port": index.port}

@@ -15,7 +15,7 @@ from tools.servers import hadoop, maven
 
 SPARK_VERSIONS = {"3.5": "3.5.10", "4": "4.3.0"}
 HADOOP_CLIENT = "org.apache.hadoop:hadoop-client:3.4.1"
-HADOOP_OFFICE = "com.github.zuinnote:hadoopoffice-fileformat:1.6.1"
+HADOOP_OFFICE = ("com.github.zuinnote:hadoopoffice-fileformat:1.6.1", "org.apache.logging.log4j:log4j-api:2.17.2")
 _JACKSON = "com.fasterxml.jackson.core:jackson-databind:2.16.1"
 _OPENED = ("java.net", "java.util.concurrent.atomic")
 
@@ -27,7 +27,8 @@ class HostError(Exception):
 class Host:
     """A program of jvm/checks, which answers requests."""
 
-    def __init__(self, requests: IO[str], answers: IO[str], log: Path) -> None:
+    def __init__(self, process_id: int, requests: IO[str], answers: IO[str], log: Path) -> None:
+        self.process_id = process_id
         self._requests, self._answers, self._log = requests, answers, log
 
     def __call__(self, **request: object) -> Any:
@@ -74,7 +75,7 @@ def host(
     ):
         assert process.stdin and process.stdout
         try:
-            yield Host(process.stdin, process.stdout, folder / "log")
+            yield Host(process.pid, process.stdin, process.stdout, folder / "log")
         finally:
             process.kill()
 

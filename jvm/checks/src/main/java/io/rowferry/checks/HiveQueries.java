@@ -14,7 +14,10 @@ public final class HiveQueries {
   public static void main(String[] settings) throws Exception {
     HiveConf session = new HiveConf();
     for (String setting : settings) {
-      session.set(setting.split("=", 2)[0], setting.split("=", 2)[1]);
+      String[] pair = setting.split("=", 2);
+      session.set(pair[0], pair[1]);
+      // The embedded metastore makes configurations of its own.
+      System.setProperty(pair[0], pair[1]);
     }
     SessionState.start(session);
     Driver.serve(

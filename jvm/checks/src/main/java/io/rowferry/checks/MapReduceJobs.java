@@ -1,6 +1,7 @@
 package io.rowferry.checks;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rowferry.hadoop.MSExcelUtil;
 import io.rowferry.internal.hadoop.Writables;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -70,6 +71,7 @@ public final class MapReduceJobs {
   private static final class Step {
     private final String name;
     private final Constructor<?> cell;
+    private int row;
 
     Step(Configuration job) {
       name = job.get("check.step");
@@ -89,12 +91,27 @@ public final class MapReduceJobs {
           COUNTED.add(Arrays.stream(((ArrayWritable) value).get()).filter(each -> each != null).count());
         } else if (name.equals("cells of lines")) {
           output.put(NullWritable.get(), cell.newInstance((Object[]) value.toString().split("\t", -1)));
+        } else if (name.equals("cells of rows")) {
+          putRow(value.toString().split("\t"), output);
         } else {
           output.put(name.equals("values") ? NullWritable.get() : key, value);
         }
       } catch (Exception failure) {
         throw new IOException(failure);
       }
+    }
+
+    /** A field that starts with "=" is a formula. */
+    private void putRow(String[] fields, Output output) throws Exception {
+      for (int column = 0; column < fields.length; column++) {
+        String field = fields[column];
+        if (!field.isEmpty()) {
+          String formula = field.charAt(0) == '=' ? field.substring(1) : "";
+          String address = MSExcelUtil.getCellAddressA1Format(row, column);
+          output.put(NullWritable.get(), cell.newInstance(formula.isEmpty() ? field : "", "", formula, address, "Sheet1"));
+        }
+      }
+      row++;
     }
 
     private static Object shown(Object value) {

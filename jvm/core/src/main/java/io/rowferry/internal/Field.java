@@ -32,6 +32,9 @@ public final class Field implements Serializable {
 
   private final ArrayList<Field> children;
 
+  /** Its place among the members of its struct, if not all of those are shown; else -1. */
+  int place = -1;
+
   private Field(String name, Kind kind, String format, String indexFormat, List<Field> children) {
     this.name = name;
     this.kind = kind;
@@ -86,6 +89,10 @@ public final class Field implements Serializable {
 
   public List<Field> children() {
     return Collections.unmodifiableList(children);
+  }
+
+  Field withChildren(List<Field> others) {
+    return new Field(name, kind, format, indexFormat, others);
   }
 
   public int precision() {

@@ -79,7 +79,7 @@ public final class MapWriter implements Closeable {
       own = own.without("overwrite");
       own = own.has("out-id-seed") ? own.with("out-id-seed", own.get("out-id-seed") + "/" + writes) : own;
     }
-    writer = Writer.open(location, shape.field().children(), Workers.options(own), storage);
+    writer = Writer.open(location, shape.field(!isStore).children(), Workers.options(own), storage);
     for (Map<String, ?> row : sample) {
       writer.addRow(row);
     }

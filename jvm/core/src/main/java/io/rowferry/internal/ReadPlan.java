@@ -22,8 +22,23 @@ public final class ReadPlan {
   /** Of a whole table whose rows are counted; else -1. */
   public final long rows;
 
-  /** Without a surveyor, this process makes the pass over workbooks that finds their types. */
-  public ReadPlan(List<String> locations, Options given, Storage storage, Surveyor surveyor)
+  /**
+   * Reads the declared columns as their types, or without any all as they are. Without a surveyor,
+   * this process makes the pass over workbooks that finds their types.
+   */
+  public static ReadPlan of(List<String> locations, List<Field> declared, Options given, Storage storage, Surveyor surveyor)
+      throws IOException {
+    Options options = declared.isEmpty() ? given : given.withItems("columns", Field.names(declared));
+    List<Field> types = new ArrayList<>(declared);
+    if (declared.stream().anyMatch(Members::hasStruct)) {
+      Options look = Locations.isIndex(locations.get(0)) ? options.with("leave-open", false) : options;
+      List<Field> found = new ReadPlan(locations, declared, look, storage, surveyor).source.columns();
+      types.replaceAll(column -> Members.widen(column, Members.find(found, column.name)));
+    }
+    return new ReadPlan(locations, declared, options.withTypes(types), storage, surveyor);
+  }
+
+  private ReadPlan(List<String> locations, List<Field> declared, Options given, Storage storage, Surveyor surveyor)
       throws IOException {
     if (locations.isEmpty()) {
       throw new RowferryException("usage", "no location to read from is given");
@@ -34,7 +49,7 @@ public final class ReadPlan {
     Options options = Workers.delegate(first, given, storage);
     Options leading = options.has("rejects") ? options.without("rejects").without("max-rejects") : options;
     if (Locations.isIndex(first)) {
-      leading = leading.with("leave-open", true);
+      leading = leading.withDefault("leave-open", true);
     }
     try (Run run = new Run(locations, leading, storage)) {
       Callback callback = surveyor == null ? null : new Callback(run, surveyor, leading);
@@ -44,7 +59,7 @@ public final class ReadPlan {
       }
       run.check(code);
       Field table = Field.at(Native.schemaAddress(run.job()));
-      source = new Source(isOfStore ? first : "", run.result("plan"), options, table);
+      source = new Source(isOfStore ? first : "", run.result("plan"), options, table, Field.struct("", declared));
       splits = weigh(run, run.results("splits/*/split"), run.results("splits/*/location"));
       rows = run.result("rows") == null ? -1 : Long.parseLong(run.result("rows"));
     }

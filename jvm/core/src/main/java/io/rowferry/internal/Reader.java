@@ -3,6 +3,7 @@ package io.rowferry.internal;
 import io.rowferry.RowferryException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongToIntFunction;
@@ -10,7 +11,7 @@ import java.util.function.LongToIntFunction;
 /** A table that is being read, by batches or by rows. */
 public final class Reader implements Closeable {
   private final Run run;
-  private final Field table;
+  private Field table;
   private List<Vector> vectors = Collections.emptyList();
   private int rows;
   private int row;
@@ -36,6 +37,16 @@ public final class Reader implements Closeable {
 
   public List<Field> columns() {
     return table.children();
+  }
+
+  /** Shows only the declared members of structs. */
+  Reader narrowTo(List<Field> declared) {
+    if (declared.stream().anyMatch(Members::hasStruct)) {
+      List<Field> shown = new ArrayList<>();
+      columns().forEach(column -> shown.add(Members.narrow(column, Members.find(declared, column.name))));
+      table = table.withChildren(shown);
+    }
+    return this;
   }
 
   public boolean isParquet() {

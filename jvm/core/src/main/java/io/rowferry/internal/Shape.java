@@ -74,7 +74,8 @@ final class Shape {
     return grown;
   }
 
-  Field field() {
+  /** A store would fix a type for a field that has had no value, so it may be left out. */
+  Field field(boolean keepsUnknown) {
     for (String each : declared) {
       if (children.keySet().stream().noneMatch(each::equalsIgnoreCase)) {
         children.put(each, new Shape(each));
@@ -86,12 +87,18 @@ final class Shape {
           && declared.stream().anyMatch(child.name::equalsIgnoreCase)) {
         child.kind = Kind.STRING;
       }
-      fields.add(child.field());
+      if (keepsUnknown || child.isKnown() || !isKnown()) {
+        fields.add(child.field(keepsUnknown));
+      }
     }
     if (kind == Kind.LIST) {
       return Field.list(name, fields.isEmpty() ? Field.of(name, Kind.NULL) : fields.get(0));
     }
     return kind == Kind.STRUCT ? Field.struct(name, fields) : Field.of(name, kind);
+  }
+
+  private boolean isKnown() {
+    return kind.compareTo(Kind.LIST) < 0 ? kind != Kind.NULL : children.values().stream().anyMatch(Shape::isKnown);
   }
 
   private String takePart(String key, Object value, String grown) {

@@ -16,12 +16,14 @@ public final class Source implements Serializable {
   private final String plan;
   private final Options options;
   private final Field table;
+  private final Field declared;
 
-  Source(String store, String plan, Options options, Field table) {
+  Source(String store, String plan, Options options, Field table, Field declared) {
     this.store = store;
     this.plan = plan;
     this.options = options;
     this.table = table;
+    this.declared = declared;
   }
 
   public List<Field> columns() {
@@ -60,10 +62,10 @@ public final class Source implements Serializable {
   public Reader open(Split split, Storage storage) throws IOException {
     byte[][] texts = Native.bytes(Arrays.asList(store, plan, split.text));
     Run run = new Run(split.location, Workers.options(options), storage);
-    return new Reader(run, job -> Native.readSplit(job, texts));
+    return new Reader(run, job -> Native.readSplit(job, texts)).narrowTo(declared.children());
   }
 
   private Source with(Options others) {
-    return new Source(store, plan, others, table);
+    return new Source(store, plan, others, table, declared);
   }
 }

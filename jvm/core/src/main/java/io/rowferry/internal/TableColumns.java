@@ -32,7 +32,7 @@ public final class TableColumns implements Serializable {
   }
 
   public Options forReading() {
-    return options.forReading().withItems("columns", Field.names(columns)).withTypes(columns);
+    return options.forReading();
   }
 
   public Options forWriting() {

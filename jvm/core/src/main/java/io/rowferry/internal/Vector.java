@@ -66,9 +66,9 @@ public final class Vector {
       children.addAll(new Vector(Field.struct("", field.children()), arrays[0], 0).children);
       return;
     }
-    for (int i = 0; i < arrays.length; i++) {
-      int inherited = field.kind == Field.Kind.STRUCT ? offset : 0;
-      children.add(new Vector(field.children().get(i), arrays[i], inherited));
+    for (Field child : field.children()) {
+      long array = arrays[child.place < 0 ? children.size() : child.place];
+      children.add(new Vector(child, array, field.kind == Field.Kind.STRUCT ? offset : 0));
     }
   }
 

@@ -5,22 +5,24 @@ import java.io.IOException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.OutputFormat;
 import org.apache.hadoop.mapred.RecordWriter;
+import org.apache.hadoop.mapred.TextOutputFormat;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.util.Progressable;
 
 /** Writes rowferry.destination, the job's output path or es.resource, with rowferry.write.*. */
-public class RowferryOutputFormat extends FileOutputFormat<Object, Object> {
+public class RowferryOutputFormat implements OutputFormat<Object, Object> {
   @Override
   public void checkOutputSpecs(FileSystem unused, JobConf job) throws IOException {
     if (MapOutput.prepare(job, job.getCredentials())) {
-      super.checkOutputSpecs(unused, job);
+      new TextOutputFormat<>().checkOutputSpecs(unused, job);
     }
   }
 
   @Override
   public RecordWriter<Object, Object> getRecordWriter(FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
     String task = TaskAttemptID.forName(job.get("mapreduce.task.attempt.id")).getTaskID() + name;
-    return new MapOutput(job, job.getCredentials(), task, extension -> getTaskOutputPath(job, name + extension));
+    return new MapOutput(job, job.getCredentials(), task, extension -> FileOutputFormat.getTaskOutputPath(job, name + extension));
   }
 }

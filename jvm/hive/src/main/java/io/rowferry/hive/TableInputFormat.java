@@ -4,6 +4,7 @@ import io.rowferry.internal.Field;
 import io.rowferry.internal.Locations;
 import io.rowferry.internal.Reader;
 import io.rowferry.internal.Splits;
+import io.rowferry.internal.TableColumns;
 import io.rowferry.internal.hadoop.HadoopStorage;
 import io.rowferry.internal.hadoop.PlannedSplit;
 import java.io.IOException;
@@ -32,7 +33,8 @@ public class TableInputFormat implements InputFormat<NullWritable, Writable> {
       return new InputSplit[0];
     }
     Path known = FileInputFormat.getInputPaths(job)[0];
-    return PlannedSplit.plan(Collections.singletonList(location), table.columns(job).forReading(), known, job, job.getCredentials())
+    TableColumns columns = table.columns(job);
+    return PlannedSplit.plan(Collections.singletonList(location), columns.fields(), columns.forReading(), known, job, job.getCredentials())
         .toArray(new InputSplit[0]);
   }
 

@@ -14,6 +14,10 @@ import org.apache.crunch.types.Converter;
 import org.apache.crunch.types.PType;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.JobContext;
+import org.apache.hadoop.mapreduce.RecordWriter;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 
 /** Writes Maps, JSON strings, or objects of a Writable or Avro class to a folder or a store. */
 public class RowferryTarget extends FileTargetImpl {
@@ -27,7 +31,7 @@ public class RowferryTarget extends FileTargetImpl {
   public RowferryTarget(String location, Map<String, String> options) {
     super(
         new Path(Locations.isStore(location) ? "rowferry-" + UUID.randomUUID() : location),
-        RowferryOutputFormat.class,
+        Format.class,
         SequentialFileNamingScheme.getInstance());
     isStore = Locations.isStore(location);
     if (isStore) {
@@ -65,6 +69,21 @@ public class RowferryTarget extends FileTargetImpl {
   @Override
   protected Path getDestFile(Configuration job, Path file, Path folder, boolean isOfMapper) throws IOException {
     return super.getDestFile(job, file, folder, isOfMapper).suffix(file.getName().substring(file.getName().indexOf('.')));
+  }
+
+  /** Crunch gives it a working folder, also for a store. */
+  private static final class Format extends FileOutputFormat<Object, Object> {
+    private final RowferryOutputFormat own = new RowferryOutputFormat();
+
+    @Override
+    public void checkOutputSpecs(JobContext job) throws IOException {
+      own.checkOutputSpecs(job);
+    }
+
+    @Override
+    public RecordWriter<Object, Object> getRecordWriter(TaskAttemptContext task) throws IOException {
+      return own.getRecordWriter(task);
+    }
   }
 
   private static final class ToMaps implements Converter<Object, Object, Object, Iterable<Object>> {

@@ -38,6 +38,10 @@ public class RowferryLoader extends LoadFunc implements LoadMetadata {
   private RecordReader<?, ?> records;
   private Field table;
 
+  public RowferryLoader() {
+    this(new String[0]);
+  }
+
   public RowferryLoader(String... arguments) {
     this.arguments = arguments.clone();
   }

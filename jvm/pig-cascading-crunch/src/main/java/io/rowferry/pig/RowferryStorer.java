@@ -36,6 +36,10 @@ public class RowferryStorer extends StoreFunc {
   private RecordWriter<Object, Object> records;
   private ResourceSchema schema;
 
+  public RowferryStorer() {
+    this(new String[0]);
+  }
+
   public RowferryStorer(String... arguments) {
     this.arguments = arguments.clone();
   }
@@ -47,7 +51,10 @@ public class RowferryStorer extends StoreFunc {
 
   @Override
   public void setStoreLocation(String location, Job job) {
-    job.getConfiguration().set(Locations.isStore(location) ? JobKeys.DESTINATION : JobKeys.OUTPUT_FOLDER, location);
+    job.getConfiguration().set(JobKeys.DESTINATION, location);
+    if (!Locations.isStore(location)) {
+      job.getConfiguration().set(JobKeys.OUTPUT_FOLDER, location);
+    }
     Arguments.apply(arguments, JobKeys.WRITE, job.getConfiguration());
   }
 

@@ -94,12 +94,10 @@ final class RowferryTable implements SupportsRead, SupportsWrite {
   private ReadPlan plan() {
     if (plan == null) {
       Options options = request.options.forReading();
-      if (declared != null && !options.has("rename")) {
-        List<Field> columns = SparkTypes.fields(declared);
-        options = options.withItems("columns", Field.names(columns)).withTypes(columns);
-      }
+      boolean isTyped = declared != null && !options.has("rename");
+      List<Field> columns = isTyped ? SparkTypes.fields(declared) : new ArrayList<>();
       try {
-        plan = new ReadPlan(request.locations, options, request.storage, this::survey);
+        plan = ReadPlan.of(request.locations, columns, options, request.storage, this::survey);
       } catch (IOException failure) {
         throw Request.unchecked(failure);
       }

@@ -1,5 +1,6 @@
 package io.rowferry.internal.hadoop;
 
+import io.rowferry.internal.Field;
 import io.rowferry.internal.Locations;
 import io.rowferry.internal.Options;
 import io.rowferry.internal.ReadPlan;
@@ -43,16 +44,16 @@ public final class PlannedSplit extends FileSplit {
     if (Locations.isIndex(first) && !options.has("columns") && !options.has("raw") && !options.has("meta")) {
       options = options.with("meta", "_id");
     }
-    return plan(sources, options, null, job, credentials);
+    return plan(sources, new ArrayList<>(), options, null, job, credentials);
   }
 
   public static List<PlannedSplit> plan(
-      List<String> sources, Options options, Path table, Configuration job, Credentials credentials)
+      List<String> sources, List<Field> declared, Options options, Path table, Configuration job, Credentials credentials)
       throws IOException {
     Path[] files =
         sources.stream().filter(each -> !Locations.isStore(each)).map(HadoopStorage::path).toArray(Path[]::new);
     TokenCache.obtainTokensForNamenodes(credentials, files, job);
-    ReadPlan plan = new ReadPlan(sources, options, new HadoopStorage(job), null);
+    ReadPlan plan = ReadPlan.of(sources, declared, options, new HadoopStorage(job), null);
     long most = job.getLong("mapreduce.input.fileinputformat.split.maxsize", TASK_BYTES);
     List<PlannedSplit> planned = new ArrayList<>();
     for (List<Split> group : Split.pack(plan.splits, 1, most, OPENING_BYTES)) {

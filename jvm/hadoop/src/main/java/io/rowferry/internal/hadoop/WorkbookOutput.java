@@ -18,6 +18,7 @@ import org.apache.hadoop.io.ArrayWritable;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.hadoop.mapred.RecordWriter;
 import org.apache.hadoop.mapred.Reporter;
@@ -66,7 +67,10 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
     }
     Class<? extends CompressionCodec> codec = job.getClass(COMPRESS + ".codec", GzipCodec.class, CompressionCodec.class);
     String suffix = ReflectionUtils.newInstance(codec, job).getDefaultExtension();
-    if (!suffix.matches("\\.(gz|bz2|zst)")) {
+    if (codec == DefaultCodec.class) {
+      // Hadoop's own settings name it. It is gzip without the header that other programs need.
+      suffix = ".gz";
+    } else if (!suffix.matches("\\.(gz|bz2|zst)")) {
       throw new IOException(
           "a workbook cannot be compressed with " + codec.getSimpleName() + "; set " + COMPRESS
               + ".codec to GzipCodec, BZip2Codec or ZStandardCodec");
