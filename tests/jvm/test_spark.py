@@ -381,4 +381,4 @@ def test_the_manuals_examples(spark, tmp_path):
     manual.with_orders(tmp_path)
     for example in manual.examples("spark.md", "python"):
         exec(example.replace("/data/", f"{tmp_path}/"), {"spark": spark})
-    assert parts(tmp_path / "by_region")
+    assert parts(tmp_path / "by_country")
