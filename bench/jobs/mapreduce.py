@@ -14,7 +14,10 @@ from tools.servers import jvm_hosts
 
 _PACKAGES = {
     "rowferry": ("io.rowferry", "io.rowferry.hadoop"),
-    "HadoopOffice": ("org.zuinnote.hadoop.office.format", "org.zuinnote.hadoop.office.format.common.dao"),
+    "HadoopOffice": (
+        "org.zuinnote.hadoop.office.format",
+        "org.zuinnote.hadoop.office.format.common.dao",
+    ),
 }
 _LIBRARY = "org.apache.hadoop.mapreduce.lib"
 # HadoopOffice's fastest modes.
@@ -48,13 +51,23 @@ def run(session: Session) -> None:
             request["input"] = f"{_LIBRARY}.input.TextInputFormat"
             request["output"] = f"{formats}.mapreduce.ExcelFileOutputFormat"
         native = jvm_hosts.native_property(session.programs)
-        command = [sys.executable, "-m", "bench.peers.hadoop_job", name, native, str(cells), json.dumps(request, default=str)]
+        command = [
+            sys.executable,
+            "-m",
+            "bench.peers.hadoop_job",
+            name,
+            native,
+            str(cells),
+            json.dumps(request, default=str),
+        ]
         if step == "count":
             return Entrant(name, command, self_timed=True)
-        return Entrant(name, command, output, self_timed=True, check=lambda: _check_size(output, orders))
+        return Entrant(
+            name, command, output, self_timed=True, check=lambda: _check_size(output, orders)
+        )
 
-    for title, step in (("reading orders.xlsx", "count"), ("writing orders", "cells of rows")):
-        title = f"MapReduce, {title}"
+    for work, step in (("reading orders.xlsx", "count"), ("writing orders", "cells of rows")):
+        title = f"MapReduce, {work}"
         race = session.race(title, entrant("rowferry", step), [entrant("HadoopOffice", step)])
         session.target(f"{title}, times HadoopOffice", race.speedup(), at_least=5)
 

@@ -23,7 +23,9 @@ class _Programs:
         self.session = session
         self.own = ":".join(map(str, jvm.classes("spark-3.5")))
 
-    def command(self, task: str, classpath: str, source: str, **options: object) -> list[str | Path]:
+    def command(
+        self, task: str, classpath: str, source: str, **options: object
+    ) -> list[str | Path]:
         request = {"task": task, "classpath": classpath, "format": source, "options": options}
         request["java"] = jvm_hosts.native_property(self.session.programs)
         return [sys.executable, "-m", "bench.peers.spark_read", json.dumps(request, default=str)]
@@ -57,8 +59,14 @@ def _race_on_a_workbook(session: Session, programs: _Programs) -> None:
     if session.wants("spark-excel"):
         jars = maven.classpath([_SPARK_EXCEL], _IN_SPARK)
         streaming = {"header": True, "inferSchema": True, "maxRowsInMemory": 1000}
-        peers = [programs.reader("spark-excel", jars, "excel", path=book, maxByteArraySize=2**31 - 1, **streaming)]
-    parquet = programs.reader("Spark on Parquet", "", "parquet", path=session.tables.parquet("orders"))
+        peers = [
+            programs.reader(
+                "spark-excel", jars, "excel", path=book, maxByteArraySize=2**31 - 1, **streaming
+            )
+        ]
+    parquet = programs.reader(
+        "Spark on Parquet", "", "parquet", path=session.tables.parquet("orders")
+    )
     ours = programs.reader("rowferry", programs.own, "rowferry", path=book)
     race = session.race("orders.xlsx in Spark", ours, peers, [parquet])
     session.target("orders.xlsx in Spark, times spark-excel", race.speedup(), at_least=30)

@@ -18,7 +18,9 @@ def main() -> None:
     output = request["conf"].get("mapreduce.output.fileoutputformat.outputdir")
     with (
         tempfile.TemporaryDirectory() as folder,
-        jvm_hosts.host("MapReduceJobs", "hadoop", classpath, Path(folder), native, "-Xmx4g") as host,
+        jvm_hosts.host(
+            "MapReduceJobs", "hadoop", classpath, Path(folder), native, "-Xmx4g"
+        ) as host,
     ):
         host(**request)
         if output:
@@ -28,7 +30,15 @@ def main() -> None:
         seconds, cpu = time.perf_counter() - start, cpu_seconds(host.process_id) - cpu
         if not output and counted != int(cells):
             raise SystemExit(f"{name} read {counted} cells of {cells}")
-        print(json.dumps({"seconds": seconds, "cpu": cpu, "peak_bytes": status_bytes(host.process_id, "VmHWM")}))
+        print(
+            json.dumps(
+                {
+                    "seconds": seconds,
+                    "cpu": cpu,
+                    "peak_bytes": status_bytes(host.process_id, "VmHWM"),
+                }
+            )
+        )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,9 @@ _WARM_UP_SECONDS = 15
 
 
 def status_bytes(process: int, name: str) -> int:
-    return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0])
+    return 1024 * int(
+        re.findall(rf"{name}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]
+    )
 
 
 def cpu_seconds(process: int) -> float:
@@ -68,13 +70,16 @@ def at_scale(spark: Any, reader: Any, process: int) -> dict[str, float]:
     facts["MiB outside the heap at most"] = (status_bytes(process, "VmHWM") - resident) / 2**20
     start = time.perf_counter()
     consume(frame)
-    return facts | {"seconds to read": time.perf_counter() - start, "tasks": frame.rdd.getNumPartitions()}
+    return facts | {
+        "seconds to read": time.perf_counter() - start,
+        "tasks": frame.rdd.getNumPartitions(),
+    }
 
 
 def main() -> None:
     request = json.loads(sys.argv[1])
     jvm_hosts.use_pyspark("3.5")
-    from pyspark.sql import SparkSession  # noqa: PLC0415
+    from pyspark.sql import SparkSession
 
     settings = {
         "spark.ui.enabled": "false",

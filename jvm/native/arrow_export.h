@@ -12,8 +12,8 @@ namespace rowferry::jvm {
 /// For each field, `texts` has its format and name, and `numbers` its flags and count of children.
 void ExportSchema(JNIEnv* env, jobjectArray texts, jintArray numbers, ArrowSchema* out);
 
-/// For each array, `numbers` has its length, nulls, count of children and count of buffers, and then
-/// the size of each buffer. The bytes are copied from `buffers`.
+/// For each array, `numbers` has its length, nulls, count of children and count of buffers, and
+/// then the size of each buffer. The bytes are copied from `buffers`.
 void ExportArray(JNIEnv* env, jobjectArray buffers, jintArray numbers, ArrowArray* out);
 
 }  // namespace rowferry::jvm

@@ -100,10 +100,11 @@ int Write(void* mount, void* file, const void* bytes, int64_t size) {
   std::string_view rest(static_cast<const char*>(bytes), size);
   while (!rest.empty()) {
     const std::string_view piece = rest.substr(0, kMostBytesInCall);
-    const int code = Call(mount).Do(
-        "write", "(Ljava/io/Closeable;[B)V", [&](JNIEnv& env, jobject self, jmethodID method) {
-          if (jbyteArray copy = Bytes(&env, piece)) env.CallVoidMethod(self, method, file, copy);
-        });
+    const int code = Call(mount).Do("write", "(Ljava/io/Closeable;[B)V",
+                                    [&](JNIEnv& env, jobject self, jmethodID method) {
+                                      if (jbyteArray copy = Bytes(&env, piece))
+                                        env.CallVoidMethod(self, method, file, copy);
+                                    });
     if (code != 0) return code;
     rest.remove_prefix(piece.size());
   }
@@ -146,7 +147,8 @@ const RowferryFileSystem& MountedFiles() {
                    void** file) { return Start(mount, "create", path, file); },
       .write = Write,
       .close = Close,
-      .make_folder = [](void* mount, const char* path) { return Change(mount, "makeFolder", path); },
+      .make_folder = [](void* mount,
+                        const char* path) { return Change(mount, "makeFolder", path); },
       .rename = Rename,
       .remove = [](void* mount, const char* path) { return Change(mount, "remove", path); },
       .last_error = [](void*) { return LastError().empty() ? nullptr : LastError().c_str(); },

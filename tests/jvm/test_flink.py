@@ -14,9 +14,18 @@ from tools.servers.jvm_hosts import HostError
 
 pytestmark = pytest.mark.slow
 
-PARTS = ("table-api-java-bridge", "table-planner-loader", "table-runtime", "clients", "connector-files")
+PARTS = (
+    "table-api-java-bridge",
+    "table-planner-loader",
+    "table-runtime",
+    "clients",
+    "connector-files",
+)
 SETTINGS = [
-    *(f"{name}=127.0.0.1" for name in ("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")),
+    *(
+        f"{name}=127.0.0.1"
+        for name in ("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
+    ),
     "parallelism.default=2",
     "table.local-time-zone=UTC",
     "table.dml-sync=true",
@@ -66,8 +75,16 @@ def test_every_type(flink, tmp_path):
         "bytes": ("x'ff'", b"\xff", "[-1]"),
         "date": ("date '2024-01-31'", dt.date(2024, 1, 31), "2024-01-31"),
         "time": ("time '08:30:01'", dt.time(8, 30, 1), "08:30:01"),
-        "timestamp(3)": ("timestamp '1969-12-31 23:59:59.5'", dt.datetime(1969, 12, 31, 23, 59, 59, 500000), "1969-12-31T23:59:59.500"),
-        "timestamp_ltz(3)": ("to_timestamp_ltz(1000, 3)", dt.datetime(1970, 1, 1, 0, 0, 1, tzinfo=dt.UTC), "1970-01-01T00:00:01Z"),
+        "timestamp(3)": (
+            "timestamp '1969-12-31 23:59:59.5'",
+            dt.datetime(1969, 12, 31, 23, 59, 59, 500000),
+            "1969-12-31T23:59:59.500",
+        ),
+        "timestamp_ltz(3)": (
+            "to_timestamp_ltz(1000, 3)",
+            dt.datetime(1970, 1, 1, 0, 0, 1, tzinfo=dt.UTC),
+            "1970-01-01T00:00:01Z",
+        ),
         "array<int>": ("array[1, cast(null as int)]", [1, None], "[1, null]"),
         "map<string,int>": ("map['k', 1]", [("k", 1)], "{k=1}"),
         "row<a int, b string>": ("row(1, 'x')", {"a": 1, "b": "x"}, "+I[1, x]"),

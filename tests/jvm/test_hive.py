@@ -18,7 +18,10 @@ pytestmark = pytest.mark.slow
 ARTIFACTS = [
     "org.apache.hive:hive-exec:4.0.1",
     "org.apache.hive:hive-standalone-metastore-server:4.0.1",
-    *(f"org.apache.tez:tez-{part}:0.10.5" for part in ("dag", "mapreduce", "runtime-internals", "runtime-library")),
+    *(
+        f"org.apache.tez:tez-{part}:0.10.5"
+        for part in ("dag", "mapreduce", "runtime-internals", "runtime-library")
+    ),
 ]
 ON = """datanucleus.schema.autoCreateAll tez.local.mode tez.local.mode.without.network
     tez.runtime.optimize.local.fetch tez.ignore.lib.uris"""
@@ -46,7 +49,9 @@ class Hive:
     def __call__(self, sql):
         return sorted(self.host(sql=sql))
 
-    def table(self, columns, properties, stored="stored by 'io.rowferry.hive.RowferryStorageHandler'"):
+    def table(
+        self, columns, properties, stored="stored by 'io.rowferry.hive.RowferryStorageHandler'"
+    ):
         name = next(NAMES)
         listed = ", ".join(f"'{key}'='{value}'" for key, value in properties.items())
         self(f"create external table {name} ({columns}) {stored} tblproperties ({listed})")
@@ -68,7 +73,9 @@ def test_workbooks_by_name_and_by_position(hive, tmp_path):
         "id int, price decimal(5,2)",
         {"rowferry.location": tmp_path / "a.xlsx", "rowferry.columns": "Order ID, Price"},
     )
-    names = hive.table("name string, id bigint", {"rowferry.location": tmp_path / "b.xlsx", "rowferry.sheet": "Q3"})
+    names = hive.table(
+        "name string, id bigint", {"rowferry.location": tmp_path / "b.xlsx", "rowferry.sheet": "Q3"}
+    )
     assert hive(f"select price from {prices}") == ["1.25", "2.50"]
     assert hive(f"select count(*) from {prices}") == ["2"]
     assert hive(f"select name, price from {prices} join {names} using (id)") == ["seven\t1.25"]
@@ -79,14 +86,26 @@ def test_every_type(hive, tmp_path):
         "boolean": ("true", True, "true"),
         "tinyint": ("-1", -1, "-1"),
         "float": ("0.5", 0.5, "0.5"),
-        "decimal(20,2)": ("-12345678901234567.89BD", Decimal("-12345678901234567.89"), "-12345678901234567.89"),
+        "decimal(20,2)": (
+            "-12345678901234567.89BD",
+            Decimal("-12345678901234567.89"),
+            "-12345678901234567.89",
+        ),
         "varchar(5)": ("'é'", "é", "é"),
         "char(3)": ("'a'", "a", "a  "),
         "date": ("date '1500-01-01'", dt.date(1500, 1, 1), "1500-01-01"),
-        "timestamp": ("timestamp '1969-12-31 23:59:59.5'", dt.datetime(1969, 12, 31, 23, 59, 59, 500000), "1969-12-31 23:59:59.5"),
+        "timestamp": (
+            "timestamp '1969-12-31 23:59:59.5'",
+            dt.datetime(1969, 12, 31, 23, 59, 59, 500000),
+            "1969-12-31 23:59:59.5",
+        ),
         "array<int>": ("array(1, cast(null as int))", [1, None], "[1,null]"),
         "map<string,int>": ("map('k', 1)", [("k", 1)], '{"k":1}'),
-        "struct<a:int,b:string>": ("named_struct('a', 1, 'b', 'x')", {"a": 1, "b": "x"}, '{"a":1,"b":"x"}'),
+        "struct<a:int,b:string>": (
+            "named_struct('a', 1, 'b', 'x')",
+            {"a": 1, "b": "x"},
+            '{"a":1,"b":"x"}',
+        ),
     }
     columns = ", ".join(f"c{number} {kind}" for number, kind in enumerate(cases))
     table = hive.table(columns, {"rowferry.location": tmp_path / "out"})
@@ -106,7 +125,9 @@ def test_adding_overwriting_and_failing(hive, tmp_path):
     hive(f"insert into {table} select n + 2 from {table} union all select max(n) + 3 from {table}")
     assert stored() == [1, 2, 3, 4, 5]
     with pytest.raises(HostError, match="ASSERT_TRUE"):
-        hive(f"insert overwrite table {table} select n from {table} where assert_true(n < 5) is null")
+        hive(
+            f"insert overwrite table {table} select n from {table} where assert_true(n < 5) is null"
+        )
     assert stored() == [1, 2, 3, 4, 5]
     hive(f"insert overwrite table {table} select n from {table} where n = 2")
     hive(f"drop table {table}")
@@ -114,7 +135,10 @@ def test_adding_overwriting_and_failing(hive, tmp_path):
 
 
 def test_es_hadoops_readme(hive, index, tmp_path):
-    save_rows(tmp_path / "a.xlsx", [("name", "url", "picture"), ("metallica", "u", "p"), ("abba", "v", None)])
+    save_rows(
+        tmp_path / "a.xlsx",
+        [("name", "url", "picture"), ("metallica", "u", "p"), ("abba", "v", None)],
+    )
     source = hive.table("name string, url string, picture string", {"rowferry.location": tmp_path})
     columns = "id bigint, name string, links struct<url:string, picture:string>"
     name, nodes = new_name(), {"es.host": "127.0.0.1", "es.port": index.port}
@@ -138,7 +162,9 @@ def test_part_of_a_struct(hive, index):
 
 def test_hbase(hive, site):
     stored = site.create()
-    table = hive.table("k string, v string", {"rowferry.location": stored.url, "rowferry.columns": "key,f:v"})
+    table = hive.table(
+        "k string, v string", {"rowferry.location": stored.url, "rowferry.columns": "key,f:v"}
+    )
     hive(f"insert into {table} values ('a', 'x')")
     assert stored.content() == {b"a": {(b"f", b"v"): b"x"}}
     assert hive(f"select v, count(*) from {table} group by v") == ["x\t1"]
@@ -164,7 +190,10 @@ def test_the_typed_serde(hive, tmp_path):
     copy = hive.table(columns, keys, excel_table("ExcelSerde", "Row", tmp_path / "out"))
     hive(f"insert into {copy} select * from {source}")
     [written] = parts(tmp_path / "out")
-    assert sheet_rows(written) == [("nothing", "day", "price"), (None, dt.datetime(2024, 1, 31), 1.5)]
+    assert sheet_rows(written) == [
+        ("nothing", "day", "price"),
+        (None, dt.datetime(2024, 1, 31), 1.5),
+    ]
     with written.open("rb") as file:
         assert openpyxl.load_workbook(file).sheetnames == ["Q3"]
 

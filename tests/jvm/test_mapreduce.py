@@ -20,7 +20,10 @@ from tools.servers.jvm_hosts import HostError
 
 INPUT = "mapreduce.input.fileinputformat.inputdir"
 OUTPUT = "mapreduce.output.fileoutputformat.outputdir"
-SHUFFLE = {"mapreduce.job.reduces": 1, "mapreduce.map.output.key.class": "org.apache.hadoop.io.Text"}
+SHUFFLE = {
+    "mapreduce.job.reduces": 1,
+    "mapreduce.map.output.key.class": "org.apache.hadoop.io.Text",
+}
 HADOOP_OFFICE = "org.zuinnote.hadoop.office.format"
 
 
@@ -55,7 +58,12 @@ class Jobs:
         """Each cell has its five fields. Gives the one file."""
         (folder / "cells.txt").write_text("".join("\t".join(cell) + "\n" for cell in cells))
         conf = {INPUT: folder / "cells.txt", OUTPUT: folder / "out", **(conf or {})}
-        self("TextInputFormat", "ExcelFileOutputFormat", "cells of lines", conf | office("write", keys))
+        self(
+            "TextInputFormat",
+            "ExcelFileOutputFormat",
+            "cells of lines",
+            conf | office("write", keys),
+        )
         [written] = parts(folder / "out")
         return written
 
@@ -76,8 +84,17 @@ def job(hadoop):
 
 class TestAnyLocation:
     def test_a_workbook_to_parquet(self, jobs, tmp_path):
-        save_rows(tmp_path / "a.xlsx", [("z", "day", "a"), (1, dt.date(2024, 1, 31), None), (2, None, 0.5)])
-        jobs.copy({INPUT: tmp_path / "a.xlsx", OUTPUT: tmp_path / "out", "rowferry.write.type.day": "date"})
+        save_rows(
+            tmp_path / "a.xlsx",
+            [("z", "day", "a"), (1, dt.date(2024, 1, 31), None), (2, None, 0.5)],
+        )
+        jobs.copy(
+            {
+                INPUT: tmp_path / "a.xlsx",
+                OUTPUT: tmp_path / "out",
+                "rowferry.write.type.day": "date",
+            }
+        )
         assert parquet_rows(tmp_path / "out") == [
             {"z": 1, "day": dt.date(2024, 1, 31), "a": None},
             {"z": 2, "day": None, "a": 0.5},
@@ -102,7 +119,13 @@ class TestAnyLocation:
         save_rows(tmp_path / "a.xlsx", [("n", "late"), *[(n,) for n in range(10_500)], (-1, 7)])
         with pytest.raises(HostError, match="'late' has a value"):
             job.copy({INPUT: tmp_path / "a.xlsx", OUTPUT: tmp_path / "refused"})
-        job.copy({INPUT: tmp_path / "a.xlsx", OUTPUT: tmp_path / "out", "rowferry.write.type.late": "int64"})
+        job.copy(
+            {
+                INPUT: tmp_path / "a.xlsx",
+                OUTPUT: tmp_path / "out",
+                "rowferry.write.type.late": "int64",
+            }
+        )
         assert parquet_rows(tmp_path / "out")[0] == {"n": -1, "late": 7}
         name = new_name()
         job.copy({INPUT: tmp_path / "a.xlsx", "rowferry.destination": index.url(name)})
@@ -114,7 +137,10 @@ class TestAnyLocation:
         nodes = {"es.host": "127.0.0.1", "es.port": index.port}
         for artist in ("metallica", "abba"):
             save_rows(tmp_path / f"{artist}.xlsx", [("name",), (artist,)])
-        apart = {"mapreduce.input.fileinputformat.split.maxsize": 1, "mapreduce.local.map.tasks.maximum": 2}
+        apart = {
+            "mapreduce.input.fileinputformat.split.maxsize": 1,
+            "mapreduce.local.map.tasks.maximum": 2,
+        }
         jobs.copy({INPUT: tmp_path, "es.resource": f"{name}/artists", **nodes, **apart})
         assert documents(index, name) == [{"name": "abba"}, {"name": "metallica"}]
         query = {"es.resource": f"{name}/artists/_search?q=me*", **nodes}
@@ -180,7 +206,9 @@ READINGS = [
 class TestReadingAsHadoopOffice:
     def test_rows(self, jobs, book):
         records = jobs.cells(book)
-        keys = [f"[a.xlsx]First!A{n}" for n in (1, 2, 3, 4)] + [f"[a.xlsx]Second!A{n}" for n in (1, 2)]
+        keys = [f"[a.xlsx]First!A{n}" for n in (1, 2, 3, 4)] + [
+            f"[a.xlsx]Second!A{n}" for n in (1, 2)
+        ]
         assert [key for key, _ in records] == keys
         cell = {"formattedValue": "b", "comment": "A note", "formula": "", "sheetName": "First"}
         assert records[0][1][1] == {**cell, "address": "B1"}
@@ -214,8 +242,8 @@ class TestReadingAsHadoopOffice:
         classpath = maven.classpath([*jvm_hosts.HADOOP_OFFICE, jvm_hosts.HADOOP_CLIENT])
         with start_host("MapReduceJobs", "hadoop", classpath) as host:
             original = Jobs(host, "mapreduce", HADOOP_OFFICE)
-            for keys in (keys for keys, _ in READINGS if "lowFootprint" not in keys):
-                keys = {"locale_bcp47": "de", "mimeType": "ms-excel", **keys}
+            for given in (keys for keys, _ in READINGS if "lowFootprint" not in keys):
+                keys = {"locale_bcp47": "de", "mimeType": "ms-excel", **given}
                 for source in ("ExcelFileInputFormat", "ExcelCellFileInputFormat"):
                     assert job.cells(book, source, **keys) == original.cells(book, source, **keys)
 
@@ -234,7 +262,10 @@ WRITTEN = [("007", "=1+1", None), (None, None, None), (1, -2.5, True), (-1.5, No
 class TestWritingAsHadoopOffice:
     def test_cells(self, jobs, tmp_path):
         written = jobs.write(tmp_path, CELLS, comment_author="Ada")
-        assert written.name == {"mapreduce": "part-m-00000.xlsx", "mapred": "part-00000.xlsx"}[jobs.api]
+        assert (
+            written.name
+            == {"mapreduce": "part-m-00000.xlsx", "mapred": "part-00000.xlsx"}[jobs.api]
+        )
         assert sheet_rows(written) == WRITTEN
         sheet = openpyxl.load_workbook(written)["S"]
         assert (sheet["A4"].value, sheet["B1"].data_type) == ("=A3+B3", "s")
@@ -256,7 +287,9 @@ class TestWritingAsHadoopOffice:
     def test_gzip(self, jobs, tmp_path):
         written = jobs.write(tmp_path, CELLS, {"mapreduce.output.fileoutputformat.compress": True})
         assert written.name.endswith(".xlsx.gz")
-        book = openpyxl.load_workbook(io.BytesIO(gzip.decompress(written.read_bytes())), data_only=True)
+        book = openpyxl.load_workbook(
+            io.BytesIO(gzip.decompress(written.read_bytes())), data_only=True
+        )
         assert list(book.active.values) == WRITTEN
 
     def test_a_password(self, job, tmp_path):
@@ -281,11 +314,20 @@ class TestWritingAsHadoopOffice:
 def test_hdfs_and_archives(job, cluster_files, book, tmp_path):
     cluster_files.run("fs.FsShell", "-mkdir", "/jobs")
     cluster_files.run("fs.FsShell", "-put", book, "/jobs")
-    cluster_files.run("tools.HadoopArchives", "-archiveName", "a.har", "-p", "/jobs", "-r", "1", "/")
+    cluster_files.run(
+        "tools.HadoopArchives", "-archiveName", "a.har", "-p", "/jobs", "-r", "1", "/"
+    )
     default = {"fs.defaultFS": cluster_files.url}
-    job("ExcelCellFileInputFormat", "ExcelFileOutputFormat", "values", {**default, INPUT: "/jobs", OUTPUT: "/cells"})
+    job(
+        "ExcelCellFileInputFormat",
+        "ExcelFileOutputFormat",
+        "values",
+        {**default, INPUT: "/jobs", OUTPUT: "/cells"},
+    )
     cluster_files.run("fs.FsShell", "-get", "/cells/part-m-00000.xlsx", tmp_path)
     assert sheet_rows(tmp_path / "part-m-00000.xlsx")[0][:3] == ("a", "b", "c")
     second = {"rowferry.source": "har:///a.har/a.xlsx", "rowferry.read.sheet": "Second"}
-    records = job.records("RowferryInputFormat", {**default, **second, "rowferry.read.header": False})
+    records = job.records(
+        "RowferryInputFormat", {**default, **second, "rowferry.read.header": False}
+    )
     assert records[0][1] == {"A": 8, "B": 99, "C": None}

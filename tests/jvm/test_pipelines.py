@@ -1,4 +1,4 @@
-"""Pig, Cascading and Crunch, each with the examples of ES-Hadoop's README and on the other connectors."""
+"""Pig, Cascading and Crunch, with the examples of ES-Hadoop's README and other connectors."""
 
 import pytest
 
@@ -86,7 +86,11 @@ class TestCascading:
 class TestCrunch:
     @pytest.mark.parametrize(
         "kind",
-        ["java.util.Map", "java.lang.String", *(f"io.rowferry.checks.Pipelines${name}" for name in ("Bean", "Reflected", "Specific"))],
+        [
+            "java.util.Map",
+            "java.lang.String",
+            *(f"io.rowferry.checks.Pipelines${name}" for name in ("Bean", "Reflected", "Specific")),
+        ],
     )
     def test_an_index(self, run, index, kind):
         source, name = index.create(ARTISTS), new_name()
@@ -96,6 +100,11 @@ class TestCrunch:
 
     def test_files(self, run, tmp_path):
         (tmp_path / "a.csv").write_text("name,plays\nabba,2\n")
-        run(crunch="java.util.Map", **{"from": tmp_path / "a.csv"}, to=tmp_path / "out", options={"to": "xlsx"})
+        run(
+            crunch="java.util.Map",
+            **{"from": tmp_path / "a.csv"},
+            to=tmp_path / "out",
+            options={"to": "xlsx"},
+        )
         [written] = parts(tmp_path / "out")
         assert (written.suffix, sheet_rows(written)) == (".xlsx", [("name", "plays"), ("abba", 2)])

@@ -17,7 +17,9 @@ ID = uuid.UUID("123e4567-e89b-12d3-a456-426614174000")
 @pytest.fixture
 def read(hadoop, tmp_path):
     def first_value(array, **writing):
-        pq.write_table(pa.table({"c": array}), tmp_path / "a.parquet", store_schema=False, **writing)
+        pq.write_table(
+            pa.table({"c": array}), tmp_path / "a.parquet", store_schema=False, **writing
+        )
         return hadoop(parquet=tmp_path / "a.parquet", use="reader")[0]["c"]
 
     return first_value
@@ -39,13 +41,21 @@ def read(hadoop, tmp_path):
         (-1, pa.date32(), "Date 1969-12-31"),
         (1500, pa.time32("ms"), "Integer 1500"),
         (Decimal("0.00"), pa.decimal128(9, 2), "BigDecimal 0.00"),
-        (Decimal("-123456789012345678.90"), pa.decimal128(20, 2), "BigDecimal -123456789012345678.90"),
+        (
+            Decimal("-123456789012345678.90"),
+            pa.decimal128(20, 2),
+            "BigDecimal -123456789012345678.90",
+        ),
         (ID.bytes, pa.uuid(), f"UUID {ID}"),
         (b"hello", pa.binary(5), "String hello"),
         (b"\xff", pa.binary(), "byte[] [-1]"),
         ([314, None], pa.list_(pa.int32()), ["Integer 314", None]),
         ([{"name": "Jo"}], None, [{"name": "String Jo"}]),
-        ([("a", [2.5]), ("b", None)], pa.map_(pa.string(), pa.list_(pa.float64())), {"a": ["Double 2.5"], "b": None}),
+        (
+            [("a", [2.5]), ("b", None)],
+            pa.map_(pa.string(), pa.list_(pa.float64())),
+            {"a": ["Double 2.5"], "b": None},
+        ),
         ({"a": None}, pa.struct({"a": pa.int32()}), {"a": None}),
         (None, pa.struct({"a": pa.int32()}), None),
     ],
@@ -56,7 +66,9 @@ def test_the_type_mapping(read, value, kind, expected):
 
 def test_int96_is_an_instant_in_microseconds(read):
     array = pa.array([86400 * 10**9 + 45296123456789], pa.timestamp("ns"))
-    assert read(array, use_deprecated_int96_timestamps=True) == "Timestamp 1970-01-02T12:34:56.123456Z"
+    assert (
+        read(array, use_deprecated_int96_timestamps=True) == "Timestamp 1970-01-02T12:34:56.123456Z"
+    )
 
 
 @pytest.fixture

@@ -194,7 +194,7 @@ def mixed(spark, tmp_path_factory):
     table = {
         "n": [1, 2, None, -4, 5, 6],
         "x": [0.5, math.nan, None, -0.0, 1e300, 100.0],
-        "it's \"a.b\"": ["O'Neil", "50%", None, "", "é", "a) or (1"],
+        'it\'s "a.b"': ["O'Neil", "50%", None, "", "é", "a) or (1"],
         "day": [dt.date(1500, 1, 1), *(dt.date(2024, 1, day) for day in range(1, 6))],
         "at": pa.array([dt.datetime(2024, 1, 1, hour) for hour in range(6)], pa.timestamp("us")),
         "price": [Decimal(n) / 4 for n in range(6)],
@@ -207,7 +207,7 @@ def mixed(spark, tmp_path_factory):
     return load(spark, path), spark.read.parquet(str(path)).localCheckpoint()
 
 
-TEXT = "`it's \"a.b\"`"
+TEXT = '`it\'s "a.b"`'
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,14 @@ class TestSaving:
             found = [row for part in parts(tmp_path / f"out/day={day}") for row in sheet_rows(part)]
             assert sorted(n for (n,) in found if n != "id") == [day, day + 2, day + 4]
         later = spark.sql("select 9L id, 1L day")
-        save(later, tmp_path / "out", "overwrite", ["day"], to="xlsx", partitionOverwriteMode="dynamic")
+        save(
+            later,
+            tmp_path / "out",
+            "overwrite",
+            ["day"],
+            to="xlsx",
+            partitionOverwriteMode="dynamic",
+        )
         assert rows(load(spark, tmp_path / "out")) == [(0, 0), (2, 0), (4, 0), (9, 1)]
 
     def test_a_retried_task_counts_once(self, spark, tmp_path):

@@ -15,7 +15,10 @@ from tools.servers import hadoop, maven
 
 SPARK_VERSIONS = {"3.5": "3.5.10", "4": "4.3.0"}
 HADOOP_CLIENT = "org.apache.hadoop:hadoop-client:3.4.1"
-HADOOP_OFFICE = ("com.github.zuinnote:hadoopoffice-fileformat:1.6.1", "org.apache.logging.log4j:log4j-api:2.17.2")
+HADOOP_OFFICE = (
+    "com.github.zuinnote:hadoopoffice-fileformat:1.6.1",
+    "org.apache.logging.log4j:log4j-api:2.17.2",
+)
 _JACKSON = "com.fasterxml.jackson.core:jackson-databind:2.16.1"
 _OPENED = ("java.net", "java.util.concurrent.atomic")
 

@@ -17,8 +17,8 @@ import org.apache.poi.ss.usermodel.WorkbookFactory;
 import org.apache.poi.ss.util.CellReference;
 
 /**
- * EvaluateCells JOBS RESULTS: for each workbook of the JSON file JOBS, the results of the cells that
- * it lists, or null if the workbook does not open. A cell that throws has the result null.
+ * EvaluateCells JOBS RESULTS: for each workbook of the JSON file JOBS, the results of the cells
+ * that it lists, or null if the workbook does not open. A cell that throws has the result null.
  */
 public final class EvaluateCells {
   private EvaluateCells() {}

@@ -51,9 +51,9 @@ public final class Recalculate {
     }
     long end = System.nanoTime();
     try (PrintWriter summary = new PrintWriter(arguments[1], "UTF-8")) {
-      summary.printf(
-          Locale.ROOT, "{\"sum\": %s, \"length\": %d, \"formulas\": %d, \"stopped\": %b}%n",
-          sum, length, formulas, stopped);
+      summary.printf(Locale.ROOT,
+          "{\"sum\": %s, \"length\": %d, \"formulas\": %d, \"stopped\": %b}%n", sum, length,
+          formulas, stopped);
     }
     System.out.printf(Locale.ROOT, "{\"seconds\": %f}%n", (end - start) / 1e9);
   }

@@ -60,13 +60,8 @@ public final class ProtectWithPoi {
   private static String encrypt(Path source, Path destination, String password, String[] suite)
       throws Exception {
     var info =
-        new EncryptionInfo(
-            EncryptionMode.valueOf(suite[0]),
-            CipherAlgorithm.valueOf(suite[1]),
-            HashAlgorithm.valueOf(suite[2]),
-            -1,
-            -1,
-            ChainingMode.valueOf(suite[3]));
+        new EncryptionInfo(EncryptionMode.valueOf(suite[0]), CipherAlgorithm.valueOf(suite[1]),
+            HashAlgorithm.valueOf(suite[2]), -1, -1, ChainingMode.valueOf(suite[3]));
     Encryptor encryptor = info.getEncryptor();
     encryptor.confirmPassword(password);
     try (var container = new POIFSFileSystem();
@@ -91,12 +86,8 @@ public final class ProtectWithPoi {
         Files.write(destination, in.readNBytes((int) decryptor.getLength()));
       }
       var header = info.getHeader();
-      return String.join(
-          "-",
-          info.getEncryptionMode().name(),
-          header.getCipherAlgorithm().name(),
-          header.getHashAlgorithm().name(),
-          header.getChainingMode().name());
+      return String.join("-", info.getEncryptionMode().name(), header.getCipherAlgorithm().name(),
+          header.getHashAlgorithm().name(), header.getChainingMode().name());
     }
   }
 
@@ -125,9 +116,8 @@ public final class ProtectWithPoi {
     }
   }
 
-  private static String sign(
-      Path source, Path destination, String storeFile, String password, String hash)
-      throws Exception {
+  private static String sign(Path source, Path destination, String storeFile, String password,
+      String hash) throws Exception {
     KeyStore store = KeyStore.getInstance(new File(storeFile), password.toCharArray());
     String alias = store.aliases().nextElement();
     List<X509Certificate> chain = new ArrayList<>();
@@ -151,7 +141,8 @@ public final class ProtectWithPoi {
     List<String> verdicts = new ArrayList<>();
     try (OPCPackage book = OPCPackage.open(new ByteArrayInputStream(Files.readAllBytes(source)))) {
       for (SignaturePart part : signatures(book, new SignatureConfig()).getSignatureParts()) {
-        verdicts.add(part.validate() ? part.getSigner().getSubjectX500Principal().getName() : "bad");
+        verdicts.add(
+            part.validate() ? part.getSigner().getSubjectX500Principal().getName() : "bad");
       }
     }
     return String.join(";", verdicts);

@@ -50,19 +50,12 @@ public class ReadWithPoi {
       row.forEach(cell -> cells.add(describe(cell)));
     }
     Map<String, Object> comments = new HashMap<>();
-    sheet
-        .getCellComments()
-        .forEach(
-            (address, comment) -> {
-              ClientAnchor box = comment.getClientAnchor();
-              comments.put(
-                  address.formatAsString(),
-                  List.of(
-                      comment.getString().getString(),
-                      comment.getAuthor(),
-                      box.getCol2() - box.getCol1(),
-                      box.getRow2() - box.getRow1()));
-            });
+    sheet.getCellComments().forEach((address, comment) -> {
+      ClientAnchor box = comment.getClientAnchor();
+      comments.put(address.formatAsString(),
+          List.of(comment.getString().getString(), comment.getAuthor(),
+              box.getCol2() - box.getCol1(), box.getRow2() - box.getRow1()));
+    });
     int shapes = 0;
     if (sheet.getDrawingPatriarch() != null) {
       for (Object shape : sheet.getDrawingPatriarch()) {
@@ -73,17 +66,15 @@ public class ReadWithPoi {
   }
 
   static List<Object> describe(Cell cell) {
-    Object value =
-        switch (cell.getCellType()) {
-          case NUMERIC -> cell.getNumericCellValue();
-          case BOOLEAN -> cell.getBooleanCellValue();
-          case STRING -> cell.getStringCellValue();
-          default -> cell.toString();
-        };
-    String moment =
-        value instanceof Double && DateUtil.isCellDateFormatted(cell)
-            ? cell.getLocalDateTimeCellValue().toString()
-            : "";
+    Object value = switch (cell.getCellType()) {
+      case NUMERIC -> cell.getNumericCellValue();
+      case BOOLEAN -> cell.getBooleanCellValue();
+      case STRING -> cell.getStringCellValue();
+      default -> cell.toString();
+    };
+    String moment = value instanceof Double && DateUtil.isCellDateFormatted(cell)
+        ? cell.getLocalDateTimeCellValue().toString()
+        : "";
     String format = cell.getCellStyle().getDataFormatString();
     return List.of(cell.getRowIndex(), cell.getColumnIndex(), value, format, moment);
   }
@@ -172,22 +163,20 @@ public class ReadWithPoi {
   }
 
   static XmlObject parse(PackagePart part) throws Exception {
-    var factory =
-        switch (part.getContentType().replaceAll(".*\\.|\\+xml", "")) {
-          case "main" -> WorkbookDocument.Factory;
-          case "worksheet" -> WorksheetDocument.Factory;
-          case "styles" -> StyleSheetDocument.Factory;
-          case "sharedStrings" -> SstDocument.Factory;
-          case "table" -> TableDocument.Factory;
-          case "comments" -> CommentsDocument.Factory;
-          case "extended-properties" ->
-              org.openxmlformats.schemas.officeDocument.x2006.extendedProperties.PropertiesDocument
-                  .Factory;
-          case "custom-properties" ->
-              org.openxmlformats.schemas.officeDocument.x2006.customProperties.PropertiesDocument
-                  .Factory;
-          default -> null;
-        };
+    var factory = switch (part.getContentType().replaceAll(".*\\.|\\+xml", "")) {
+      case "main" -> WorkbookDocument.Factory;
+      case "worksheet" -> WorksheetDocument.Factory;
+      case "styles" -> StyleSheetDocument.Factory;
+      case "sharedStrings" -> SstDocument.Factory;
+      case "table" -> TableDocument.Factory;
+      case "comments" -> CommentsDocument.Factory;
+      case "extended-properties" ->
+        org.openxmlformats.schemas.officeDocument.x2006.extendedProperties.PropertiesDocument
+            .Factory;
+      case "custom-properties" ->
+        org.openxmlformats.schemas.officeDocument.x2006.customProperties.PropertiesDocument.Factory;
+      default -> null;
+    };
     if (factory == null) {
       return null;
     }

@@ -62,7 +62,7 @@ public final class Peer {
       case "put" -> {
         // A bare BufferedMutator: not even the reading of the file is timed.
         List<Put> puts = read(file);
-        yield () -> load(connection, table, puts, false);
+        yield() -> load(connection, table, puts, false);
       }
       default -> throw new IllegalArgumentException(job);
     };
@@ -90,7 +90,8 @@ public final class Peer {
             quote(line, cell.getFamilyArray(), cell.getFamilyOffset(), cell.getFamilyLength());
             line.append(": { ");
           }
-          quote(line, cell.getQualifierArray(), cell.getQualifierOffset(), cell.getQualifierLength());
+          quote(
+              line, cell.getQualifierArray(), cell.getQualifierOffset(), cell.getQualifierLength());
           line.append(": ");
           quote(line, cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
           previous = cell;

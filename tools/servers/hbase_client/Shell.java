@@ -27,10 +27,10 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.access.AccessControlClient;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.token.ClientTokenUtil;
-import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -82,11 +82,13 @@ public final class Shell {
       switch (command) {
         case "create" -> create(name, arguments);
         case "put" -> table.put(arguments.stream().map(Shell::put).toList());
-        case "delete" -> table.delete(new ArrayList<>(arguments.stream().map(Shell::delete).toList()));
+        case "delete" ->
+          table.delete(new ArrayList<>(arguments.stream().map(Shell::delete).toList()));
         case "scan" -> scan(table, Integer.parseInt(arguments.get(0)), answer);
         case "dump" -> Peer.dump(table, arguments.get(0));
-        case "regions" -> locations(name).forEach(
-            each -> answer.add(HEX.formatHex(each.getRegion().getStartKey())));
+        case "regions" ->
+          locations(name).forEach(
+              each -> answer.add(HEX.formatHex(each.getRegion().getStartKey())));
         case "split" -> admin.split(name, HEX.parseHex(arguments.get(0)));
         case "move" -> moveAll(name);
         case "flush" -> admin.flush(name);
@@ -95,9 +97,9 @@ public final class Shell {
           admin.disableTable(name);
           admin.deleteTable(name);
         }
-        case "grant" -> AccessControlClient.grant(
-            connection, name, arguments.get(0), null, null,
-            Permission.Action.READ, Permission.Action.WRITE);
+        case "grant" ->
+          AccessControlClient.grant(connection, name, arguments.get(0), null, null,
+              Permission.Action.READ, Permission.Action.WRITE);
         case "token" -> saveToken(arguments.get(0));
         default -> throw new IllegalArgumentException(command);
       }
@@ -111,13 +113,12 @@ public final class Shell {
     }
     TableDescriptorBuilder table = TableDescriptorBuilder.newBuilder(name);
     for (String family : arguments.get(0).split(",")) {
-      table.setColumnFamily(
-          ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(family))
+      table.setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(family))
               .setMaxVersions(Integer.parseInt(arguments.get(1)))
               .build());
     }
     admin.createTable(
-        table.build(), arguments.stream().skip(2).map(HEX::parseHex).toArray(byte[][]::new));
+        table.build(), arguments.stream().skip(2).map(HEX::parseHex).toArray(byte[][] ::new));
   }
 
   /** A cell is KEY,FAMILY,QUALIFIER,VALUE,TIMESTAMP, where the last may be empty. */
@@ -137,14 +138,10 @@ public final class Shell {
     try (ResultScanner rows = table.getScanner(new Scan().readVersions(versions))) {
       for (Result row : rows) {
         for (Cell cell : row.rawCells()) {
-          cells.add(
-              String.join(
-                  ",",
-                  HEX.formatHex(row.getRow()),
-                  HEX.formatHex(CellUtil.cloneFamily(cell)),
-                  HEX.formatHex(CellUtil.cloneQualifier(cell)),
-                  HEX.formatHex(CellUtil.cloneValue(cell)),
-                  Long.toString(cell.getTimestamp())));
+          cells.add(String.join(",", HEX.formatHex(row.getRow()),
+              HEX.formatHex(CellUtil.cloneFamily(cell)),
+              HEX.formatHex(CellUtil.cloneQualifier(cell)),
+              HEX.formatHex(CellUtil.cloneValue(cell)), Long.toString(cell.getTimestamp())));
         }
       }
     }
@@ -158,11 +155,11 @@ public final class Shell {
 
   private void moveAll(TableName name) throws IOException {
     for (HRegionLocation location : locations(name)) {
-      ServerName other =
-          admin.getRegionServers().stream()
-              .filter(server -> !server.equals(location.getServerName()))
-              .findFirst()
-              .orElseThrow();
+      ServerName other = admin.getRegionServers()
+                             .stream()
+                             .filter(server -> !server.equals(location.getServerName()))
+                             .findFirst()
+                             .orElseThrow();
       admin.move(location.getRegion().getEncodedNameAsBytes(), other);
     }
   }

@@ -15,12 +15,11 @@ public final class FlinkQueries {
     for (String setting : settings) {
       tables.getConfig().set(setting.split("=", 2)[0], setting.split("=", 2)[1]);
     }
-    Driver.serve(
-        request -> {
-          TableResult result = tables.executeSql(request.get("sql").asText());
-          List<String> rows = new ArrayList<>();
-          result.collect().forEachRemaining(row -> rows.add(row.toString()));
-          return rows;
-        });
+    Driver.serve(request -> {
+      TableResult result = tables.executeSql(request.get("sql").asText());
+      List<String> rows = new ArrayList<>();
+      result.collect().forEachRemaining(row -> rows.add(row.toString()));
+      return rows;
+    });
   }
 }

@@ -20,17 +20,17 @@ public final class HiveQueries {
       System.setProperty(pair[0], pair[1]);
     }
     SessionState.start(session);
-    Driver.serve(
-        request -> {
-          Driver.texts(request.path("conf")).forEach(session::set);
-          List<Object> rows = new ArrayList<>();
-          try (IDriver driver = DriverFactory.newDriver(session)) {
-            driver.run(request.get("sql").asText());
-            for (List<Object> more = new ArrayList<>(); driver.getFetchTask() != null && driver.getResults(more); more.clear()) {
-              rows.addAll(more);
-            }
-          }
-          return rows;
-        });
+    Driver.serve(request -> {
+      Driver.texts(request.path("conf")).forEach(session::set);
+      List<Object> rows = new ArrayList<>();
+      try (IDriver driver = DriverFactory.newDriver(session)) {
+        driver.run(request.get("sql").asText());
+        for (List<Object> more = new ArrayList<>();
+            driver.getFetchTask() != null&& driver.getResults(more); more.clear()) {
+          rows.addAll(more);
+        }
+      }
+      return rows;
+    });
   }
 }

@@ -77,7 +77,8 @@ public final class MapReduceJobs {
       name = job.get("check.step");
       try {
         Class<?> text = String.class;
-        cell = job.getClassByName(job.get("check.cell", "io.rowferry.hadoop.SpreadSheetCellDAO")).getConstructor(text, text, text, text, text);
+        cell = job.getClassByName(job.get("check.cell", "io.rowferry.hadoop.SpreadSheetCellDAO"))
+                   .getConstructor(text, text, text, text, text);
       } catch (ReflectiveOperationException failure) {
         throw new IllegalStateException(failure);
       }
@@ -88,9 +89,11 @@ public final class MapReduceJobs {
         if (name.equals("collect")) {
           COLLECTED.add(Arrays.asList(key.toString(), shown(value)));
         } else if (name.equals("count")) {
-          COUNTED.add(Arrays.stream(((ArrayWritable) value).get()).filter(each -> each != null).count());
+          COUNTED.add(
+              Arrays.stream(((ArrayWritable) value).get()).filter(each -> each != null).count());
         } else if (name.equals("cells of lines")) {
-          output.put(NullWritable.get(), cell.newInstance((Object[]) value.toString().split("\t", -1)));
+          output.put(
+              NullWritable.get(), cell.newInstance((Object[]) value.toString().split("\t", -1)));
         } else if (name.equals("cells of rows")) {
           putRow(value.toString().split("\t"), output);
         } else {
@@ -108,7 +111,8 @@ public final class MapReduceJobs {
         if (!field.isEmpty()) {
           String formula = field.charAt(0) == '=' ? field.substring(1) : "";
           String address = MSExcelUtil.getCellAddressA1Format(row, column);
-          output.put(NullWritable.get(), cell.newInstance(formula.isEmpty() ? field : "", "", formula, address, "Sheet1"));
+          output.put(NullWritable.get(),
+              cell.newInstance(formula.isEmpty() ? field : "", "", formula, address, "Sheet1"));
         }
       }
       row++;
@@ -145,7 +149,8 @@ public final class MapReduceJobs {
   }
 
   /** For the mapred API. */
-  public static final class OldMapper extends MapReduceBase implements org.apache.hadoop.mapred.Mapper<Object, Object, Object, Object> {
+  public static final class OldMapper extends MapReduceBase
+      implements org.apache.hadoop.mapred.Mapper<Object, Object, Object, Object> {
     private Step step;
 
     @Override
@@ -154,7 +159,8 @@ public final class MapReduceJobs {
     }
 
     @Override
-    public void map(Object key, Object value, OutputCollector<Object, Object> output, Reporter reporter) throws IOException {
+    public void map(Object key, Object value, OutputCollector<Object, Object> output,
+        Reporter reporter) throws IOException {
       step.take(key, value, output::collect);
     }
   }

@@ -35,13 +35,17 @@ public final class Pipelines {
   private Pipelines() {}
 
   public static void main(String[] unused) throws IOException {
-    Driver.serve(request -> request.has("pig") ? pig(request) : request.has("crunch") ? crunch(request) : cascading(request));
+    Driver.serve(request
+        -> request.has("pig")       ? pig(request)
+            : request.has("crunch") ? crunch(request)
+                                    : cascading(request));
   }
 
   private static Object pig(JsonNode request) throws IOException {
     PigServer pig = new PigServer("local");
     pig.setBatchOn();
-    pig.registerScript(new ByteArrayInputStream(request.get("pig").asText().getBytes(StandardCharsets.UTF_8)));
+    pig.registerScript(
+        new ByteArrayInputStream(request.get("pig").asText().getBytes(StandardCharsets.UTF_8)));
     for (ExecJob job : pig.executeBatch()) {
       if (job.getStatus() != ExecJob.JOB_STATUS.COMPLETED) {
         throw new IOException("the job failed", job.getException());
@@ -52,8 +56,11 @@ public final class Pipelines {
 
   private static Object cascading(JsonNode request) {
     String[] fields = Driver.JSON.convertValue(request.get("fields"), String[].class);
-    Tap<?, ?, ?> to = tap(request.get("to").asText(), fields.length == 0 ? Fields.ALL : new Fields(fields), request);
-    new LocalFlowConnector().connect(tap(request.get("from").asText(), Fields.ALL, request), to, new Pipe("copy")).complete();
+    Tap<?, ?, ?> to = tap(
+        request.get("to").asText(), fields.length == 0 ? Fields.ALL : new Fields(fields), request);
+    new LocalFlowConnector()
+        .connect(tap(request.get("from").asText(), Fields.ALL, request), to, new Pipe("copy"))
+        .complete();
     return null;
   }
 
@@ -64,7 +71,8 @@ public final class Pipelines {
     }
     return fields.isAll() && !request.get("to").asText().equals(location)
         ? new RowferryTap(location)
-        : new RowferryTap(location, fields, Driver.texts(request.path("options")), SinkMode.valueOf(request.path("mode").asText("KEEP")));
+        : new RowferryTap(location, fields, Driver.texts(request.path("options")),
+              SinkMode.valueOf(request.path("mode").asText("KEEP")));
   }
 
   private static Object crunch(JsonNode request) throws Exception {
@@ -75,9 +83,12 @@ public final class Pipelines {
     Configuration settings = new Configuration();
     settings.set("crunch.tmp.dir", System.getProperty("java.io.tmpdir"));
     MRPipeline pipeline = new MRPipeline(Pipelines.class, settings);
-    PCollection<T> objects = pipeline.read(new RowferrySource<>(request.get("from").asText(), type));
+    PCollection<T> objects =
+        pipeline.read(new RowferrySource<>(request.get("from").asText(), type));
     PType<T> own = type == Reflected.class ? Avros.reflects(type) : objects.getPType();
-    objects.parallelDo(new Checked<>(type), own).write(new RowferryTarget(request.get("to").asText(), Driver.texts(request.path("options"))));
+    objects.parallelDo(new Checked<>(type), own)
+        .write(
+            new RowferryTarget(request.get("to").asText(), Driver.texts(request.path("options"))));
     if (!pipeline.done().succeeded()) {
       throw new IOException("the pipeline failed");
     }
@@ -127,7 +138,11 @@ public final class Pipelines {
 
     @Override
     public Schema getSchema() {
-      return SchemaBuilder.record("Specific").fields().requiredString("name").requiredLong("plays").endRecord();
+      return SchemaBuilder.record("Specific")
+          .fields()
+          .requiredString("name")
+          .requiredLong("plays")
+          .endRecord();
     }
 
     @Override

@@ -27,12 +27,13 @@ final class RowReaders {
 
   static Object answer(JsonNode request) throws IOException {
     String location = request.get("parquet").asText();
-    InputFile file =
-        location.matches("(es|hbase):.*")
-            ? HadoopInputFile.fromLocation(location, new Configuration())
-            : HadoopInputFile.fromPath(new Path(location), new Configuration());
+    InputFile file = location.matches("(es|hbase):.*")
+        ? HadoopInputFile.fromLocation(location, new Configuration())
+        : HadoopInputFile.fromPath(new Path(location), new Configuration());
     List<ChunkInterval> intervals = new ArrayList<>();
-    request.path("intervals").forEach(each -> intervals.add(new ChunkIntervalImpl(each.get(0).asLong(), each.get(1).asLong())));
+    request.path("intervals")
+        .forEach(each
+            -> intervals.add(new ChunkIntervalImpl(each.get(0).asLong(), each.get(1).asLong())));
     List<Object> rows = new ArrayList<>();
     switch (request.get("use").asText()) {
       case "splitter":
@@ -40,7 +41,8 @@ final class RowReaders {
       case "merger":
         return new ChunkIntervalMerger().sortAndMerge(intervals).toString();
       case "chunks":
-        (request.has("intervals") ? new RowParquetChunkReader(file, intervals) : new RowParquetChunkReader(file))
+        (request.has("intervals") ? new RowParquetChunkReader(file, intervals)
+                                  : new RowParquetChunkReader(file))
             .read(row -> rows.add(shown(row.getValues())));
         return rows;
       default:
@@ -67,6 +69,8 @@ final class RowReaders {
     } else if (value instanceof byte[]) {
       return "byte[] " + Arrays.toString((byte[]) value);
     }
-    return value == null ? null : value.getClass().getSimpleName() + " " + (value instanceof Timestamp ? ((Timestamp) value).toInstant() : value);
+    return value == null ? null
+                         : value.getClass().getSimpleName() + " "
+            + (value instanceof Timestamp ? ((Timestamp) value).toInstant() : value);
   }
 }

@@ -90,7 +90,8 @@ public final class Column {
   }
 
   public void addDouble(double value) {
-    addLong(width == 8 ? Double.doubleToRawLongBits(value) : Float.floatToRawIntBits((float) value));
+    addLong(
+        width == 8 ? Double.doubleToRawLongBits(value) : Float.floatToRawIntBits((float) value));
   }
 
   public void addDecimal(BigDecimal value) {
@@ -103,7 +104,8 @@ public final class Column {
     byte[] bigEndian = scaled.unscaledValue().toByteArray();
     values = grown(values, width);
     for (int i = 1; i <= width; i++) {
-      values.put(i <= bigEndian.length ? bigEndian[bigEndian.length - i] : (byte) (bigEndian[0] >> 7));
+      values.put(
+          i <= bigEndian.length ? bigEndian[bigEndian.length - i] : (byte) (bigEndian[0] >> 7));
     }
     end(true);
   }
@@ -158,7 +160,10 @@ public final class Column {
 
   void flattenValues(Flattened out) {
     boolean isMap = field.kind == Field.Kind.MAP;
-    int buffers = field.kind == Field.Kind.NULL ? 0 : field.kind == Field.Kind.STRUCT ? 1 : hasBytes ? 3 : 2;
+    int buffers = field.kind == Field.Kind.NULL ? 0
+        : field.kind == Field.Kind.STRUCT       ? 1
+        : hasBytes                              ? 3
+                                                : 2;
     Collections.addAll(out.numbers, length, nulls, isMap ? 1 : children.size(), buffers);
     byte[][] arrays = {validity, values.array(), bytes.array()};
     int[] sizes = {(length + 7) / 8, values.position(), bytes.position()};

@@ -16,8 +16,26 @@ public final class Field implements Serializable {
 
   /** TIMESTAMP is a wall-clock time. A MAP has two children: its keys and its values. */
   public enum Kind {
-    NULL, BOOL, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, DECIMAL, STRING, BINARY, UUID,
-    DATE, TIME, TIMESTAMP, INSTANT, DURATION, LIST, STRUCT, MAP
+    NULL,
+    BOOL,
+    INT8,
+    INT16,
+    INT32,
+    INT64,
+    FLOAT32,
+    FLOAT64,
+    DECIMAL,
+    STRING,
+    BINARY,
+    UUID,
+    DATE,
+    TIME,
+    TIMESTAMP,
+    INSTANT,
+    DURATION,
+    LIST,
+    STRUCT,
+    MAP
   }
 
   public final String name;
@@ -123,13 +141,24 @@ public final class Field implements Serializable {
   /** The bytes of one value or offset, or 0 if it has none. */
   int width() {
     switch (format.charAt(0)) {
-      case 'c': case 'C':
+      case 'c':
+      case 'C':
         return 1;
-      case 's': case 'S': case 'e':
+      case 's':
+      case 'S':
+      case 'e':
         return 2;
-      case 'i': case 'I': case 'f': case 'u': case 'z':
+      case 'i':
+      case 'I':
+      case 'f':
+      case 'u':
+      case 'z':
         return 4;
-      case 'l': case 'L': case 'g': case 'U': case 'Z':
+      case 'l':
+      case 'L':
+      case 'g':
+      case 'U':
+      case 'Z':
         return 8;
       case 'v':
         return 16;
@@ -213,31 +242,53 @@ public final class Field implements Serializable {
         return Kind.BOOL;
       case "c":
         return Kind.INT8;
-      case "s": case "C":
+      case "s":
+      case "C":
         return Kind.INT16;
-      case "i": case "S":
+      case "i":
+      case "S":
         return Kind.INT32;
-      case "l": case "I":
+      case "l":
+      case "I":
         return Kind.INT64;
-      case "e": case "f":
+      case "e":
+      case "f":
         return Kind.FLOAT32;
       case "g":
         return Kind.FLOAT64;
-      case "d": case "L":
+      case "d":
+      case "L":
         return Kind.DECIMAL;
-      case "u": case "U": case "vu":
+      case "u":
+      case "U":
+      case "vu":
         return Kind.STRING;
-      case "z": case "Z": case "vz": case "w":
+      case "z":
+      case "Z":
+      case "vz":
+      case "w":
         return Kind.BINARY;
-      case "tdD": case "tdm":
+      case "tdD":
+      case "tdm":
         return Kind.DATE;
-      case "tts": case "ttm": case "ttu": case "ttn":
+      case "tts":
+      case "ttm":
+      case "ttu":
+      case "ttn":
         return Kind.TIME;
-      case "tss": case "tsm": case "tsu": case "tsn":
+      case "tss":
+      case "tsm":
+      case "tsu":
+      case "tsn":
         return format.endsWith(":") ? Kind.TIMESTAMP : Kind.INSTANT;
-      case "tDs": case "tDm": case "tDu": case "tDn":
+      case "tDs":
+      case "tDm":
+      case "tDu":
+      case "tDn":
         return Kind.DURATION;
-      case "+l": case "+L": case "+w":
+      case "+l":
+      case "+L":
+      case "+w":
         return Kind.LIST;
       case "+s":
         return Kind.STRUCT;
@@ -249,8 +300,8 @@ public final class Field implements Serializable {
   }
 
   public static IllegalArgumentException unsupported(String column, Object type) {
-    return new IllegalArgumentException(
-        "column '" + column + "' has a type that rowferry cannot carry here: " + type
-            + ". Give it another type, or leave it out");
+    return new IllegalArgumentException("column '" + column
+        + "' has a type that rowferry cannot carry here: " + type
+        + ". Give it another type, or leave it out");
   }
 }

@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 /** Tells stores from files. */
 public final class Locations {
   private static final Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://");
-  private static final Pattern FILE_NAME =
-      Pattern.compile("(?i)\\.(xls[xm]?|ods|csv|tsv|jsonl|ndjson|parquet|arrow|feather)(\\.(gz|bz2|zst))?$");
+  private static final Pattern FILE_NAME = Pattern.compile(
+      "(?i)\\.(xls[xm]?|ods|csv|tsv|jsonl|ndjson|parquet|arrow|feather)(\\.(gz|bz2|zst))?$");
 
   private Locations() {}
 
@@ -46,20 +46,26 @@ public final class Locations {
   /** A folder holds Parquet, unless an option, a key or its own name gives another format. */
   public static Options withFolderFormat(String folder, Options options) {
     String named = formatByName(folder);
-    boolean isGiven = options.has("compat") || options.defined("hadoopoffice.write.mimetype") != null;
-    return named == null && isGiven ? options : options.withDefault("to", named == null ? "parquet" : named);
+    boolean isGiven =
+        options.has("compat") || options.defined("hadoopoffice.write.mimetype") != null;
+    return named == null && isGiven ? options
+                                    : options.withDefault("to", named == null ? "parquet" : named);
   }
 
   /** The extension of a part file, with its dot, by the options "to" and "out-file-compression". */
   public static String extension(Options options) {
     String format = options.has("to") ? options.get("to").toLowerCase(Locale.ROOT) : "parquet";
     String codec = String.valueOf(options.get("out-file-compression")).toLowerCase(Locale.ROOT);
-    return "." + format + (codec.equals("gzip") ? ".gz" : codec.equals("bzip2") ? ".bz2" : codec.equals("zstd") ? ".zst" : "");
+    return "." + format
+        + (codec.equals("gzip")         ? ".gz"
+                : codec.equals("bzip2") ? ".bz2"
+                : codec.equals("zstd")  ? ".zst"
+                                        : "");
   }
 
   /** The schemes of all URLs in a text, such as the value of an option. */
   static void findSchemes(String text, Set<String> found) {
-    for (Matcher url = URL.matcher(text); url.find(); ) {
+    for (Matcher url = URL.matcher(text); url.find();) {
       found.add(url.group(1));
     }
   }

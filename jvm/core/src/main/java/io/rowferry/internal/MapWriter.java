@@ -41,10 +41,10 @@ public final class MapWriter implements Closeable {
     String widened = shape.take(row);
     if (writer != null && widened != null) {
       if (!isStore) {
-        throw new RowferryException(
-            "data",
+        throw new RowferryException("data",
             location + ": '" + widened + "' has a value that the first " + SAMPLE_ROWS
-                + " rows gave no column for\n  remedy: give its column a type, with the option type");
+                + (" rows gave no column for\n  remedy: give its column a type, with the option "
+                   + "type"));
       }
       writer.commit();
       writer = null;
@@ -77,7 +77,8 @@ public final class MapWriter implements Closeable {
     Options own = options;
     if (writes++ > 0) {
       own = own.without("overwrite");
-      own = own.has("out-id-seed") ? own.with("out-id-seed", own.get("out-id-seed") + "/" + writes) : own;
+      own = own.has("out-id-seed") ? own.with("out-id-seed", own.get("out-id-seed") + "/" + writes)
+                                   : own;
     }
     writer = Writer.open(location, shape.field(!isStore).children(), Workers.options(own), storage);
     for (Map<String, ?> row : sample) {

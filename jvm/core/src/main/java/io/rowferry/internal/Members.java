@@ -11,7 +11,8 @@ final class Members {
   private Members() {}
 
   static boolean hasStruct(Field field) {
-    return field.kind == Field.Kind.STRUCT || field.children().stream().anyMatch(Members::hasStruct);
+    return field.kind == Field.Kind.STRUCT
+        || field.children().stream().anyMatch(Members::hasStruct);
   }
 
   /** The declared type, with the source's names and its further members. */
@@ -37,9 +38,11 @@ final class Members {
     }
     List<Field> children = new ArrayList<>();
     for (Field each : declared.children()) {
-      Field member = read.kind == Field.Kind.STRUCT ? find(read.children(), each.name) : read.children().get(children.size());
+      Field member = read.kind == Field.Kind.STRUCT ? find(read.children(), each.name)
+                                                    : read.children().get(children.size());
       if (member == null) {
-        throw new IllegalArgumentException("column '" + read.name + "' has no member '" + each.name + "'");
+        throw new IllegalArgumentException(
+            "column '" + read.name + "' has no member '" + each.name + "'");
       }
       Field shown = narrow(member, each).named(each.name);
       shown.place = read.children().indexOf(member);

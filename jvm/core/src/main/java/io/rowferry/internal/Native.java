@@ -55,7 +55,8 @@ final class Native {
 
   static native double progress(long job);
 
-  static native int prepare(long job, byte[] destination, byte[][] texts, int[] numbers, long splits);
+  static native int prepare(
+      long job, byte[] destination, byte[][] texts, int[] numbers, long splits);
 
   static native int startSplit(long job, byte[] destination, byte[] plan, long split, long attempt);
 
@@ -70,7 +71,8 @@ final class Native {
   private static native byte[][] describe(byte[][] path);
 
   static ByteBuffer view(long address, long size) {
-    ByteBuffer bytes = size == 0 ? ByteBuffer.allocateDirect(0) : memory(address, Math.toIntExact(size));
+    ByteBuffer bytes =
+        size == 0 ? ByteBuffer.allocateDirect(0) : memory(address, Math.toIntExact(size));
     return bytes.order(ByteOrder.LITTLE_ENDIAN);
   }
 
@@ -87,7 +89,7 @@ final class Native {
   }
 
   static byte[][] bytes(List<String> texts) {
-    return texts.stream().map(Native::bytes).toArray(byte[][]::new);
+    return texts.stream().map(Native::bytes).toArray(byte[][] ::new);
   }
 
   static String text(byte[] bytes) {

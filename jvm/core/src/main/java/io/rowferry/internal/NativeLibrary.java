@@ -26,10 +26,10 @@ final class NativeLibrary {
     try {
       unpackAndLoad("/io/rowferry/native/" + platform + "/", Paths.get(parent).toAbsolutePath());
     } catch (IOException | UnsatisfiedLinkError failure) {
-      throw new UnsatisfiedLinkError(
-          "rowferry cannot load its engine for " + platform + " from " + parent + ": " + failure
-              + ". It needs Linux on x86-64 with glibc 2.28, and a folder without noexec, which"
-              + " the system property rowferry.tmpdir may name");
+      throw new UnsatisfiedLinkError("rowferry cannot load its engine for " + platform + " from "
+          + parent + ": " + failure
+          + ". It needs Linux on x86-64 with glibc 2.28, and a folder without noexec, which"
+          + " the system property rowferry.tmpdir may name");
     }
   }
 
@@ -37,7 +37,7 @@ final class NativeLibrary {
   private static void unpackAndLoad(String resources, Path parent) throws IOException {
     Path folder = Files.createTempDirectory(Files.createDirectories(parent), "rowferry");
     try (BufferedReader index =
-        new BufferedReader(new InputStreamReader(open(resources + "index"), UTF_8))) {
+             new BufferedReader(new InputStreamReader(open(resources + "index"), UTF_8))) {
       for (String name = index.readLine(); name != null; name = index.readLine()) {
         try (InputStream library = open(resources + name)) {
           Files.copy(library, folder.resolve(name));

@@ -26,20 +26,23 @@ public final class ReadPlan {
    * Reads the declared columns as their types, or without any all as they are. Without a surveyor,
    * this process makes the pass over workbooks that finds their types.
    */
-  public static ReadPlan of(List<String> locations, List<Field> declared, Options given, Storage storage, Surveyor surveyor)
-      throws IOException {
-    Options options = declared.isEmpty() ? given : given.withItems("columns", Field.names(declared));
+  public static ReadPlan of(List<String> locations, List<Field> declared, Options given,
+      Storage storage, Surveyor surveyor) throws IOException {
+    Options options =
+        declared.isEmpty() ? given : given.withItems("columns", Field.names(declared));
     List<Field> types = new ArrayList<>(declared);
     if (declared.stream().anyMatch(Members::hasStruct)) {
-      Options look = Locations.isIndex(locations.get(0)) ? options.with("leave-open", false) : options;
-      List<Field> found = new ReadPlan(locations, declared, look, storage, surveyor).source.columns();
+      Options look =
+          Locations.isIndex(locations.get(0)) ? options.with("leave-open", false) : options;
+      List<Field> found =
+          new ReadPlan(locations, declared, look, storage, surveyor).source.columns();
       types.replaceAll(column -> Members.widen(column, Members.find(found, column.name)));
     }
     return new ReadPlan(locations, declared, options.withTypes(types), storage, surveyor);
   }
 
-  private ReadPlan(List<String> locations, List<Field> declared, Options given, Storage storage, Surveyor surveyor)
-      throws IOException {
+  private ReadPlan(List<String> locations, List<Field> declared, Options given, Storage storage,
+      Surveyor surveyor) throws IOException {
     if (locations.isEmpty()) {
       throw new RowferryException("usage", "no location to read from is given");
     }
@@ -47,7 +50,8 @@ public final class ReadPlan {
     String first = locations.get(0);
     isOfStore = Locations.isStore(first);
     Options options = Workers.delegate(first, given, storage);
-    Options leading = options.has("rejects") ? options.without("rejects").without("max-rejects") : options;
+    Options leading =
+        options.has("rejects") ? options.without("rejects").without("max-rejects") : options;
     if (Locations.isIndex(first)) {
       leading = leading.withDefault("leave-open", true);
     }
@@ -55,18 +59,21 @@ public final class ReadPlan {
       Callback callback = surveyor == null ? null : new Callback(run, surveyor, leading);
       int code = Native.plan(run.job(), Native.bytes(locations), callback);
       if (callback != null && callback.failure != null) {
-        throw new IOException("the workers could not survey the files: " + callback.failure, callback.failure);
+        throw new IOException(
+            "the workers could not survey the files: " + callback.failure, callback.failure);
       }
       run.check(code);
       Field table = Field.at(Native.schemaAddress(run.job()));
-      source = new Source(isOfStore ? first : "", run.result("plan"), options, table, Field.struct("", declared));
+      source = new Source(
+          isOfStore ? first : "", run.result("plan"), options, table, Field.struct("", declared));
       splits = weigh(run, run.results("splits/*/split"), run.results("splits/*/location"));
       rows = run.result("rows") == null ? -1 : Long.parseLong(run.result("rows"));
     }
   }
 
   /** A worker's part in planning. */
-  public static String survey(List<Split> tasks, Options options, Storage storage) throws IOException {
+  public static String survey(List<Split> tasks, Options options, Storage storage)
+      throws IOException {
     List<String> files = tasks.stream().map(task -> task.location).collect(Collectors.toList());
     List<String> texts = tasks.stream().map(task -> task.text).collect(Collectors.toList());
     try (Run run = new Run(files, Workers.options(options), storage)) {
@@ -74,13 +81,15 @@ public final class ReadPlan {
     }
   }
 
-  private static List<Split> weigh(Run run, List<String> texts, List<String> files) throws IOException {
+  private static List<Split> weigh(Run run, List<String> texts, List<String> files)
+      throws IOException {
     Map<String, Integer> shares = new HashMap<>();
     files.forEach(file -> shares.merge(file, 1, Integer::sum));
     List<Split> splits = new ArrayList<>(texts.size());
     for (int i = 0; i < texts.size(); i++) {
       String file = files.isEmpty() ? "" : files.get(i);
-      splits.add(new Split(texts.get(i), file, file.isEmpty() ? 0 : run.sizeOf(file) / shares.get(file)));
+      splits.add(
+          new Split(texts.get(i), file, file.isEmpty() ? 0 : run.sizeOf(file) / shares.get(file)));
     }
     return splits;
   }
@@ -100,7 +109,8 @@ public final class ReadPlan {
 
     byte[][] survey(byte[][] tasks, byte[][] files) {
       try {
-        return Native.bytes(surveyor.survey(weigh(run, Native.texts(tasks), Native.texts(files)), options));
+        return Native.bytes(
+            surveyor.survey(weigh(run, Native.texts(tasks), Native.texts(files)), options));
       } catch (Exception caught) {
         failure = caught;
         return null;

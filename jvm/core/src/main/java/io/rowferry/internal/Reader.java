@@ -43,7 +43,8 @@ public final class Reader implements Closeable {
   Reader narrowTo(List<Field> declared) {
     if (declared.stream().anyMatch(Members::hasStruct)) {
       List<Field> shown = new ArrayList<>();
-      columns().forEach(column -> shown.add(Members.narrow(column, Members.find(declared, column.name))));
+      columns().forEach(
+          column -> shown.add(Members.narrow(column, Members.find(declared, column.name))));
       table = table.withChildren(shown);
     }
     return this;

@@ -24,7 +24,8 @@ public final class Run implements AutoCloseable {
       Set<String> schemes = new TreeSet<>();
       locations.forEach(location -> schemes.add(Locations.scheme(location)));
       for (Options.Entry each : options.entries()) {
-        check(Native.setOption(job, Native.bytes(each.name), Native.bytes(each.value), each.isItem));
+        check(
+            Native.setOption(job, Native.bytes(each.name), Native.bytes(each.value), each.isItem));
         Locations.findSchemes(each.value, schemes);
       }
       for (String scheme : schemes) {
@@ -51,7 +52,7 @@ public final class Run implements AutoCloseable {
   /** The part of each item of a list, whose path has "*" for the item's number. */
   public List<String> results(String path) {
     List<String> all = new ArrayList<>();
-    for (String each; (each = result(path.replace("*", Integer.toString(all.size())))) != null; ) {
+    for (String each; (each = result(path.replace("*", Integer.toString(all.size())))) != null;) {
       all.add(each);
     }
     return all;
@@ -90,9 +91,8 @@ public final class Run implements AutoCloseable {
       return this;
     }
     String message = error("message");
-    throw message == null
-        ? new RowferryException("io", "rowferry is out of memory")
-        : new RowferryException(error("kind"), message);
+    throw message == null ? new RowferryException("io", "rowferry is out of memory")
+                          : new RowferryException(error("kind"), message);
   }
 
   /** Aborts a write that was not committed. */

@@ -83,7 +83,8 @@ final class Shape {
     }
     List<Field> fields = new ArrayList<>();
     for (Shape child : children.values()) {
-      if (child.children.isEmpty() && child.kind.compareTo(Kind.LIST) < 0 && child.kind != Kind.BINARY
+      if (child.children.isEmpty() && child.kind.compareTo(Kind.LIST) < 0
+          && child.kind != Kind.BINARY
           && declared.stream().anyMatch(child.name::equalsIgnoreCase)) {
         child.kind = Kind.STRING;
       }
@@ -98,7 +99,8 @@ final class Shape {
   }
 
   private boolean isKnown() {
-    return kind.compareTo(Kind.LIST) < 0 ? kind != Kind.NULL : children.values().stream().anyMatch(Shape::isKnown);
+    return kind.compareTo(Kind.LIST) < 0 ? kind != Kind.NULL
+                                         : children.values().stream().anyMatch(Shape::isKnown);
   }
 
   private String takePart(String key, Object value, String grown) {
@@ -117,14 +119,16 @@ final class Shape {
 
   /** Unlike plain values share text, as in a column of a workbook. */
   private Kind join(Kind other, Object value) {
-    hasLargeInteger |= other == Kind.INT64 && Math.abs((Long) value / 2) > MOST_EXACT_IN_DOUBLE / 2 - 1;
+    hasLargeInteger |=
+        other == Kind.INT64 && Math.abs((Long) value / 2) > MOST_EXACT_IN_DOUBLE / 2 - 1;
     if (kind == Kind.NULL || kind == other) {
       return other;
     }
     Kind low = kind.compareTo(other) < 0 ? kind : other;
     Kind high = low == kind ? other : kind;
     if (high.compareTo(Kind.LIST) >= 0) {
-      throw new IllegalArgumentException("column '" + name + "' holds both a " + low + " and a " + high);
+      throw new IllegalArgumentException(
+          "column '" + name + "' holds both a " + low + " and a " + high);
     }
     if (low == Kind.BOOL || high.compareTo(Kind.FLOAT64) > 0) {
       return Kind.STRING;

@@ -41,7 +41,8 @@ public final class Source implements Serializable {
       return this;
     }
     // Rows can only be counted by a column.
-    List<String> wanted = names.isEmpty() ? Collections.singletonList(columns().get(0).name) : names;
+    List<String> wanted =
+        names.isEmpty() ? Collections.singletonList(columns().get(0).name) : names;
     return with(options.withItems("columns", wanted));
   }
 
@@ -52,7 +53,8 @@ public final class Source implements Serializable {
     }
     List<String> all = new ArrayList<>(options.all("where"));
     all.addAll(conditions);
-    return with(options.with("where", all.stream().collect(Collectors.joining(") and (", "(", ")"))));
+    return with(
+        options.with("where", all.stream().collect(Collectors.joining(") and (", "(", ")"))));
   }
 
   public Source withThreads(int threads) {

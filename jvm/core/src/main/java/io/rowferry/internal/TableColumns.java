@@ -15,11 +15,12 @@ public final class TableColumns implements Serializable {
   public TableColumns(List<Field> declared, Options given) {
     String[] names = given.has("columns") ? given.get("columns").split(",", -1) : null;
     if (names != null && names.length != declared.size()) {
-      throw new IllegalArgumentException(
-          "the option columns has " + names.length + " names, but the table has " + declared.size() + " columns");
+      throw new IllegalArgumentException("the option columns has " + names.length
+          + " names, but the table has " + declared.size() + " columns");
     }
     if (given.has("rename")) {
-      throw new IllegalArgumentException("in place of the option rename, list the location's names in the option columns");
+      throw new IllegalArgumentException(
+          "in place of the option rename, list the location's names in the option columns");
     }
     for (Field each : declared) {
       columns.add(names == null ? each : each.named(names[columns.size()].trim()));

@@ -125,14 +125,19 @@ public final class Values {
       case BOOL:
         column.addBoolean((Boolean) value);
         break;
-      case INT8: case INT16: case INT32: case INT64:
+      case INT8:
+      case INT16:
+      case INT32:
+      case INT64:
         column.addLong(((Number) value).longValue());
         break;
-      case FLOAT32: case FLOAT64:
+      case FLOAT32:
+      case FLOAT64:
         column.addDouble(((Number) value).doubleValue());
         break;
       case DECIMAL:
-        column.addDecimal(value instanceof BigDecimal ? (BigDecimal) value : new BigDecimal(value.toString()));
+        column.addDecimal(
+            value instanceof BigDecimal ? (BigDecimal) value : new BigDecimal(value.toString()));
         break;
       case STRING:
         column.addBytes(text(value).getBytes(UTF_8));
@@ -186,10 +191,10 @@ public final class Values {
       return Math.multiplyExact(units, MICROS_IN_SECOND / inSecond);
     }
     if (units % 1000 != 0) {
-      throw new IllegalArgumentException(
-          "column '" + vector.field.name + "': " + text(leaf(vector, row))
-              + " is finer than a microsecond. Read it as text, with the option type."
-              + vector.field.name + "=string");
+      throw new IllegalArgumentException("column '" + vector.field.name
+          + "': " + text(leaf(vector, row))
+          + " is finer than a microsecond. Read it as text, with the option type."
+          + vector.field.name + "=string");
     }
     return units / 1000;
   }
@@ -207,10 +212,11 @@ public final class Values {
   private static void addSpan(Column column, Duration span, Object shown) {
     long inSecond = column.field.unitsInSecond();
     long nanosInUnit = NANOS_IN_SECOND / inSecond;
-    if (span.getNano() % nanosInUnit != 0 || Math.abs(span.getSeconds()) >= Long.MAX_VALUE / inSecond) {
-      throw new IllegalArgumentException(
-          "column '" + column.field.name + "': " + shown + " does not fit " + column.field.spelling()
-              + ", which has " + inSecond + " units in a second. Round it, or cast it to text");
+    if (span.getNano() % nanosInUnit != 0
+        || Math.abs(span.getSeconds()) >= Long.MAX_VALUE / inSecond) {
+      throw new IllegalArgumentException("column '" + column.field.name + "': " + shown
+          + " does not fit " + column.field.spelling() + ", which has " + inSecond
+          + " units in a second. Round it, or cast it to text");
     }
     column.addLong(span.getSeconds() * inSecond + span.getNano() / nanosInUnit);
   }

@@ -52,10 +52,8 @@ public final class Vector {
     values = addresses.length > 1 && length > 0 ? Native.view(addresses[1], size) : null;
     contents = new ByteBuffer[Math.max(0, addresses.length - (code == 'v' ? 3 : 2))];
     for (int i = 0; i < contents.length && length > 0; i++) {
-      long used =
-          code == 'v'
-              ? Native.view(addresses[addresses.length - 1] + 8L * i, 8).getLong()
-              : offsetAt((int) end);
+      long used = code == 'v' ? Native.view(addresses[addresses.length - 1] + 8L * i, 8).getLong()
+                              : offsetAt((int) end);
       contents[i] = Native.view(addresses[2 + i], used);
     }
     addChildren(pointers(array.getLong(48), array.getLong(32)));
@@ -103,8 +101,7 @@ public final class Vector {
   }
 
   public boolean isNull(int row) {
-    return code == 'n'
-        || (indices != null && indices.isNull(row))
+    return code == 'n' || (indices != null && indices.isNull(row))
         || (validity != null && !bit(validity, at(row)));
   }
 
@@ -145,7 +142,8 @@ public final class Vector {
     int half = (int) getLong(row);
     int moved = (half & 0x8000) << 16 | (half & 0x7fff) << 13;
     boolean isFinite = (half & 0x7c00) != 0x7c00;
-    return isFinite ? Float.intBitsToFloat(moved) * 0x1p112f : Float.intBitsToFloat(moved | 0x7f800000);
+    return isFinite ? Float.intBitsToFloat(moved) * 0x1p112f
+                    : Float.intBitsToFloat(moved | 0x7f800000);
   }
 
   public BigDecimal getDecimal(int row) {

@@ -15,11 +15,13 @@ public final class Workers {
     if (!options.has("rejects")) {
       return options;
     }
-    return options.with("rejects", Locations.asFolder(options.get("rejects")) + UUID.randomUUID() + ".jsonl");
+    return options.with(
+        "rejects", Locations.asFolder(options.get("rejects")) + UUID.randomUUID() + ".jsonl");
   }
 
   /** Adds what only this machine has for a store: its configuration, and a token for its login. */
-  public static Options delegate(String location, Options options, Storage storage) throws IOException {
+  public static Options delegate(String location, Options options, Storage storage)
+      throws IOException {
     if (!Locations.isStore(location) || options.has("hbase-delegation")) {
       return options;
     }
@@ -30,7 +32,10 @@ public final class Workers {
       if (names.isEmpty()) {
         return options;
       }
-      Options given = options.without("conf").without("principal").without("keytab").without("hbase-token-file");
+      Options given = options.without("conf")
+                          .without("principal")
+                          .without("keytab")
+                          .without("hbase-token-file");
       for (int i = 0; i < names.size(); i++) {
         given = given.plus(names.get(i), values.get(i));
       }

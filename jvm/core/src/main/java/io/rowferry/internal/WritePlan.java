@@ -12,15 +12,16 @@ public final class WritePlan implements Closeable {
   public final Sink sink;
   private final Run run;
 
-  public WritePlan(String location, List<Field> columns, long splits, Options given, Storage storage)
-      throws IOException {
+  public WritePlan(String location, List<Field> columns, long splits, Options given,
+      Storage storage) throws IOException {
     Options options = Locations.isStore(location) ? given.withDefault("out-stream", true) : given;
     options = Workers.delegate(location, options, storage);
     Field table = Field.struct("", columns);
     run = new Run(location, options.without("rejects").without("max-rejects"), storage);
     try {
       // To the engine, no splits would mean that the leader writes.
-      run.check(Writer.prepare(run.job(), location, new Column(table), splits == 0 ? UNKNOWN_SPLITS : splits));
+      run.check(Writer.prepare(
+          run.job(), location, new Column(table), splits == 0 ? UNKNOWN_SPLITS : splits));
     } catch (IOException | RuntimeException failure) {
       run.close();
       throw failure;

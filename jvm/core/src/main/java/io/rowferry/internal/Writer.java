@@ -31,7 +31,8 @@ public final class Writer implements Closeable {
   public static Writer open(String location, List<Field> columns, Options options, Storage storage)
       throws IOException {
     Column table = new Column(Field.struct("", columns));
-    return new Writer(new Run(location, options, storage), table, job -> prepare(job, location, table, 0));
+    return new Writer(
+        new Run(location, options, storage), table, job -> prepare(job, location, table, 0));
   }
 
   static int prepare(long job, String location, Column table, long splits) {

@@ -23,11 +23,11 @@ final class FlinkStorage extends Mount {
       return location;
     }
     URI uri = new Path(location).toUri();
-    String scheme = uri.getScheme() == null ? FileSystem.getDefaultFsUri().getScheme() : uri.getScheme();
-    String qualified =
-        scheme.equals("file")
-            ? new File(uri.getPath()).getAbsolutePath()
-            : scheme + "://" + (uri.getAuthority() == null ? "" : uri.getAuthority()) + uri.getPath();
+    String scheme =
+        uri.getScheme() == null ? FileSystem.getDefaultFsUri().getScheme() : uri.getScheme();
+    String qualified = scheme.equals("file")
+        ? new File(uri.getPath()).getAbsolutePath()
+        : scheme + "://" + (uri.getAuthority() == null ? "" : uri.getAuthority()) + uri.getPath();
     return location.endsWith("/") ? Locations.asFolder(qualified) : qualified;
   }
 
@@ -41,7 +41,8 @@ final class FlinkStorage extends Mount {
 
   @Override
   protected long sizeOf(String path) throws IOException {
-    return system(path).exists(new Path(path)) ? sizeOf(system(path).getFileStatus(new Path(path))) : MISSING;
+    return system(path).exists(new Path(path)) ? sizeOf(system(path).getFileStatus(new Path(path)))
+                                               : MISSING;
   }
 
   @Override

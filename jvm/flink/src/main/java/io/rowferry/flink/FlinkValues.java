@@ -45,10 +45,13 @@ final class FlinkValues {
       case DOUBLE:
         return Field.of(name, Kind.FLOAT64);
       case DECIMAL:
-        return Field.decimal(name, ((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
-      case CHAR: case VARCHAR:
+        return Field.decimal(
+            name, ((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
+      case CHAR:
+      case VARCHAR:
         return Field.of(name, Kind.STRING);
-      case BINARY: case VARBINARY:
+      case BINARY:
+      case VARBINARY:
         return Field.of(name, Kind.BINARY);
       case DATE:
         return Field.of(name, Kind.DATE);
@@ -64,7 +67,9 @@ final class FlinkValues {
         return Field.map(name, field(name, children.get(0)), field(name, children.get(1)));
       case ROW:
         List<Field> fields = new ArrayList<>();
-        ((RowType) type).getFields().forEach(each -> fields.add(field(each.getName(), each.getType())));
+        ((RowType) type)
+            .getFields()
+            .forEach(each -> fields.add(field(each.getName(), each.getType())));
         return Field.struct(name, fields);
       default:
         throw Field.unsupported(name, type);
@@ -93,7 +98,8 @@ final class FlinkValues {
       case STRING:
         return StringData.fromBytes(vector.getBytes(row));
       case DECIMAL:
-        return DecimalData.fromBigDecimal(vector.getDecimal(row), vector.field.precision(), vector.field.scale());
+        return DecimalData.fromBigDecimal(
+            vector.getDecimal(row), vector.field.precision(), vector.field.scale());
       case DATE:
         return vector.getDays(row);
       case TIME:

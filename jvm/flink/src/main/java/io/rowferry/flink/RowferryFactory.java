@@ -16,7 +16,8 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
 /** The connector "rowferry". Its "path" is any location, and its other keys are the engine's. */
 public final class RowferryFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  private static final ConfigOption<String> PATH = ConfigOptions.key("path").stringType().noDefaultValue();
+  private static final ConfigOption<String> PATH =
+      ConfigOptions.key("path").stringType().noDefaultValue();
 
   @Override
   public String factoryIdentifier() {
@@ -40,7 +41,8 @@ public final class RowferryFactory implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return new TableSink(location(context), columns(context), context.getCatalogTable().getPartitionKeys(), context.getPhysicalRowDataType());
+    return new TableSink(location(context), columns(context),
+        context.getCatalogTable().getPartitionKeys(), context.getPhysicalRowDataType());
   }
 
   private static String location(Context context) {
@@ -58,6 +60,8 @@ public final class RowferryFactory implements DynamicTableSourceFactory, Dynamic
     Map<String, String> keys = new HashMap<>(context.getCatalogTable().getOptions());
     keys.remove("connector");
     keys.remove(PATH.key());
-    return new TableColumns(FlinkValues.field("", context.getPhysicalRowDataType().getLogicalType()).children(), Options.of(keys));
+    return new TableColumns(
+        FlinkValues.field("", context.getPhysicalRowDataType().getLogicalType()).children(),
+        Options.of(keys));
   }
 }

@@ -58,7 +58,8 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
     if (!context.isBounded()) {
-      throw new ValidationException("rowferry writes when its input ends, so it needs execution.runtime-mode=batch");
+      throw new ValidationException(
+          "rowferry writes when its input ends, so it needs execution.runtime-mode=batch");
     }
     Options options = columns.forWriting();
     String destination = location;
@@ -78,11 +79,13 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
       options = options.withDefault("out-id-seed", UUID.randomUUID());
     }
     try {
-      options = Workers.delegate(location, isShared ? options.withDefault("out-stream", true) : options, FlinkStorage.STORAGE);
+      options = Workers.delegate(location,
+          isShared ? options.withDefault("out-stream", true) : options, FlinkStorage.STORAGE);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-    Tasks tasks = new Tasks(destination, columns.fields(), options, context.createDataStructureConverter(type));
+    Tasks tasks = new Tasks(
+        destination, columns.fields(), options, context.createDataStructureConverter(type));
     return SinkV2Provider.of(tasks, isShared ? null : 1);
   }
 
@@ -115,10 +118,12 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
 
     @Override
     public SinkWriter<RowData> createWriter(WriterInitContext task) throws IOException {
-      converter.open(RuntimeConverter.Context.create(task.getUserCodeClassLoader().asClassLoader()));
+      converter.open(
+          RuntimeConverter.Context.create(task.getUserCodeClassLoader().asClassLoader()));
       Options own = Workers.options(options);
       if (own.has("out-id-seed")) {
-        own = own.with("out-id-seed", own.get("out-id-seed") + "/" + task.getTaskInfo().getIndexOfThisSubtask());
+        own = own.with("out-id-seed",
+            own.get("out-id-seed") + "/" + task.getTaskInfo().getIndexOfThisSubtask());
       }
       Writer writer = Writer.open(location, fields, own, FlinkStorage.STORAGE);
       return new SinkWriter<RowData>() {

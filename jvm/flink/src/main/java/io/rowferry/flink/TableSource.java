@@ -116,7 +116,8 @@ final class TableSource implements ScanTableSource, SupportsProjectionPushDown {
 
     @Override
     public Part[] createInputSplits(int wish) throws IOException {
-      ReadPlan plan = ReadPlan.of(Collections.singletonList(location), columns.fields(), columns.forReading(), FlinkStorage.STORAGE, null);
+      ReadPlan plan = ReadPlan.of(Collections.singletonList(location), columns.fields(),
+          columns.forReading(), FlinkStorage.STORAGE, null);
       Source source = plan.source.select(names);
       Part[] parts = new Part[plan.splits.size()];
       for (int i = 0; i < parts.length; i++) {

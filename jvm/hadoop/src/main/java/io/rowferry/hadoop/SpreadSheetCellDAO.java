@@ -22,7 +22,8 @@ public class SpreadSheetCellDAO implements Writable, Serializable {
   }
 
   /** In writing, a formula outranks the value. The address is such as "B7". */
-  public SpreadSheetCellDAO(String formattedValue, String comment, String formula, String address, String sheetName) {
+  public SpreadSheetCellDAO(
+      String formattedValue, String comment, String formula, String address, String sheetName) {
     this.formattedValue = formattedValue;
     this.comment = comment;
     this.formula = formula;

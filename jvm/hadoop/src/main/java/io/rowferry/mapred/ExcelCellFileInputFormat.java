@@ -16,7 +16,8 @@ import org.apache.hadoop.mapred.Reporter;
 /** A record for each cell of a workbook, as in HadoopOffice. A key is such as "[a.xlsx]Q3!A7". */
 public class ExcelCellFileInputFormat extends FileInputFormat<Text, SpreadSheetCellDAO> {
   @Override
-  public RecordReader<Text, SpreadSheetCellDAO> getRecordReader(InputSplit split, JobConf job, Reporter reporter) throws IOException {
+  public RecordReader<Text, SpreadSheetCellDAO> getRecordReader(
+      InputSplit split, JobConf job, Reporter reporter) throws IOException {
     FileSplit file = (FileSplit) split;
     return WorkbookRecords.cells(file.getPath(), file.getStart(), job);
   }

@@ -16,7 +16,8 @@ import org.apache.hadoop.mapred.Reporter;
 /** A record for each row of a workbook, as in HadoopOffice. A key is such as "[a.xlsx]Q3!A7". */
 public class ExcelFileInputFormat extends FileInputFormat<Text, ArrayWritable> {
   @Override
-  public RecordReader<Text, ArrayWritable> getRecordReader(InputSplit split, JobConf job, Reporter reporter) throws IOException {
+  public RecordReader<Text, ArrayWritable> getRecordReader(
+      InputSplit split, JobConf job, Reporter reporter) throws IOException {
     FileSplit file = (FileSplit) split;
     return WorkbookRecords.rows(file.getPath(), file.getStart(), job);
   }

@@ -13,7 +13,8 @@ import org.apache.hadoop.util.Progressable;
 /** Writes a task's cells to one workbook, as in HadoopOffice. */
 public class ExcelFileOutputFormat extends FileOutputFormat<NullWritable, SpreadSheetCellDAO> {
   @Override
-  public RecordWriter<NullWritable, SpreadSheetCellDAO> getRecordWriter(FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
+  public RecordWriter<NullWritable, SpreadSheetCellDAO> getRecordWriter(
+      FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
     return new WorkbookOutput<>(getTaskOutputPath(job, name + WorkbookOutput.extension(job)), job);
   }
 }

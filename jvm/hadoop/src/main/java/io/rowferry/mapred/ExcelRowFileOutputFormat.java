@@ -13,7 +13,8 @@ import org.apache.hadoop.util.Progressable;
 /** Writes a task's arrays of cells to one workbook, as in HadoopOffice. */
 public class ExcelRowFileOutputFormat extends FileOutputFormat<NullWritable, ArrayWritable> {
   @Override
-  public RecordWriter<NullWritable, ArrayWritable> getRecordWriter(FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
+  public RecordWriter<NullWritable, ArrayWritable> getRecordWriter(
+      FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
     return new WorkbookOutput<>(getTaskOutputPath(job, name + WorkbookOutput.extension(job)), job);
   }
 }

@@ -19,7 +19,8 @@ public class RowferryInputFormat implements InputFormat<Text, MapWritable> {
   }
 
   @Override
-  public RecordReader<Text, MapWritable> getRecordReader(InputSplit split, JobConf job, Reporter reporter) {
+  public RecordReader<Text, MapWritable> getRecordReader(
+      InputSplit split, JobConf job, Reporter reporter) {
     return new MapRecords((PlannedSplit) split, job);
   }
 }

@@ -21,8 +21,10 @@ public class RowferryOutputFormat implements OutputFormat<Object, Object> {
   }
 
   @Override
-  public RecordWriter<Object, Object> getRecordWriter(FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
+  public RecordWriter<Object, Object> getRecordWriter(
+      FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
     String task = TaskAttemptID.forName(job.get("mapreduce.task.attempt.id")).getTaskID() + name;
-    return new MapOutput(job, job.getCredentials(), task, extension -> FileOutputFormat.getTaskOutputPath(job, name + extension));
+    return new MapOutput(job, job.getCredentials(), task,
+        extension -> FileOutputFormat.getTaskOutputPath(job, name + extension));
   }
 }

@@ -15,12 +15,12 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 /** A record for each cell of a workbook, as in HadoopOffice. A key is such as "[a.xlsx]Q3!A7". */
 public class ExcelCellFileInputFormat extends FileInputFormat<Text, SpreadSheetCellDAO> {
   @Override
-  public RecordReader<Text, SpreadSheetCellDAO> createRecordReader(InputSplit unused, TaskAttemptContext context) {
-    return NewApi.reader(
-        (split, task) -> {
-          FileSplit file = (FileSplit) split;
-          return WorkbookRecords.cells(file.getPath(), file.getStart(), task.getConfiguration());
-        });
+  public RecordReader<Text, SpreadSheetCellDAO> createRecordReader(
+      InputSplit unused, TaskAttemptContext context) {
+    return NewApi.reader((split, task) -> {
+      FileSplit file = (FileSplit) split;
+      return WorkbookRecords.cells(file.getPath(), file.getStart(), task.getConfiguration());
+    });
   }
 
   @Override

@@ -15,12 +15,12 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 /** A record for each row of a workbook, as in HadoopOffice. A key is such as "[a.xlsx]Q3!A7". */
 public class ExcelFileInputFormat extends FileInputFormat<Text, ArrayWritable> {
   @Override
-  public RecordReader<Text, ArrayWritable> createRecordReader(InputSplit unused, TaskAttemptContext context) {
-    return NewApi.reader(
-        (split, task) -> {
-          FileSplit file = (FileSplit) split;
-          return WorkbookRecords.rows(file.getPath(), file.getStart(), task.getConfiguration());
-        });
+  public RecordReader<Text, ArrayWritable> createRecordReader(
+      InputSplit unused, TaskAttemptContext context) {
+    return NewApi.reader((split, task) -> {
+      FileSplit file = (FileSplit) split;
+      return WorkbookRecords.rows(file.getPath(), file.getStart(), task.getConfiguration());
+    });
   }
 
   @Override

@@ -13,8 +13,10 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 /** Writes a task's cells to one workbook, as in HadoopOffice. */
 public class ExcelFileOutputFormat extends FileOutputFormat<NullWritable, SpreadSheetCellDAO> {
   @Override
-  public RecordWriter<NullWritable, SpreadSheetCellDAO> getRecordWriter(TaskAttemptContext task) throws IOException {
+  public RecordWriter<NullWritable, SpreadSheetCellDAO> getRecordWriter(TaskAttemptContext task)
+      throws IOException {
     Configuration job = task.getConfiguration();
-    return NewApi.writer(new WorkbookOutput<>(getDefaultWorkFile(task, WorkbookOutput.extension(job)), job));
+    return NewApi.writer(
+        new WorkbookOutput<>(getDefaultWorkFile(task, WorkbookOutput.extension(job)), job));
   }
 }

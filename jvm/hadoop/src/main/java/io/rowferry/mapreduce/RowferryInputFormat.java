@@ -19,12 +19,15 @@ public class RowferryInputFormat extends InputFormat<Text, MapWritable> {
   @Override
   public List<InputSplit> getSplits(JobContext job) throws IOException {
     List<InputSplit> splits = new ArrayList<>();
-    PlannedSplit.plan(job.getConfiguration(), job.getCredentials()).forEach(split -> splits.add(new NewApi.Split(split)));
+    PlannedSplit.plan(job.getConfiguration(), job.getCredentials())
+        .forEach(split -> splits.add(new NewApi.Split(split)));
     return splits;
   }
 
   @Override
-  public RecordReader<Text, MapWritable> createRecordReader(InputSplit unused, TaskAttemptContext context) {
-    return NewApi.reader((split, task) -> new MapRecords(((NewApi.Split) split).planned, task.getConfiguration()));
+  public RecordReader<Text, MapWritable> createRecordReader(
+      InputSplit unused, TaskAttemptContext context) {
+    return NewApi.reader(
+        (split, task) -> new MapRecords(((NewApi.Split) split).planned, task.getConfiguration()));
   }
 }

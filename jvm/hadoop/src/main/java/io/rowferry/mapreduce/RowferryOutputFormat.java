@@ -28,13 +28,15 @@ public class RowferryOutputFormat extends OutputFormat<Object, Object> {
   @Override
   public OutputCommitter getOutputCommitter(TaskAttemptContext task) throws IOException {
     boolean writesFiles = JobKeys.destinationStore(task.getConfiguration()) == null;
-    return writesFiles ? files.getOutputCommitter(task) : new NullOutputFormat<>().getOutputCommitter(task);
+    return writesFiles ? files.getOutputCommitter(task)
+                       : new NullOutputFormat<>().getOutputCommitter(task);
   }
 
   @Override
   public RecordWriter<Object, Object> getRecordWriter(TaskAttemptContext task) throws IOException {
-    String name = task.getTaskAttemptID().getTaskID() + task.getConfiguration().get("mapreduce.output.basename", "");
-    return NewApi.writer(
-        new MapOutput(task.getConfiguration(), task.getCredentials(), name, extension -> files.getDefaultWorkFile(task, extension)));
+    String name = task.getTaskAttemptID().getTaskID()
+        + task.getConfiguration().get("mapreduce.output.basename", "");
+    return NewApi.writer(new MapOutput(task.getConfiguration(), task.getCredentials(), name,
+        extension -> files.getDefaultWorkFile(task, extension)));
   }
 }

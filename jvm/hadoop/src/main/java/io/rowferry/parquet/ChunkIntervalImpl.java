@@ -27,7 +27,8 @@ public final class ChunkIntervalImpl implements ChunkInterval, Serializable {
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof ChunkIntervalImpl && start == ((ChunkIntervalImpl) other).start && end == ((ChunkIntervalImpl) other).end;
+    return other instanceof ChunkIntervalImpl && start == ((ChunkIntervalImpl) other).start
+        && end == ((ChunkIntervalImpl) other).end;
   }
 
   @Override

@@ -18,7 +18,8 @@ public final class ChunkIntervalMerger {
       if (last == null || last.getEndPosition() < next.getStartPosition()) {
         merged.add(next);
       } else if (last.getEndPosition() < next.getEndPosition()) {
-        merged.set(merged.size() - 1, new ChunkIntervalImpl(last.getStartPosition(), next.getEndPosition()));
+        merged.set(merged.size() - 1,
+            new ChunkIntervalImpl(last.getStartPosition(), next.getEndPosition()));
       }
     }
     return merged;

@@ -45,6 +45,8 @@ public final class GenericRow implements Row {
 
   @Override
   public String toString() {
-    return values.stream().map(String::valueOf).collect(Collectors.joining(",", "Row(values=[", "])"));
+    return values.stream()
+        .map(String::valueOf)
+        .collect(Collectors.joining(",", "Row(values=[", "])"));
   }
 }

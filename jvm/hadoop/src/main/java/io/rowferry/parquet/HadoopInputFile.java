@@ -11,12 +11,14 @@ public final class HadoopInputFile extends InputFile {
     super(location, new HadoopStorage(configuration));
   }
 
-  public static HadoopInputFile fromPath(Path path, Configuration configuration) throws IOException {
+  public static HadoopInputFile fromPath(Path path, Configuration configuration)
+      throws IOException {
     return new HadoopInputFile(HadoopStorage.qualify(path, configuration), configuration);
   }
 
   /** Anything that rowferry reads: also a workbook, a folder or a store's URL. */
-  public static HadoopInputFile fromLocation(String location, Configuration configuration) throws IOException {
+  public static HadoopInputFile fromLocation(String location, Configuration configuration)
+      throws IOException {
     return new HadoopInputFile(HadoopStorage.qualify(location, configuration), configuration);
   }
 }

@@ -37,7 +37,8 @@ public final class ParquetFileSplitter implements FileSplitter {
       List<String> ends = run.results("intervals/*/end");
       List<ChunkInterval> intervals = new ArrayList<>();
       for (int i = 0; i < starts.size(); i++) {
-        intervals.add(new ChunkIntervalImpl(Long.parseLong(starts.get(i)), Long.parseLong(ends.get(i))));
+        intervals.add(
+            new ChunkIntervalImpl(Long.parseLong(starts.get(i)), Long.parseLong(ends.get(i))));
       }
       return intervals;
     }

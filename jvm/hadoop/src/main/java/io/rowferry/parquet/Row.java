@@ -14,7 +14,8 @@ public interface Row {
 
   default Object getValue(String name) {
     if (!hasFieldName(name)) {
-      throw new IllegalArgumentException("there is no field '" + name + "' among " + getFieldNames());
+      throw new IllegalArgumentException(
+          "there is no field '" + name + "' among " + getFieldNames());
     }
     return getValue(getFieldNames().indexOf(name));
   }

@@ -85,7 +85,8 @@ public final class RowParquetChunkReader {
           close();
           ChunkInterval next = rest.next();
           String groups = next.getStartPosition() + ":" + next.getEndPosition();
-          reader = new RowParquetReader(file, Options.NONE.with("from", "parquet").with("row-groups", groups));
+          reader = new RowParquetReader(
+              file, Options.NONE.with("from", "parquet").with("row-groups", groups));
           row = reader.read();
         }
         if (row == null) {
@@ -95,8 +96,10 @@ public final class RowParquetChunkReader {
       } catch (IOException failure) {
         close();
         String message = "E-PIOJ-1: " + failure.getMessage();
-        boolean isBadFile = failure instanceof RowferryException && !((RowferryException) failure).kind().equals("io");
-        throw isBadFile ? new IllegalStateException(message, failure) : new UncheckedIOException(message, failure);
+        boolean isBadFile = failure instanceof RowferryException
+            && !((RowferryException) failure).kind().equals("io");
+        throw isBadFile ? new IllegalStateException(message, failure)
+                        : new UncheckedIOException(message, failure);
       }
     }
   }

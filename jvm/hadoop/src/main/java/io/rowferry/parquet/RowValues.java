@@ -39,10 +39,12 @@ final class RowValues {
       case DATE:
         return Date.valueOf((LocalDate) value);
       case TIME:
-        return vector.field.unitsInSecond() > 1000 ? (Object) vector.getLong(row) : (Object) (int) vector.getLong(row);
+        return vector.field.unitsInSecond() > 1000 ? (Object) vector.getLong(row)
+                                                   : (Object) (int) vector.getLong(row);
       case TIMESTAMP:
         LocalDateTime wallClock = (LocalDateTime) value;
-        return isInt96 ? instant(wallClock.toInstant(ZoneOffset.UTC), true) : Timestamp.valueOf(wallClock);
+        return isInt96 ? instant(wallClock.toInstant(ZoneOffset.UTC), true)
+                       : Timestamp.valueOf(wallClock);
       case INSTANT:
         return instant((Instant) value, isInt96);
       default:
@@ -63,7 +65,8 @@ final class RowValues {
     }
     if (field.kind == Field.Kind.LIST) {
       Field item = children.get(0);
-      boolean isBare = item.kind == Field.Kind.STRUCT && item.children().size() == 1 && item.name.equals(field.name);
+      boolean isBare = item.kind == Field.Kind.STRUCT && item.children().size() == 1
+          && item.name.equals(field.name);
       ((List<Object>) value).replaceAll(each -> unwrap(item, each));
       if (isBare) {
         ((List<Object>) value).replaceAll(each -> ((Map<?, ?>) each).get(item.children().get(0).name));
@@ -71,7 +74,9 @@ final class RowValues {
     } else if (field.kind == Field.Kind.MAP) {
       ((Map<Object, Object>) value).replaceAll((key, each) -> unwrap(children.get(1), each));
     } else {
-      children.forEach(child -> ((Map<String, Object>) value).computeIfPresent(child.name, (name, each) -> unwrap(child, each)));
+      children.forEach(child
+          -> ((Map<String, Object>) value)
+              .computeIfPresent(child.name, (name, each) -> unwrap(child, each)));
     }
     return value;
   }

@@ -12,10 +12,13 @@ import org.apache.hadoop.io.Writable;
 /** A row for each cell, with five strings: value, comment, formula, address and sheet. */
 public class ExcelSpreadSheetCellDAOSerde extends RowSerde {
   @Override
-  public void initialize(Configuration job, Properties table, Properties partition) throws SerDeException {
+  public void initialize(Configuration job, Properties table, Properties partition)
+      throws SerDeException {
     super.initialize(job, table, partition);
-    if (getColumnTypes().size() != 5 || !getColumnTypes().stream().allMatch(type -> type.getTypeName().equals("string"))) {
-      throw new SerDeException("a table of cells has five string columns: formattedValue, comment, formula, address, sheetName");
+    if (getColumnTypes().size() != 5
+        || !getColumnTypes().stream().allMatch(type -> type.getTypeName().equals("string"))) {
+      throw new SerDeException("a table of cells has five string columns: formattedValue, comment, "
+                               + "formula, address, sheetName");
     }
   }
 
@@ -33,6 +36,7 @@ public class ExcelSpreadSheetCellDAOSerde extends RowSerde {
   @Override
   public Object deserialize(Writable record) {
     SpreadSheetCellDAO cell = (SpreadSheetCellDAO) record;
-    return Arrays.asList(cell.getFormattedValue(), cell.getComment(), cell.getFormula(), cell.getAddress(), cell.getSheetName());
+    return Arrays.asList(cell.getFormattedValue(), cell.getComment(), cell.getFormula(),
+        cell.getAddress(), cell.getSheetName());
   }
 }

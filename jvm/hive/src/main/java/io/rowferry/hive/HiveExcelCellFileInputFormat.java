@@ -13,7 +13,9 @@ import org.apache.hadoop.mapred.Reporter;
 /** Reads cells for {@link ExcelSpreadSheetCellDAOSerde}, with the keys of their table. */
 public class HiveExcelCellFileInputFormat extends ExcelCellFileInputFormat {
   @Override
-  public RecordReader<Text, SpreadSheetCellDAO> getRecordReader(InputSplit split, JobConf job, Reporter reporter) throws IOException {
-    return super.getRecordReader(split, TableFacts.ofFile(((FileSplit) split).getPath(), job).withKeys(job), reporter);
+  public RecordReader<Text, SpreadSheetCellDAO> getRecordReader(
+      InputSplit split, JobConf job, Reporter reporter) throws IOException {
+    return super.getRecordReader(
+        split, TableFacts.ofFile(((FileSplit) split).getPath(), job).withKeys(job), reporter);
   }
 }

@@ -12,8 +12,10 @@ import org.apache.hadoop.util.Progressable;
 /** Writes the cells of {@link ExcelSpreadSheetCellDAOSerde} to a workbook for each task. */
 public class HiveExcelCellFileOutputFormat implements HiveOutput {
   @Override
-  public RecordWriter getHiveRecordWriter(JobConf job, Path file, Class<? extends Writable> type, boolean compresses, Properties table, Progressable progress) throws IOException {
-    WorkbookOutput<Writable> cells = new WorkbookOutput<>(file, new TableFacts(table).withKeys(job));
+  public RecordWriter getHiveRecordWriter(JobConf job, Path file, Class<? extends Writable> type,
+      boolean compresses, Properties table, Progressable progress) throws IOException {
+    WorkbookOutput<Writable> cells =
+        new WorkbookOutput<>(file, new TableFacts(table).withKeys(job));
     return new RecordWriter() {
       @Override
       public void write(Writable cell) throws IOException {

@@ -24,11 +24,13 @@ import org.apache.hadoop.mapred.Reporter;
 /** Reads rows for {@link ExcelSerde}. The table's columns are those of a sheet, from A on. */
 public class HiveExcelRowFileInputFormat extends FileInputFormat<NullWritable, Writable> {
   @Override
-  public RecordReader<NullWritable, Writable> getRecordReader(InputSplit given, JobConf job, Reporter reporter) throws IOException {
+  public RecordReader<NullWritable, Writable> getRecordReader(
+      InputSplit given, JobConf job, Reporter reporter) throws IOException {
     FileSplit split = (FileSplit) given;
     TableFacts table = TableFacts.ofFile(split.getPath(), job);
     // Hive may divide a large file. Only the part at the start has rows.
-    Reader reader = split.getStart() == 0 ? open(split.getPath(), table.fields(), table.withKeys(job)) : null;
+    Reader reader =
+        split.getStart() == 0 ? open(split.getPath(), table.fields(), table.withKeys(job)) : null;
     List<Integer> places = new ArrayList<>();
     while (reader != null && places.size() < reader.columns().size()) {
       places.add(places.size());
@@ -62,12 +64,11 @@ public class HiveExcelRowFileInputFormat extends FileInputFormat<NullWritable, W
   private static Reader open(Path file, List<Field> declared, JobConf job) throws IOException {
     String location = HadoopStorage.qualify(file, job);
     String last = MSExcelUtil.getCellAddressA1Format(0, declared.size() - 1).replace("1", "");
-    Options options =
-        Workers.options(JobKeys.options(job, JobKeys.READ, location))
-            .with("compat", "hadoopoffice")
-            .with("from", "workbook")
-            .plus("define", "hadoopoffice.read.spark.simplemode=true")
-            .withDefault("range", "A:" + last);
+    Options options = Workers.options(JobKeys.options(job, JobKeys.READ, location))
+                          .with("compat", "hadoopoffice")
+                          .with("from", "workbook")
+                          .plus("define", "hadoopoffice.read.spark.simplemode=true")
+                          .withDefault("range", "A:" + last);
     List<Field> typed = new ArrayList<>();
     try (Reader look = Reader.open(location, options, new HadoopStorage(job))) {
       look.columns().forEach(column -> typed.add(declared.get(typed.size()).named(column.name)));

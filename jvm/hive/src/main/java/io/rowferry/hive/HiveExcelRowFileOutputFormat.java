@@ -13,9 +13,11 @@ import org.apache.hadoop.util.Progressable;
 /** Writes the rows of {@link ExcelSerde} to a workbook for each task. */
 public class HiveExcelRowFileOutputFormat implements HiveOutput {
   @Override
-  public RecordWriter getHiveRecordWriter(JobConf job, Path file, Class<? extends Writable> type, boolean compresses, Properties table, Progressable progress) throws IOException {
+  public RecordWriter getHiveRecordWriter(JobConf job, Path file, Class<? extends Writable> type,
+      boolean compresses, Properties table, Progressable progress) throws IOException {
     TableFacts facts = new TableFacts(table);
-    Writer writer = WorkbookOutput.open(file, facts.fields(), WorkbookOutput.options(facts.withKeys(job)), job);
+    Writer writer =
+        WorkbookOutput.open(file, facts.fields(), WorkbookOutput.options(facts.withKeys(job)), job);
     return new RecordWriter() {
       @Override
       public void write(Writable row) throws IOException {

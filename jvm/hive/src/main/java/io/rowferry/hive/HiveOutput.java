@@ -11,7 +11,8 @@ import org.apache.hadoop.util.Progressable;
 /** An output format that only Hive uses, through its own method. */
 interface HiveOutput extends HiveOutputFormat<NullWritable, Writable> {
   @Override
-  default RecordWriter<NullWritable, Writable> getRecordWriter(FileSystem files, JobConf job, String name, Progressable progress) {
+  default RecordWriter<NullWritable, Writable> getRecordWriter(
+      FileSystem files, JobConf job, String name, Progressable progress) {
     throw new UnsupportedOperationException("outside Hive, use the formats of io.rowferry.mapred");
   }
 

@@ -31,7 +31,8 @@ abstract class HiveRecords implements RecordReader<NullWritable, Writable> {
     }
     Object[] values = new Object[types.size()];
     for (int i = 0; i < places.size(); i++) {
-      values[places.get(i)] = HiveValues.read(reader.vectors().get(i), reader.row(), types.get(places.get(i)));
+      values[places.get(i)] =
+          HiveValues.read(reader.vectors().get(i), reader.row(), types.get(places.get(i)));
     }
     ((HiveRow) value).values = Arrays.asList(values);
     return true;

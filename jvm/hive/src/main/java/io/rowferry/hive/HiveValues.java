@@ -38,12 +38,12 @@ import org.apache.hadoop.hive.serde2.typeinfo.VarcharTypeInfo;
 
 /** Between the engine's types and values and Hive's. */
 final class HiveValues {
-  private static final List<String> NAMES =
-      Arrays.asList("boolean tinyint smallint int bigint float double string varchar char binary date timestamp".split(" "));
-  private static final Kind[] KINDS = {
-    Kind.BOOL, Kind.INT8, Kind.INT16, Kind.INT32, Kind.INT64, Kind.FLOAT32, Kind.FLOAT64,
-    Kind.STRING, Kind.STRING, Kind.STRING, Kind.BINARY, Kind.DATE, Kind.TIMESTAMP
-  };
+  private static final List<String> NAMES = Arrays.asList(
+      "boolean tinyint smallint int bigint float double string varchar char binary date timestamp"
+          .split(" "));
+  private static final Kind[] KINDS = {Kind.BOOL, Kind.INT8, Kind.INT16, Kind.INT32, Kind.INT64,
+      Kind.FLOAT32, Kind.FLOAT64, Kind.STRING, Kind.STRING, Kind.STRING, Kind.BINARY, Kind.DATE,
+      Kind.TIMESTAMP};
 
   private HiveValues() {}
 
@@ -52,14 +52,17 @@ final class HiveValues {
       return Field.list(name, field(name, ((ListTypeInfo) type).getListElementTypeInfo()));
     } else if (type instanceof MapTypeInfo) {
       MapTypeInfo map = (MapTypeInfo) type;
-      return Field.map(name, field(name, map.getMapKeyTypeInfo()), field(name, map.getMapValueTypeInfo()));
+      return Field.map(
+          name, field(name, map.getMapKeyTypeInfo()), field(name, map.getMapValueTypeInfo()));
     } else if (type instanceof StructTypeInfo) {
       StructTypeInfo struct = (StructTypeInfo) type;
       List<Field> fields = new ArrayList<>();
-      struct.getAllStructFieldNames().forEach(each -> fields.add(field(each, struct.getStructFieldTypeInfo(each))));
+      struct.getAllStructFieldNames().forEach(
+          each -> fields.add(field(each, struct.getStructFieldTypeInfo(each))));
       return Field.struct(name, fields);
     } else if (type instanceof DecimalTypeInfo) {
-      return Field.decimal(name, ((DecimalTypeInfo) type).precision(), ((DecimalTypeInfo) type).scale());
+      return Field.decimal(
+          name, ((DecimalTypeInfo) type).precision(), ((DecimalTypeInfo) type).scale());
     } else if (type instanceof TimestampLocalTZTypeInfo) {
       return Field.of(name, Kind.INSTANT);
     }
@@ -78,7 +81,9 @@ final class HiveValues {
   private static Object forHive(Object value, TypeInfo type) {
     if (value instanceof List) {
       List<Object> items = new ArrayList<>();
-      ((List<?>) value).forEach(item -> items.add(forHive(item, ((ListTypeInfo) type).getListElementTypeInfo())));
+      ((List<?>) value)
+          .forEach(
+              item -> items.add(forHive(item, ((ListTypeInfo) type).getListElementTypeInfo())));
       return items;
     } else if (value instanceof Map && type instanceof StructTypeInfo) {
       List<TypeInfo> types = ((StructTypeInfo) type).getAllStructFieldTypeInfos();
@@ -95,9 +100,11 @@ final class HiveValues {
     } else if (value instanceof LocalDate) {
       return Date.ofEpochDay((int) ((LocalDate) value).toEpochDay());
     } else if (value instanceof LocalDateTime) {
-      return Timestamp.ofEpochSecond(((LocalDateTime) value).toEpochSecond(ZoneOffset.UTC), ((LocalDateTime) value).getNano());
+      return Timestamp.ofEpochSecond(
+          ((LocalDateTime) value).toEpochSecond(ZoneOffset.UTC), ((LocalDateTime) value).getNano());
     } else if (value instanceof Instant) {
-      return new TimestampTZ(((Instant) value).atZone(((TimestampLocalTZTypeInfo) type).timeZone()));
+      return new TimestampTZ(
+          ((Instant) value).atZone(((TimestampLocalTZTypeInfo) type).timeZone()));
     } else if (value != null && type instanceof VarcharTypeInfo) {
       return new HiveVarchar((String) value, ((VarcharTypeInfo) type).getLength());
     } else if (value != null && type instanceof CharTypeInfo) {
@@ -115,7 +122,8 @@ final class HiveValues {
     switch (inspector.getCategory()) {
       case LIST:
         ListObjectInspector list = (ListObjectInspector) inspector;
-        list.getList(data).forEach(item -> parts.add(plain(item, list.getListElementObjectInspector())));
+        list.getList(data).forEach(
+            item -> parts.add(plain(item, list.getListElementObjectInspector())));
         return parts;
       case STRUCT:
         StructObjectInspector struct = (StructObjectInspector) inspector;
@@ -126,7 +134,9 @@ final class HiveValues {
       case MAP:
         MapObjectInspector map = (MapObjectInspector) inspector;
         Map<Object, Object> entries = new LinkedHashMap<>();
-        map.getMap(data).forEach((key, each) -> entries.put(plain(key, map.getMapKeyObjectInspector()), plain(each, map.getMapValueObjectInspector())));
+        map.getMap(data).forEach((key, each)
+                                     -> entries.put(plain(key, map.getMapKeyObjectInspector()),
+                                         plain(each, map.getMapValueObjectInspector())));
         return entries;
       default:
         return plainLeaf(((PrimitiveObjectInspector) inspector).getPrimitiveJavaObject(data));
@@ -139,7 +149,8 @@ final class HiveValues {
     } else if (value instanceof Date) {
       return LocalDate.ofEpochDay(((Date) value).toEpochDay());
     } else if (value instanceof Timestamp) {
-      return LocalDateTime.ofEpochSecond(((Timestamp) value).toEpochSecond(), ((Timestamp) value).getNanos(), ZoneOffset.UTC);
+      return LocalDateTime.ofEpochSecond(
+          ((Timestamp) value).toEpochSecond(), ((Timestamp) value).getNanos(), ZoneOffset.UTC);
     } else if (value instanceof TimestampTZ) {
       return ((TimestampTZ) value).getZonedDateTime().toInstant();
     } else if (value instanceof HiveChar) {

@@ -51,13 +51,15 @@ final class InsertHook extends DefaultHiveMetaHook {
       Options options = columns.forWriting();
       if (!Locations.isStore(location)) {
         options = Locations.withFolderFormat(location, options);
-        location = Locations.formatByName(location) == null ? Locations.asFolder(location) : location;
+        location =
+            Locations.formatByName(location) == null ? Locations.asFolder(location) : location;
         options = overwrites ? options : options.with("append", true);
       }
       options = overwrites ? options.with("overwrite", true) : options;
       Exchange exchange = exchange(table);
-      Insert insert =
-          new Insert(exchange, new WritePlan(location, columns.fields(), WritePlan.UNKNOWN_SPLITS, options, new HadoopStorage(query)));
+      Insert insert = new Insert(exchange,
+          new WritePlan(location, columns.fields(), WritePlan.UNKNOWN_SPLITS, options,
+              new HadoopStorage(query)));
       RUNNING.put(exchange.folder, insert);
       // Hive does not tell a hook that a query's tasks failed.
       SessionState.get().addCleanupItem(insert);
@@ -94,7 +96,8 @@ final class InsertHook extends DefaultHiveMetaHook {
   @Override
   public void preCreateTable(Table table) throws MetaException {
     if (!table.getPartitionKeys().isEmpty()) {
-      throw new MetaException("declare partition columns as plain ones, and name them in rowferry.partition-by");
+      throw new MetaException(
+          "declare partition columns as plain ones, and name them in rowferry.partition-by");
     }
   }
 

@@ -15,10 +15,11 @@ public class RowSerde extends AbstractSerDe {
   private ObjectInspector inspector;
 
   @Override
-  public void initialize(Configuration job, Properties table, Properties partition) throws SerDeException {
+  public void initialize(Configuration job, Properties table, Properties partition)
+      throws SerDeException {
     super.initialize(job, table, partition);
-    inspector =
-        TypeInfoUtils.getStandardJavaObjectInspectorFromTypeInfo(TypeInfoFactory.getStructTypeInfo(getColumnNames(), getColumnTypes()));
+    inspector = TypeInfoUtils.getStandardJavaObjectInspectorFromTypeInfo(
+        TypeInfoFactory.getStructTypeInfo(getColumnNames(), getColumnTypes()));
   }
 
   @Override
@@ -35,7 +36,8 @@ public class RowSerde extends AbstractSerDe {
   @Override
   public Object deserialize(Writable record) throws SerDeException {
     if (!(record instanceof HiveRow)) {
-      throw new SerDeException("this SerDe needs the input format " + HiveExcelRowFileInputFormat.class.getName());
+      throw new SerDeException(
+          "this SerDe needs the input format " + HiveExcelRowFileInputFormat.class.getName());
     }
     return ((HiveRow) record).values;
   }

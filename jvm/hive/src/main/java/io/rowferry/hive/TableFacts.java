@@ -49,7 +49,10 @@ final class TableFacts {
     if (work == null) {
       job.forEach(each -> properties.put(each.getKey(), each.getValue()));
     } else {
-      properties.putAll(HiveFileFormatUtils.getFromPathRecursively(work.getPathToPartitionInfo(), file, null).getTableDesc().getProperties());
+      properties.putAll(
+          HiveFileFormatUtils.getFromPathRecursively(work.getPathToPartitionInfo(), file, null)
+              .getTableDesc()
+              .getProperties());
     }
     return new TableFacts(properties);
   }
@@ -70,8 +73,11 @@ final class TableFacts {
   }
 
   String location(Configuration job) throws IOException {
-    boolean namesIndex = properties.stringPropertyNames().stream().anyMatch(key -> key.matches("(es|opensearch)\\.resource.*"));
-    return HadoopStorage.qualify(properties.getProperty(LOCATION, namesIndex ? "es://" : properties.getProperty("location")), job);
+    boolean namesIndex = properties.stringPropertyNames().stream().anyMatch(
+        key -> key.matches("(es|opensearch)\\.resource.*"));
+    return HadoopStorage.qualify(
+        properties.getProperty(LOCATION, namesIndex ? "es://" : properties.getProperty("location")),
+        job);
   }
 
   List<TypeInfo> types() {
@@ -79,7 +85,8 @@ final class TableFacts {
   }
 
   List<Field> fields() {
-    String[] names = properties.getProperty("columns").split(Pattern.quote(properties.getProperty("column.name.delimiter", ",")));
+    String[] names = properties.getProperty("columns").split(
+        Pattern.quote(properties.getProperty("column.name.delimiter", ",")));
     List<Field> fields = new ArrayList<>();
     types().forEach(type -> fields.add(HiveValues.field(names[fields.size()], type)));
     return fields;

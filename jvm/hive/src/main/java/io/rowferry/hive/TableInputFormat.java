@@ -34,12 +34,15 @@ public class TableInputFormat implements InputFormat<NullWritable, Writable> {
     }
     Path known = FileInputFormat.getInputPaths(job)[0];
     TableColumns columns = table.columns(job);
-    return PlannedSplit.plan(Collections.singletonList(location), columns.fields(), columns.forReading(), known, job, job.getCredentials())
+    return PlannedSplit
+        .plan(Collections.singletonList(location), columns.fields(), columns.forReading(), known,
+            job, job.getCredentials())
         .toArray(new InputSplit[0]);
   }
 
   @Override
-  public RecordReader<NullWritable, Writable> getRecordReader(InputSplit given, JobConf job, Reporter reporter) throws IOException {
+  public RecordReader<NullWritable, Writable> getRecordReader(
+      InputSplit given, JobConf job, Reporter reporter) throws IOException {
     PlannedSplit split = (PlannedSplit) given;
     List<TypeInfo> types = TableFacts.takeFrom(job).types();
     List<Field> columns = split.source().columns();
@@ -53,7 +56,8 @@ public class TableInputFormat implements InputFormat<NullWritable, Writable> {
         names.add(columns.get(i).name);
       }
     }
-    Splits splits = new Splits(split.source().select(names), split.splits(), new HadoopStorage(job));
+    Splits splits =
+        new Splits(split.source().select(names), split.splits(), new HadoopStorage(job));
     return new HiveRecords(types, places) {
       @Override
       Reader advance() throws IOException {
@@ -74,6 +78,7 @@ public class TableInputFormat implements InputFormat<NullWritable, Writable> {
 
   /** As a new table has. */
   private static boolean isEmptyFolder(Path path, JobConf job) throws IOException {
-    return path.getFileSystem(job).exists(path) && !path.getFileSystem(job).listStatusIterator(path).hasNext();
+    return path.getFileSystem(job).exists(path)
+        && !path.getFileSystem(job).listStatusIterator(path).hasNext();
   }
 }

@@ -16,11 +16,13 @@ public class TableOutputFormat implements HiveOutput {
   private static final long TASKS_IN_VERTEX = 1_000_000;
 
   @Override
-  public RecordWriter getHiveRecordWriter(JobConf job, Path file, Class<? extends Writable> type, boolean compresses, Properties table, Progressable progress) throws IOException {
+  public RecordWriter getHiveRecordWriter(JobConf job, Path file, Class<? extends Writable> type,
+      boolean compresses, Properties table, Progressable progress) throws IOException {
     Exchange exchange = new Exchange(job, new TableFacts(table).name());
     TaskAttemptID attempt = TaskAttemptID.forName(job.get("mapreduce.task.attempt.id"));
     // The branches of a union are vertices that each count their tasks from 0.
-    long split = job.getLong("hive.tez.vertex.index", 0) * TASKS_IN_VERTEX + attempt.getTaskID().getId();
+    long split =
+        job.getLong("hive.tez.vertex.index", 0) * TASKS_IN_VERTEX + attempt.getTaskID().getId();
     Writer writer = exchange.sink().open(split, attempt.getId(), new HadoopStorage(job));
     return new RecordWriter() {
       @Override

@@ -60,15 +60,21 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
   }
 
   @Override
-  public TupleEntryIterator openForRead(FlowProcess<? extends Properties> process, Reader unused) throws IOException {
-    return new TupleEntrySchemeIterator<Properties, Reader>(process, this, getScheme(), open(), getIdentifier());
+  public TupleEntryIterator openForRead(FlowProcess<? extends Properties> process, Reader unused)
+      throws IOException {
+    return new TupleEntrySchemeIterator<Properties, Reader>(
+        process, this, getScheme(), open(), getIdentifier());
   }
 
   @Override
-  public TupleEntryCollector openForWrite(FlowProcess<? extends Properties> process, RowferryTap unused) {
+  public TupleEntryCollector openForWrite(
+      FlowProcess<? extends Properties> process, RowferryTap unused) {
     Options writing = isReplace() ? options.with("overwrite", true) : options;
-    writer = new MapWriter(location, isUpdate() && !Locations.isStore(location) ? writing.with("append", true) : writing, STORAGE);
-    return new TupleEntrySchemeCollector<Properties, RowferryTap>(process, this, getScheme(), this, getIdentifier());
+    writer = new MapWriter(location,
+        isUpdate() && !Locations.isStore(location) ? writing.with("append", true) : writing,
+        STORAGE);
+    return new TupleEntrySchemeCollector<Properties, RowferryTap>(
+        process, this, getScheme(), this, getIdentifier());
   }
 
   @Override
@@ -117,7 +123,9 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
     for (int i = 0; fields.isDefined() && i < fields.size(); i++) {
       names.add(fields.get(i).toString());
     }
-    return Reader.open(location, names.isEmpty() || options.has("columns") ? options : options.withItems("columns", names), STORAGE);
+    return Reader.open(location,
+        names.isEmpty() || options.has("columns") ? options : options.withItems("columns", names),
+        STORAGE);
   }
 
   private static final class Rows extends Scheme<Properties, Reader, RowferryTap, Void, Void> {
@@ -141,27 +149,33 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
     }
 
     @Override
-    public void sourceConfInit(FlowProcess<? extends Properties> process, Tap<Properties, Reader, RowferryTap> tap, Properties unused) {}
+    public void sourceConfInit(FlowProcess<? extends Properties> process,
+        Tap<Properties, Reader, RowferryTap> tap, Properties unused) {}
 
     @Override
-    public void sinkConfInit(FlowProcess<? extends Properties> process, Tap<Properties, Reader, RowferryTap> tap, Properties unused) {}
+    public void sinkConfInit(FlowProcess<? extends Properties> process,
+        Tap<Properties, Reader, RowferryTap> tap, Properties unused) {}
 
     @Override
-    public boolean source(FlowProcess<? extends Properties> process, SourceCall<Void, Reader> call) throws IOException {
+    public boolean source(FlowProcess<? extends Properties> process, SourceCall<Void, Reader> call)
+        throws IOException {
       Reader reader = call.getInput();
       if (!reader.nextRow()) {
         return false;
       }
-      call.getIncomingEntry().setTuple(new Tuple(reader.vectors().stream().map(vector -> Values.get(vector, reader.row())).toArray()));
+      call.getIncomingEntry().setTuple(new Tuple(
+          reader.vectors().stream().map(vector -> Values.get(vector, reader.row())).toArray()));
       return true;
     }
 
     @Override
-    public void sink(FlowProcess<? extends Properties> process, SinkCall<Void, RowferryTap> call) throws IOException {
+    public void sink(FlowProcess<? extends Properties> process, SinkCall<Void, RowferryTap> call)
+        throws IOException {
       TupleEntry entry = call.getOutgoingEntry();
       Map<String, Object> row = new LinkedHashMap<>();
       for (int i = 0; i < entry.size(); i++) {
-        row.put(entry.getFields().isDefined() ? entry.getFields().get(i).toString() : "f" + i, entry.getObject(i));
+        row.put(entry.getFields().isDefined() ? entry.getFields().get(i).toString() : "f" + i,
+            entry.getObject(i));
       }
       call.getOutput().writer.write(row);
     }

@@ -22,7 +22,8 @@ public class RowferrySource<T> implements Source<T> {
   /** Planning would cost a pass. This keeps Crunch from taking the source for empty. */
   private static final long ASSUMED_BYTES = 1L << 30;
 
-  private final FormatBundle<RowferryInputFormat> format = FormatBundle.forInput(RowferryInputFormat.class);
+  private final FormatBundle<RowferryInputFormat> format =
+      FormatBundle.forInput(RowferryInputFormat.class);
   private final PType<T> type;
 
   public RowferrySource(String location, Class<T> type) {
@@ -32,9 +33,8 @@ public class RowferrySource<T> implements Source<T> {
   public RowferrySource(String location, Class<T> type, Map<String, String> options) {
     format.set(JobKeys.SOURCE, location);
     Rows.putOptions(options, JobKeys.READ, format::set);
-    this.type =
-        org.apache.crunch.types.writable.Writables.derived(
-            type, new FromRow<>(type), new ToRow<>(), org.apache.crunch.types.writable.Writables.writables(MapWritable.class));
+    this.type = org.apache.crunch.types.writable.Writables.derived(type, new FromRow<>(type),
+        new ToRow<>(), org.apache.crunch.types.writable.Writables.writables(MapWritable.class));
   }
 
   @Override

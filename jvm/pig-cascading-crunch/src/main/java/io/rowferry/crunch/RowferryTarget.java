@@ -29,10 +29,8 @@ public class RowferryTarget extends FileTargetImpl {
 
   /** Crunch tells targets apart by their paths, so a store gets one that is never made. */
   public RowferryTarget(String location, Map<String, String> options) {
-    super(
-        new Path(Locations.isStore(location) ? "rowferry-" + UUID.randomUUID() : location),
-        Format.class,
-        SequentialFileNamingScheme.getInstance());
+    super(new Path(Locations.isStore(location) ? "rowferry-" + UUID.randomUUID() : location),
+        Format.class, SequentialFileNamingScheme.getInstance());
     isStore = Locations.isStore(location);
     if (isStore) {
       outputConf(JobKeys.DESTINATION, location);
@@ -53,7 +51,8 @@ public class RowferryTarget extends FileTargetImpl {
   @Override
   public boolean handleExisting(WriteMode mode, long sourcesChanged, Configuration job) {
     if (isStore && mode == WriteMode.OVERWRITE) {
-      throw new IllegalArgumentException("tasks cannot overwrite a store; delete it before the job");
+      throw new IllegalArgumentException(
+          "tasks cannot overwrite a store; delete it before the job");
     }
     return !isStore && super.handleExisting(mode, sourcesChanged, job);
   }
@@ -67,8 +66,10 @@ public class RowferryTarget extends FileTargetImpl {
 
   /** Crunch would drop the extension. */
   @Override
-  protected Path getDestFile(Configuration job, Path file, Path folder, boolean isOfMapper) throws IOException {
-    return super.getDestFile(job, file, folder, isOfMapper).suffix(file.getName().substring(file.getName().indexOf('.')));
+  protected Path getDestFile(Configuration job, Path file, Path folder, boolean isOfMapper)
+      throws IOException {
+    return super.getDestFile(job, file, folder, isOfMapper)
+        .suffix(file.getName().substring(file.getName().indexOf('.')));
   }
 
   /** Crunch gives it a working folder, also for a store. */
@@ -81,7 +82,8 @@ public class RowferryTarget extends FileTargetImpl {
     }
 
     @Override
-    public RecordWriter<Object, Object> getRecordWriter(TaskAttemptContext task) throws IOException {
+    public RecordWriter<Object, Object> getRecordWriter(TaskAttemptContext task)
+        throws IOException {
       return own.getRecordWriter(task);
     }
   }

@@ -23,7 +23,8 @@ final class Rows {
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .setVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
           .addMixIn(IndexedRecord.class, AvroRecord.class)
-          .registerModule(new SimpleModule().addSerializer(CharSequence.class, ToStringSerializer.instance));
+          .registerModule(
+              new SimpleModule().addSerializer(CharSequence.class, ToStringSerializer.instance));
 
   @JsonIgnoreProperties({"schema", "specificData"})
   private interface AvroRecord {}
@@ -33,7 +34,9 @@ final class Rows {
   static <T> T toObject(MapWritable row, Class<T> type) {
     Map<String, Object> plain = Writables.plainMap(row);
     try {
-      return type == Map.class ? type.cast(plain) : type == String.class ? type.cast(JSON.writeValueAsString(plain)) : JSON.convertValue(plain, type);
+      return type == Map.class   ? type.cast(plain)
+          : type == String.class ? type.cast(JSON.writeValueAsString(plain))
+                                 : JSON.convertValue(plain, type);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
@@ -41,13 +44,19 @@ final class Rows {
 
   static Map<?, ?> toMap(Object object) {
     try {
-      return object instanceof Map ? (Map<?, ?>) object : object instanceof String ? JSON.readValue((String) object, Map.class) : JSON.convertValue(object, Map.class);
+      return object instanceof Map
+          ? (Map < ?,
+                ? >) object
+                : object instanceof String ? JSON.readValue((String) object, Map.class)
+                                           : JSON.convertValue(object, Map.class);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
   }
 
-  static void putOptions(Map<String, String> options, String prefix, BiConsumer<String, String> job) {
-    options.forEach((key, value) -> job.accept(Options.isForeignKey(key) ? key : prefix + key, value));
+  static void putOptions(
+      Map<String, String> options, String prefix, BiConsumer<String, String> job) {
+    options.forEach(
+        (key, value) -> job.accept(Options.isForeignKey(key) ? key : prefix + key, value));
   }
 }

@@ -72,7 +72,9 @@ public class RowferryLoader extends LoadFunc implements LoadMetadata {
   @Override
   public Tuple getNext() throws IOException {
     try {
-      return records.nextKeyValue() ? (Tuple) forPig(Writables.plain(records.getCurrentValue()), table) : null;
+      return records.nextKeyValue()
+          ? (Tuple) forPig(Writables.plain(records.getCurrentValue()), table)
+          : null;
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
       throw new IOException(interrupt);
@@ -126,7 +128,9 @@ public class RowferryLoader extends LoadFunc implements LoadMetadata {
     switch (field.kind) {
       case BOOL:
         return DataType.BOOLEAN;
-      case INT8: case INT16: case INT32:
+      case INT8:
+      case INT16:
+      case INT32:
         return DataType.INTEGER;
       case INT64:
         return DataType.LONG;

@@ -46,7 +46,8 @@ public class RowferryStorer extends StoreFunc {
 
   @Override
   public String relToAbsPathForStoreLocation(String location, Path folder) throws IOException {
-    return Locations.isStore(location) ? location : super.relToAbsPathForStoreLocation(location, folder);
+    return Locations.isStore(location) ? location
+                                       : super.relToAbsPathForStoreLocation(location, folder);
   }
 
   @Override
@@ -108,7 +109,8 @@ public class RowferryStorer extends StoreFunc {
     Map<String, Object> named = new LinkedHashMap<>();
     if (value instanceof Tuple) {
       for (Object each : ((Tuple) value).getAll()) {
-        ResourceFieldSchema field = named.size() < fields.length ? fields[named.size()] : new ResourceFieldSchema();
+        ResourceFieldSchema field =
+            named.size() < fields.length ? fields[named.size()] : new ResourceFieldSchema();
         String name = field.getName() == null ? "f" + named.size() : field.getName();
         String last = name.substring(name.lastIndexOf(':') + 1);
         named.put(named.containsKey(last) ? name : last, plain(each, field.getSchema()));

@@ -24,8 +24,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** The format "rowferry-cells": each row of a workbook as an array of cells, as in HadoopOffice. */
 public final class CellRowsSource implements DataSourceRegister, RelationProvider {
-  private static final String SCHEMA =
-      "rows array<struct<formattedValue:string,comment:string,formula:string,address:string,sheetName:string>>";
+  private static final String SCHEMA = "rows "
+                                       + "array<struct<formattedValue:string,comment:string,"
+                                       + "formula:string,address:string,sheetName:string>>";
 
   @Override
   public String shortName() {
@@ -33,20 +34,25 @@ public final class CellRowsSource implements DataSourceRegister, RelationProvide
   }
 
   @Override
-  public BaseRelation createRelation(SQLContext context, scala.collection.immutable.Map<String, String> options) {
+  public BaseRelation createRelation(
+      SQLContext context, scala.collection.immutable.Map<String, String> options) {
     return new CellRows(new Request(context.sparkSession(), options));
   }
 
   private static Row rowOf(ArrayWritable cells) {
-    return RowFactory.create((Object) Arrays.stream(cells.get()).map(CellRowsSource::fieldsOf).toArray(Row[]::new));
+    return RowFactory.create(
+        (Object) Arrays.stream(cells.get()).map(CellRowsSource::fieldsOf).toArray(Row[] ::new));
   }
 
   private static Row fieldsOf(Writable present) {
-    SpreadSheetCellDAO cell = present == null ? new SpreadSheetCellDAO() : (SpreadSheetCellDAO) present;
-    return RowFactory.create(cell.getFormattedValue(), cell.getComment(), cell.getFormula(), cell.getAddress(), cell.getSheetName());
+    SpreadSheetCellDAO cell =
+        present == null ? new SpreadSheetCellDAO() : (SpreadSheetCellDAO) present;
+    return RowFactory.create(cell.getFormattedValue(), cell.getComment(), cell.getFormula(),
+        cell.getAddress(), cell.getSheetName());
   }
 
-  private static final class CellRows extends BaseRelation implements org.apache.spark.sql.sources.TableScan {
+  private static final class CellRows
+      extends BaseRelation implements org.apache.spark.sql.sources.TableScan {
     private final Request request;
 
     CellRows(Request request) {
@@ -66,8 +72,10 @@ public final class CellRowsSource implements DataSourceRegister, RelationProvide
     @Override
     public RDD<Row> buildScan() {
       JobConf job = new JobConf(request.hadoop);
-      request.keys.forEach((key, value) -> job.set(Options.isForeignKey(key) ? key : JobKeys.READ + key, value));
-      FileInputFormat.setInputPaths(job, request.locations.stream().map(HadoopStorage::path).toArray(Path[]::new));
+      request.keys.forEach(
+          (key, value) -> job.set(Options.isForeignKey(key) ? key : JobKeys.READ + key, value));
+      FileInputFormat.setInputPaths(
+          job, request.locations.stream().map(HadoopStorage::path).toArray(Path[] ::new));
       return JavaSparkContext.fromSparkContext(request.spark.sparkContext())
           .hadoopRDD(job, ExcelFileInputFormat.class, Text.class, ArrayWritable.class)
           .map(record -> rowOf(record._2()))

@@ -63,16 +63,21 @@ final class Conditions {
     } else if (filter instanceof LessThanOrEqual) {
       return name + " <= " + constant(column, ((LessThanOrEqual) filter).value());
     } else if (filter instanceof GreaterThan) {
-      return (isFloat ? "not " + name + " <= " : name + " > ") + constant(column, ((GreaterThan) filter).value());
+      return (isFloat ? "not " + name + " <= " : name + " > ")
+          + constant(column, ((GreaterThan) filter).value());
     } else if (filter instanceof GreaterThanOrEqual) {
-      return (isFloat ? "not " + name + " < " : name + " >= ") + constant(column, ((GreaterThanOrEqual) filter).value());
+      return (isFloat ? "not " + name + " < " : name + " >= ")
+          + constant(column, ((GreaterThanOrEqual) filter).value());
     } else if (filter instanceof In) {
       List<String> items = new ArrayList<>();
       for (Object value : ((In) filter).values()) {
         items.add(constant(column, value));
       }
-      return items.isEmpty() || items.size() > MOST_ITEMS ? inexact() : name + " in (" + String.join(", ", items) + ")";
-    } else if (filter instanceof StringStartsWith && !((StringStartsWith) filter).value().matches("(?s).*[%_\\\\].*")) {
+      return items.isEmpty() || items.size() > MOST_ITEMS
+          ? inexact()
+          : name + " in (" + String.join(", ", items) + ")";
+    } else if (filter instanceof StringStartsWith
+        && !((StringStartsWith) filter).value().matches("(?s).*[%_\\\\].*")) {
       return name + " like " + constant(column, ((StringStartsWith) filter).value() + "%");
     }
     return inexact();
@@ -87,9 +92,12 @@ final class Conditions {
   /** Only a whole column. Spark quotes a name with dots, which otherwise lead into a struct. */
   private Field find(String reference) {
     boolean isQuoted = reference.matches("`([^`]|``)+`");
-    String name = isQuoted ? reference.substring(1, reference.length() - 1).replace("``", "`") : reference;
+    String name =
+        isQuoted ? reference.substring(1, reference.length() - 1).replace("``", "`") : reference;
     return columns.stream()
-        .filter(each -> each.name.equals(name) && (isQuoted || !name.contains(".")) && each.children().isEmpty())
+        .filter(each
+            -> each.name.equals(name) && (isQuoted || !name.contains("."))
+                && each.children().isEmpty())
         .findFirst()
         .orElse(null);
   }
@@ -98,11 +106,16 @@ final class Conditions {
     if (value == null || column.isNarrowerThanKind()) {
       return inexact();
     }
-    Object plain =
-        value instanceof Date ? ((Date) value).toLocalDate() : value instanceof Timestamp ? ((Timestamp) value).toInstant() : value;
+    Object plain = value instanceof Date ? ((Date) value).toLocalDate()
+        : value instanceof Timestamp     ? ((Timestamp) value).toInstant()
+                                         : value;
     String text = Values.text(plain);
     switch (column.kind) {
-      case BOOL: case INT8: case INT16: case INT32: case INT64:
+      case BOOL:
+      case INT8:
+      case INT16:
+      case INT32:
+      case INT64:
         return text;
       case DECIMAL:
         return value instanceof String ? inexact() : text;
@@ -112,7 +125,8 @@ final class Conditions {
         return "'" + text.replace("'", "''") + "'";
       case DATE:
         return isInEra(text) ? "'" + text + "'" : inexact();
-      case TIMESTAMP: case INSTANT:
+      case TIMESTAMP:
+      case INSTANT:
         return isInEra(text) && column.unitsInSecond() >= 1_000_000 ? "'" + text + "'" : inexact();
       default:
         return inexact();

@@ -22,8 +22,9 @@ final class EngineVector extends ColumnVector {
     super(SparkTypes.of(vector.field));
     this.vector = vector;
     isText = vector.field.kind == Field.Kind.STRING;
-    isTimestamp = vector.field.kind == Field.Kind.TIMESTAMP || vector.field.kind == Field.Kind.INSTANT;
-    children = vector.children().stream().map(EngineVector::new).toArray(EngineVector[]::new);
+    isTimestamp =
+        vector.field.kind == Field.Kind.TIMESTAMP || vector.field.kind == Field.Kind.INSTANT;
+    children = vector.children().stream().map(EngineVector::new).toArray(EngineVector[] ::new);
   }
 
   /** The reader owns the memory. */
@@ -99,9 +100,8 @@ final class EngineVector extends ColumnVector {
     if (vector.isNull(row)) {
       return null;
     }
-    return isText
-        ? UTF8String.fromAddress(null, vector.address(row), vector.size(row))
-        : UTF8String.fromString(Values.text(Values.leaf(vector, row)));
+    return isText ? UTF8String.fromAddress(null, vector.address(row), vector.size(row))
+                  : UTF8String.fromString(Values.text(Values.leaf(vector, row)));
   }
 
   @Override
@@ -111,12 +111,15 @@ final class EngineVector extends ColumnVector {
 
   @Override
   public ColumnarArray getArray(int row) {
-    return vector.isNull(row) ? null : new ColumnarArray(children[0], vector.start(row), vector.size(row));
+    return vector.isNull(row) ? null
+                              : new ColumnarArray(children[0], vector.start(row), vector.size(row));
   }
 
   @Override
   public ColumnarMap getMap(int row) {
-    return vector.isNull(row) ? null : new ColumnarMap(children[0], children[1], vector.start(row), vector.size(row));
+    return vector.isNull(row)
+        ? null
+        : new ColumnarMap(children[0], children[1], vector.start(row), vector.size(row));
   }
 
   @Override

@@ -83,9 +83,9 @@ final class Readers implements PartitionReaderFactory {
       StructField wanted = schema.apply(i);
       Vector found = exactly.getOrDefault(wanted.name(), inAnyCase.get(wanted.name()));
       if (found == null || !SparkTypes.isSame(SparkTypes.of(found.field), wanted.dataType())) {
-        throw new IllegalStateException(
-            "the source has no column '" + wanted.name() + "' of type " + wanted.dataType().simpleString()
-                + ", or no longer. Load it again, or give it a schema");
+        throw new IllegalStateException("the source has no column '" + wanted.name() + "' of type "
+            + wanted.dataType().simpleString()
+            + ", or no longer. Load it again, or give it a schema");
       }
       columns[i] = new EngineVector(found);
     }

@@ -54,11 +54,10 @@ final class Relation extends BaseRelation implements PrunedFilteredScan, Inserta
     scan.keepColumns(columns);
     Readers readers = scan.createReaderFactory();
     List<InputPartition> partitions = Arrays.asList(scan.planInputPartitions());
-    RDD<?> rows =
-        JavaSparkContext.fromSparkContext(table.request.spark.sparkContext())
-            .parallelize(partitions, Math.max(1, partitions.size()))
-            .flatMap(partition -> rowsOf(readers.createColumnarReader(partition)))
-            .rdd();
+    RDD<?> rows = JavaSparkContext.fromSparkContext(table.request.spark.sparkContext())
+                      .parallelize(partitions, Math.max(1, partitions.size()))
+                      .flatMap(partition -> rowsOf(readers.createColumnarReader(partition)))
+                      .rdd();
     return (RDD<Row>) rows;
   }
 
@@ -73,14 +72,13 @@ final class Relation extends BaseRelation implements PrunedFilteredScan, Inserta
   }
 
   private static Iterator<InternalRow> rowsOf(PartitionReader<ColumnarBatch> batches) {
-    TaskCompletionListener closer =
-        task -> {
-          try {
-            batches.close();
-          } catch (IOException failure) {
-            throw Request.unchecked(failure);
-          }
-        };
+    TaskCompletionListener closer = task -> {
+      try {
+        batches.close();
+      } catch (IOException failure) {
+        throw Request.unchecked(failure);
+      }
+    };
     TaskContext.get().addTaskCompletionListener(closer);
     return new Iterator<InternalRow>() {
       private Iterator<InternalRow> rows = Collections.emptyIterator();

@@ -43,8 +43,8 @@ final class Request {
       takeLocations();
       partitionColumns = takeList("__partition_columns");
       String mode = keys.remove("partitionOverwriteMode");
-      replacesPartitions =
-          "dynamic".equalsIgnoreCase(mode != null ? mode : spark.conf().get("spark.sql.sources.partitionOverwriteMode"));
+      replacesPartitions = "dynamic".equalsIgnoreCase(
+          mode != null ? mode : spark.conf().get("spark.sql.sources.partitionOverwriteMode"));
       JobKeys.foreignKeys(hadoop, locations.get(0)).forEach(keys::putIfAbsent);
       options = JobKeys.options(keys, hadoop).withDefault("timezone", sessionZone());
     } catch (IOException failure) {
@@ -59,7 +59,8 @@ final class Request {
 
   private static Map<String, String> copy(scala.collection.Map<String, String> given) {
     Map<String, String> copy = new HashMap<>();
-    for (scala.collection.Iterator<scala.Tuple2<String, String>> each = given.iterator(); each.hasNext(); ) {
+    for (scala.collection.Iterator<scala.Tuple2<String, String>> each = given.iterator();
+        each.hasNext();) {
       scala.Tuple2<String, String> pair = each.next();
       copy.put(pair._1(), pair._2());
     }
@@ -69,7 +70,8 @@ final class Request {
   private void sort(String key, String value) {
     if (key.matches("(?i)d?fs\\..+")) {
       hadoop.set(key, value);
-    } else if (value != null && !key.matches("(?i)provider|owner|location|external|comment|serialization\\.format")) {
+    } else if (value != null
+        && !key.matches("(?i)provider|owner|location|external|comment|serialization\\.format")) {
       // Those are a catalog's notes on a table. HadoopOffice's Spark module needs no prefix.
       keys.put(key.matches("(?i)(read|write)\\..+") ? "hadoopoffice." + key : key, value);
     }
@@ -83,12 +85,14 @@ final class Request {
     }
     if (keys.containsKey("url")) {
       given = Collections.singletonList(keys.remove("url"));
-    } else if (keys.keySet().stream().anyMatch(key -> key.matches("(?i)(es|opensearch)\\.resource.*"))
+    } else if (keys.keySet().stream().anyMatch(
+                   key -> key.matches("(?i)(es|opensearch)\\.resource.*"))
         && given.stream().noneMatch(Locations::isStore)) {
       given = Collections.singletonList("es://");
     }
     if (given.isEmpty()) {
-      throw new IllegalArgumentException("rowferry needs a location: give it to load or save, or as the option path");
+      throw new IllegalArgumentException(
+          "rowferry needs a location: give it to load or save, or as the option path");
     }
     for (String location : given) {
       locations.add(HadoopStorage.qualify(location, hadoop));
@@ -97,11 +101,14 @@ final class Request {
 
   private List<String> takeList(String key) throws IOException {
     String json = keys.remove(key);
-    return json == null ? Collections.emptyList() : Arrays.asList(new ObjectMapper().readValue(json, String[].class));
+    return json == null ? Collections.emptyList()
+                        : Arrays.asList(new ObjectMapper().readValue(json, String[].class));
   }
 
   private String sessionZone() {
-    String zone = ZoneId.of(spark.sessionState().conf().sessionLocalTimeZone(), ZoneId.SHORT_IDS).normalized().getId();
+    String zone = ZoneId.of(spark.sessionState().conf().sessionLocalTimeZone(), ZoneId.SHORT_IDS)
+                      .normalized()
+                      .getId();
     return zone.equals("Z") ? "UTC" : zone;
   }
 }

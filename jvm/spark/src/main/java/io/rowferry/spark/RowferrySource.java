@@ -22,8 +22,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * The format "rowferry". Frames are read through DataSource V2. Spark offers such a source only two
  * of the four save modes, and no SQL tables before Spark 4, so those go through the V1 interfaces.
  */
-public final class RowferrySource
-    implements TableProvider, DataSourceRegister, RelationProvider, SchemaRelationProvider, CreatableRelationProvider {
+public final class RowferrySource implements TableProvider, DataSourceRegister, RelationProvider,
+                                             SchemaRelationProvider, CreatableRelationProvider {
   /** Spark asks for the schema and then for the table, which should not plan again. */
   private RowferryTable inferred;
 
@@ -39,7 +39,8 @@ public final class RowferrySource
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    inferred = new RowferryTable(new Request(SparkSession.active(), options.asCaseSensitiveMap()), null);
+    inferred =
+        new RowferryTable(new Request(SparkSession.active(), options.asCaseSensitiveMap()), null);
     return inferred.columnTypes();
   }
 
@@ -47,23 +48,25 @@ public final class RowferrySource
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
     RowferryTable table = inferred;
     inferred = null;
-    return table != null ? table : new RowferryTable(new Request(SparkSession.active(), options), schema);
+    return table != null ? table
+                         : new RowferryTable(new Request(SparkSession.active(), options), schema);
   }
 
   @Override
-  public BaseRelation createRelation(SQLContext context, scala.collection.immutable.Map<String, String> options) {
+  public BaseRelation createRelation(
+      SQLContext context, scala.collection.immutable.Map<String, String> options) {
     return createRelation(context, options, null);
   }
 
   @Override
-  public BaseRelation createRelation(
-      SQLContext context, scala.collection.immutable.Map<String, String> options, StructType schema) {
+  public BaseRelation createRelation(SQLContext context,
+      scala.collection.immutable.Map<String, String> options, StructType schema) {
     return new Relation(new RowferryTable(new Request(context.sparkSession(), options), schema));
   }
 
   @Override
-  public BaseRelation createRelation(
-      SQLContext context, SaveMode mode, scala.collection.immutable.Map<String, String> options, Dataset<Row> rows) {
+  public BaseRelation createRelation(SQLContext context, SaveMode mode,
+      scala.collection.immutable.Map<String, String> options, Dataset<Row> rows) {
     Request request = new Request(context.sparkSession(), options);
     Save.run(request, request.options, mode, rows);
     return new Relation(new RowferryTable(request, rows.schema()));

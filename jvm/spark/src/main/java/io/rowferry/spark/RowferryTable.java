@@ -68,7 +68,8 @@ final class RowferryTable implements SupportsRead, SupportsWrite {
   }
 
   void insert(Dataset<Row> rows, boolean overwrites) {
-    Save.run(request, request.options.forWriting(), overwrites ? SaveMode.Overwrite : SaveMode.Append, rows.toDF(columnTypes().fieldNames()));
+    Save.run(request, request.options.forWriting(),
+        overwrites ? SaveMode.Overwrite : SaveMode.Append, rows.toDF(columnTypes().fieldNames()));
     synchronized (this) {
       plan = null;
     }
@@ -76,15 +77,19 @@ final class RowferryTable implements SupportsRead, SupportsWrite {
 
   List<ArrayList<Split>> pack(List<Split> splits) {
     long most = request.spark.sessionState().conf().filesMaxPartitionBytes();
-    boolean isParquet = !splits.isEmpty() && "parquet".equals(Locations.formatByName(splits.get(0).location));
-    return Split.pack(splits, slots(), isParquet ? most : most / BYTES_PER_WORKBOOK_BYTE, OPENING_BYTES);
+    boolean isParquet =
+        !splits.isEmpty() && "parquet".equals(Locations.formatByName(splits.get(0).location));
+    return Split.pack(
+        splits, slots(), isParquet ? most : most / BYTES_PER_WORKBOOK_BYTE, OPENING_BYTES);
   }
 
   /** With fewer tasks than slots, each may use the cores that would be idle. */
   int threadsFor(int tasks) {
     SparkConf conf = request.spark.sparkContext().getConf();
-    int cores = request.spark.sparkContext().isLocal() ? slots() : conf.getInt("spark.executor.cores", 1);
-    return Math.max(conf.getInt("spark.task.cpus", 1), Math.min(cores, slots() / Math.max(1, tasks)));
+    int cores =
+        request.spark.sparkContext().isLocal() ? slots() : conf.getInt("spark.executor.cores", 1);
+    return Math.max(
+        conf.getInt("spark.task.cpus", 1), Math.min(cores, slots() / Math.max(1, tasks)));
   }
 
   private int slots() {
@@ -130,7 +135,8 @@ final class RowferryTable implements SupportsRead, SupportsWrite {
 
   @Override
   public Set<TableCapability> capabilities() {
-    return EnumSet.of(TableCapability.BATCH_READ, TableCapability.V1_BATCH_WRITE, TableCapability.TRUNCATE);
+    return EnumSet.of(
+        TableCapability.BATCH_READ, TableCapability.V1_BATCH_WRITE, TableCapability.TRUNCATE);
   }
 
   @Override

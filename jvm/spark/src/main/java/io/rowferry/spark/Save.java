@@ -42,24 +42,28 @@ final class Save {
     }
   }
 
-  private static void save(Request request, Options given, SaveMode mode, Dataset<Row> frame) throws IOException {
+  private static void save(Request request, Options given, SaveMode mode, Dataset<Row> frame)
+      throws IOException {
     String location = request.locations.get(0);
     Options options = given;
     List<Field> columns = SparkTypes.fields(frame.schema());
     boolean isStore = Locations.isStore(location);
     if (mode == SaveMode.ErrorIfExists || mode == SaveMode.Ignore) {
-      if (isStore ? WritePlan.hasRows(location, options, request.storage) : holdsAnything(request)) {
+      if (isStore ? WritePlan.hasRows(location, options, request.storage)
+                  : holdsAnything(request)) {
         if (mode == SaveMode.Ignore) {
           return;
         }
-        throw new RowferryException("usage", "the destination exists already\n  remedy: choose the mode append or overwrite");
+        throw new RowferryException("usage",
+            "the destination exists already\n  remedy: choose the mode append or overwrite");
       }
     }
     if (!request.partitionColumns.isEmpty()) {
       options = options.withItems("partition-by", request.partitionColumns);
     }
     String format = Locations.formatByName(location);
-    if (format != null && !options.has("partition-by") && mode != SaveMode.Append && !isFolder(request)) {
+    if (format != null && !options.has("partition-by") && mode != SaveMode.Append
+        && !isFolder(request)) {
       saveAsOneFile(location, columns, options, request.storage, frame);
       return;
     }
@@ -68,37 +72,38 @@ final class Save {
       location = Locations.asFolder(location);
     }
     if (mode == SaveMode.Overwrite) {
-      options = options.with(request.replacesPartitions && options.has("partition-by") ? "replace-partitions" : "overwrite", true);
+      options = options.with(request.replacesPartitions && options.has("partition-by")
+              ? "replace-partitions"
+              : "overwrite",
+          true);
     } else if (mode == SaveMode.Append && !isStore) {
       options = options.with("append", true);
     }
-    saveInSplits(location, columns, options, request.storage, frame.queryExecution().toRdd().toJavaRDD());
+    saveInSplits(
+        location, columns, options, request.storage, frame.queryExecution().toRdd().toJavaRDD());
   }
 
   /** Each attempt replaces the file in one step, with the same rows. */
-  private static void saveAsOneFile(String location, List<Field> columns, Options options, Storage storage, Dataset<Row> frame) {
+  private static void saveAsOneFile(
+      String location, List<Field> columns, Options options, Storage storage, Dataset<Row> frame) {
     Options replacing = Workers.options(options).with("overwrite", true);
-    frame.coalesce(1).queryExecution().toRdd().toJavaRDD()
-        .foreachPartition(
-            rows -> {
-              try (Writer writer = Writer.open(location, columns, replacing, storage)) {
-                write(rows, writer).commit();
-              }
-            });
+    frame.coalesce(1).queryExecution().toRdd().toJavaRDD().foreachPartition(rows -> {
+      try (Writer writer = Writer.open(location, columns, replacing, storage)) {
+        write(rows, writer).commit();
+      }
+    });
   }
 
-  private static void saveInSplits(String location, List<Field> columns, Options options, Storage storage, JavaRDD<InternalRow> rdd)
-      throws IOException {
-    try (WritePlan plan = new WritePlan(location, columns, rdd.getNumPartitions(), options, storage)) {
+  private static void saveInSplits(String location, List<Field> columns, Options options,
+      Storage storage, JavaRDD<InternalRow> rdd) throws IOException {
+    try (WritePlan plan =
+             new WritePlan(location, columns, rdd.getNumPartitions(), options, storage)) {
       Sink sink = plan.sink;
-      JavaRDD<String> receipts =
-          rdd.mapPartitionsWithIndex(
-              (split, rows) -> {
-                try (Writer writer = sink.open(split, TaskContext.get().taskAttemptId(), storage)) {
-                  return Collections.singleton(write(rows, writer).finish()).iterator();
-                }
-              },
-              true);
+      JavaRDD<String> receipts = rdd.mapPartitionsWithIndex((split, rows) -> {
+        try (Writer writer = sink.open(split, TaskContext.get().taskAttemptId(), storage)) {
+          return Collections.singleton(write(rows, writer).finish()).iterator();
+        }
+      }, true);
       plan.commit(receipts.collect());
     }
   }
@@ -151,7 +156,8 @@ final class Save {
       case INT16:
         column.addLong(values.getShort(i));
         break;
-      case INT32: case DATE:
+      case INT32:
+      case DATE:
         column.addLong(values.getInt(i));
         break;
       case FLOAT32:
@@ -161,7 +167,8 @@ final class Save {
         column.addDouble(values.getDouble(i));
         break;
       case DECIMAL:
-        column.addDecimal(values.getDecimal(i, column.field.precision(), column.field.scale()).toJavaBigDecimal());
+        column.addDecimal(values.getDecimal(i, column.field.precision(), column.field.scale())
+                .toJavaBigDecimal());
         break;
       case STRING:
         column.addBytes(values.getUTF8String(i).getBytes());

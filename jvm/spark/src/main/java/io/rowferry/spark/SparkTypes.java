@@ -41,16 +41,19 @@ final class SparkTypes {
   private SparkTypes() {}
 
   static StructType schema(List<Field> fields) {
-    return new StructType(
-        fields.stream().map(field -> DataTypes.createStructField(field.name, of(field), true)).toArray(StructField[]::new));
+    return new StructType(fields.stream()
+            .map(field -> DataTypes.createStructField(field.name, of(field), true))
+            .toArray(StructField[] ::new));
   }
 
   static DataType of(Field field) {
     List<Field> children = field.children();
     switch (field.kind) {
       case DECIMAL:
-        boolean fits = field.precision() <= MOST_DIGITS && field.scale() >= 0 && field.scale() <= field.precision();
-        return fits ? DataTypes.createDecimalType(field.precision(), field.scale()) : DataTypes.StringType;
+        boolean fits = field.precision() <= MOST_DIGITS && field.scale() >= 0
+            && field.scale() <= field.precision();
+        return fits ? DataTypes.createDecimalType(field.precision(), field.scale())
+                    : DataTypes.StringType;
       case LIST:
         return DataTypes.createArrayType(of(children.get(0)));
       case MAP:
@@ -87,7 +90,8 @@ final class SparkTypes {
     } else if (type instanceof ArrayType) {
       return Field.list(name, field(name, ((ArrayType) type).elementType()));
     } else if (type instanceof MapType) {
-      return Field.map(name, field(name, ((MapType) type).keyType()), field(name, ((MapType) type).valueType()));
+      return Field.map(
+          name, field(name, ((MapType) type).keyType()), field(name, ((MapType) type).valueType()));
     } else if (type instanceof StructType) {
       return Field.struct(name, fields((StructType) type));
     }

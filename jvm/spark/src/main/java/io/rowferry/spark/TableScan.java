@@ -18,7 +18,8 @@ import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
 
 /** One query's read of a table. */
-final class TableScan implements SupportsPushDownFilters, SupportsPushDownRequiredColumns, SupportsReportStatistics, Batch {
+final class TableScan implements SupportsPushDownFilters, SupportsPushDownRequiredColumns,
+                                 SupportsReportStatistics, Batch {
   private final RowferryTable table;
   private final ReadPlan plan;
   private final List<ArrayList<Split>> groups;
@@ -86,13 +87,14 @@ final class TableScan implements SupportsPushDownFilters, SupportsPushDownRequir
 
   @Override
   public InputPartition[] planInputPartitions() {
-    return groups.stream().map(Readers.Partition::new).toArray(InputPartition[]::new);
+    return groups.stream().map(Readers.Partition::new).toArray(InputPartition[] ::new);
   }
 
   @Override
   public Readers createReaderFactory() {
     List<String> names = Arrays.asList(schema.fieldNames());
-    Source source = plan.source.select(names).filter(conditions).withThreads(table.threadsFor(groups.size()));
+    Source source =
+        plan.source.select(names).filter(conditions).withThreads(table.threadsFor(groups.size()));
     return new Readers(source, schema, table.request.storage);
   }
 
@@ -101,7 +103,8 @@ final class TableScan implements SupportsPushDownFilters, SupportsPushDownRequir
     return new Statistics() {
       @Override
       public OptionalLong sizeInBytes() {
-        return plan.rows < 0 ? OptionalLong.empty() : OptionalLong.of(plan.rows * (8 + schema.defaultSize()));
+        return plan.rows < 0 ? OptionalLong.empty()
+                             : OptionalLong.of(plan.rows * (8 + schema.defaultSize()));
       }
 
       @Override

@@ -45,7 +45,8 @@ public final class HadoopStorage implements Storage {
     if (uri.getScheme().equals("file")) {
       return uri.getPath();
     }
-    return uri.getScheme() + "://" + (uri.getAuthority() == null ? "" : uri.getAuthority()) + uri.getPath();
+    return uri.getScheme() + "://" + (uri.getAuthority() == null ? "" : uri.getAuthority())
+        + uri.getPath();
   }
 
   /** The reverse of {@link #qualify}. */
@@ -84,10 +85,13 @@ public final class HadoopStorage implements Storage {
       Path path = new Path(location);
       // An archive's file system depends on its path.
       int archive = location.startsWith("har:") ? location.indexOf(".har") : -1;
-      String key = archive > 0 ? location.substring(0, archive) : path.toUri().getScheme() + path.toUri().getAuthority();
+      String key = archive > 0 ? location.substring(0, archive)
+                               : path.toUri().getScheme() + path.toUri().getAuthority();
       if (!systems.containsKey(key)) {
         try {
-          systems.put(key, user.doAs((PrivilegedExceptionAction<FileSystem>) () -> path.getFileSystem(configuration)));
+          systems.put(key,
+              user.doAs(
+                  (PrivilegedExceptionAction<FileSystem>) () -> path.getFileSystem(configuration)));
         } catch (InterruptedException interrupt) {
           Thread.currentThread().interrupt();
           throw new InterruptedIOException();

@@ -32,7 +32,8 @@ public final class JobKeys {
     for (Path path : FileInputFormat.getInputPaths(new JobConf(job))) {
       sources.add(HadoopStorage.qualify(path, job));
     }
-    return sources.isEmpty() && namesIndex(job, "read") ? Collections.singletonList("es://") : sources;
+    return sources.isEmpty() && namesIndex(job, "read") ? Collections.singletonList("es://")
+                                                        : sources;
   }
 
   /** Null if the job writes files. */
@@ -45,7 +46,8 @@ public final class JobKeys {
   }
 
   /** The keys after a prefix, and those of other tools that concern the location. */
-  public static Options options(Configuration job, String prefix, String location) throws IOException {
+  public static Options options(Configuration job, String prefix, String location)
+      throws IOException {
     Map<String, String> keys = foreignKeys(job, location);
     keys.putAll(job.getPropsWithPrefix(prefix));
     return options(keys, job);
@@ -55,7 +57,8 @@ public final class JobKeys {
   public static Options options(Map<String, String> keys, Configuration job) throws IOException {
     Map<String, String> qualified = new HashMap<>(keys);
     for (Map.Entry<String, String> each : qualified.entrySet()) {
-      if (each.getKey().matches("(?i)hadoopoffice\\..*\\.(file|location)") && !each.getValue().isEmpty()) {
+      if (each.getKey().matches("(?i)hadoopoffice\\..*\\.(file|location)")
+          && !each.getValue().isEmpty()) {
         each.setValue(HadoopStorage.qualify(each.getValue(), job));
       }
     }
@@ -64,7 +67,9 @@ public final class JobKeys {
 
   public static Map<String, String> foreignKeys(Configuration job, String location) {
     String store = Locations.store(location);
-    String start = store.isEmpty() ? "hadoopoffice" : store.equals("hbase") ? "(hbase|zookeeper)" : "(es|opensearch)";
+    String start = store.isEmpty() ? "hadoopoffice"
+        : store.equals("hbase")    ? "(hbase|zookeeper)"
+                                   : "(es|opensearch)";
     Map<String, String> keys = new HashMap<>();
     for (Map.Entry<String, String> each : job) {
       String key = each.getKey();
@@ -76,7 +81,9 @@ public final class JobKeys {
   }
 
   private static boolean namesIndex(Configuration job, String direction) {
-    return foreignKeys(job, "es://").keySet().stream()
+    return foreignKeys(job, "es://")
+        .keySet()
+        .stream()
         .anyMatch(key -> key.matches("\\w+\\.resource(\\." + direction + ")?"));
   }
 }

@@ -30,7 +30,8 @@ public final class MapOutput implements RecordWriter<Object, Object> {
   }
 
   /** {@code task} is unique in the cluster, and the same for each attempt. */
-  public MapOutput(Configuration job, Credentials credentials, String task, WorkFile file) throws IOException {
+  public MapOutput(Configuration job, Credentials credentials, String task, WorkFile file)
+      throws IOException {
     String location = JobKeys.destinationStore(job);
     Options options = options(job);
     takesDocuments = location != null && Locations.isIndex(location);
@@ -74,8 +75,7 @@ public final class MapOutput implements RecordWriter<Object, Object> {
     } else if (takesDocuments && (value instanceof Text || value instanceof String)) {
       writer.write(Collections.singletonMap("_source", value.toString()));
     } else {
-      throw new RowferryException(
-          "usage",
+      throw new RowferryException("usage",
           "a row must be a MapWritable or a Map, or for an index a JSON text, but this is "
               + (value == null ? "null" : "a " + value.getClass().getName()));
     }

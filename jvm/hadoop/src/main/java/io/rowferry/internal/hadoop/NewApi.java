@@ -15,7 +15,8 @@ public final class NewApi {
 
   /** Opens a reader of the mapred API. */
   public interface Opener<K, V> {
-    org.apache.hadoop.mapred.RecordReader<K, V> open(InputSplit split, TaskAttemptContext task) throws IOException;
+    org.apache.hadoop.mapred.RecordReader<K, V> open(InputSplit split, TaskAttemptContext task)
+        throws IOException;
   }
 
   /** Holds a planned split, which as a FileSplit some hosts would divide or combine. */
@@ -95,7 +96,8 @@ public final class NewApi {
     };
   }
 
-  public static <K, V> RecordWriter<K, V> writer(org.apache.hadoop.mapred.RecordWriter<K, V> records) {
+  public static <K, V> RecordWriter<K, V> writer(
+      org.apache.hadoop.mapred.RecordWriter<K, V> records) {
     return new RecordWriter<K, V>() {
       @Override
       public void write(K key, V value) throws IOException {

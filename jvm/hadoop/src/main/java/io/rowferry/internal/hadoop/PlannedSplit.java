@@ -31,27 +31,31 @@ public final class PlannedSplit extends FileSplit {
 
   /** Hive knows a split's table by the path. */
   private PlannedSplit(Path path, Source source, List<Split> splits) {
-    super(path, 0, Math.max(1, splits.stream().mapToLong(split -> split.bytes).sum()), new String[0]);
+    super(
+        path, 0, Math.max(1, splits.stream().mapToLong(split -> split.bytes).sum()), new String[0]);
     this.source = source;
     this.splits = splits.toArray(new Split[0]);
   }
 
   /** The splits of RowferryInputFormat. */
-  public static List<PlannedSplit> plan(Configuration job, Credentials credentials) throws IOException {
+  public static List<PlannedSplit> plan(Configuration job, Credentials credentials)
+      throws IOException {
     List<String> sources = JobKeys.sources(job);
     String first = sources.isEmpty() ? "" : sources.get(0);
     Options options = JobKeys.options(job, JobKeys.READ, first);
-    if (Locations.isIndex(first) && !options.has("columns") && !options.has("raw") && !options.has("meta")) {
+    if (Locations.isIndex(first) && !options.has("columns") && !options.has("raw")
+        && !options.has("meta")) {
       options = options.with("meta", "_id");
     }
     return plan(sources, new ArrayList<>(), options, null, job, credentials);
   }
 
-  public static List<PlannedSplit> plan(
-      List<String> sources, List<Field> declared, Options options, Path table, Configuration job, Credentials credentials)
-      throws IOException {
-    Path[] files =
-        sources.stream().filter(each -> !Locations.isStore(each)).map(HadoopStorage::path).toArray(Path[]::new);
+  public static List<PlannedSplit> plan(List<String> sources, List<Field> declared, Options options,
+      Path table, Configuration job, Credentials credentials) throws IOException {
+    Path[] files = sources.stream()
+                       .filter(each -> !Locations.isStore(each))
+                       .map(HadoopStorage::path)
+                       .toArray(Path[] ::new);
     TokenCache.obtainTokensForNamenodes(credentials, files, job);
     ReadPlan plan = ReadPlan.of(sources, declared, options, new HadoopStorage(job), null);
     long most = job.getLong("mapreduce.input.fileinputformat.split.maxsize", TASK_BYTES);

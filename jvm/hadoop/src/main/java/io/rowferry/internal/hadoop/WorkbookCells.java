@@ -21,7 +21,8 @@ import org.apache.hadoop.io.Text;
 
 /** The cells of one workbook, in rows as HadoopOffice gives them. */
 public final class WorkbookCells implements Closeable {
-  private static final List<String> COLUMNS = Arrays.asList("sheet", "address", "text", "formula", "comment");
+  private static final List<String> COLUMNS =
+      Arrays.asList("sheet", "address", "text", "formula", "comment");
   private static final SpreadSheetCellDAO[] EMPTY_ROW = {};
 
   private final String file;
@@ -51,16 +52,17 @@ public final class WorkbookCells implements Closeable {
     skipsLinesInAllSheets = takeFlag(keys, "sheet.skiplines.allsheets");
     hasHeader = takeFlag(keys, "header.read");
     hasHeaderInLaterSheets = takeFlag(keys, "header.skipheaderinallsheets");
-    keys.keySet().removeIf(key -> key.matches("(?i)hadoopoffice\\.(write|read\\.(header|simple))\\..*"));
+    keys.keySet().removeIf(
+        key -> key.matches("(?i)hadoopoffice\\.(write|read\\.(header|simple))\\..*"));
     keys.putAll(job.getPropsWithPrefix(JobKeys.READ));
-    Options options =
-        JobKeys.options(keys, job)
-            .with("compat", "hadoopoffice")
-            .with("from", "workbook")
-            .with("cells", true)
-            .withItems("columns", COLUMNS);
+    Options options = JobKeys.options(keys, job)
+                          .with("compat", "hadoopoffice")
+                          .with("from", "workbook")
+                          .with("cells", true)
+                          .withItems("columns", COLUMNS);
     file = path.getName();
-    reader = Reader.open(HadoopStorage.qualify(path, job), Workers.options(options), new HadoopStorage(job));
+    reader = Reader.open(
+        HadoopStorage.qualify(path, job), Workers.options(options), new HadoopStorage(job));
     try {
       advance();
     } catch (IOException failure) {
@@ -130,7 +132,8 @@ public final class WorkbookCells implements Closeable {
         rowAhead = 10 * rowAhead + each - '0';
       }
     }
-    ahead = new SpreadSheetCellDAO(text(2), text(4), text(3), new String(address, US_ASCII), sheetAhead);
+    ahead = new SpreadSheetCellDAO(
+        text(2), text(4), text(3), new String(address, US_ASCII), sheetAhead);
   }
 
   private String text(int column) {
@@ -140,13 +143,15 @@ public final class WorkbookCells implements Closeable {
 
   private static String take(Map<String, String> keys, String name, String ifAbsent) {
     String value = keys.remove("hadoopoffice.read." + name);
-    return value == null || value.trim().isEmpty() ? ifAbsent : value.trim().toLowerCase(Locale.ROOT);
+    return value == null || value.trim().isEmpty() ? ifAbsent
+                                                   : value.trim().toLowerCase(Locale.ROOT);
   }
 
   private static boolean takeFlag(Map<String, String> keys, String name) {
     String value = take(keys, name, "false");
     if (!value.equals("true") && !value.equals("false")) {
-      throw new IllegalArgumentException("hadoopoffice.read." + name + " must be true or false, not '" + value + "'");
+      throw new IllegalArgumentException(
+          "hadoopoffice.read." + name + " must be true or false, not '" + value + "'");
     }
     return value.equals("true");
   }

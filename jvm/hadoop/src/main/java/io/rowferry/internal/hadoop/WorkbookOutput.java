@@ -54,9 +54,11 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
     return options.withDefault("to", isBinary ? "xls" : "xlsx");
   }
 
-  public static Writer open(Path file, List<Field> fields, Options options, Configuration job) throws IOException {
+  public static Writer open(Path file, List<Field> fields, Options options, Configuration job)
+      throws IOException {
     file.getFileSystem(job).mkdirs(file.getParent());
-    return Writer.open(HadoopStorage.qualify(file, job), fields, Workers.options(options), new HadoopStorage(job));
+    return Writer.open(
+        HadoopStorage.qualify(file, job), fields, Workers.options(options), new HadoopStorage(job));
   }
 
   /** Such as ".xlsx.gz". The engine compresses by the name. */
@@ -65,15 +67,15 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
     if (!job.getBoolean(COMPRESS, false)) {
       return extension;
     }
-    Class<? extends CompressionCodec> codec = job.getClass(COMPRESS + ".codec", GzipCodec.class, CompressionCodec.class);
+    Class<? extends CompressionCodec> codec =
+        job.getClass(COMPRESS + ".codec", GzipCodec.class, CompressionCodec.class);
     String suffix = ReflectionUtils.newInstance(codec, job).getDefaultExtension();
     if (codec == DefaultCodec.class) {
       // Hadoop's own settings name it. It is gzip without the header that other programs need.
       suffix = ".gz";
     } else if (!suffix.matches("\\.(gz|bz2|zst)")) {
-      throw new IOException(
-          "a workbook cannot be compressed with " + codec.getSimpleName() + "; set " + COMPRESS
-              + ".codec to GzipCodec, BZip2Codec or ZStandardCodec");
+      throw new IOException("a workbook cannot be compressed with " + codec.getSimpleName()
+          + "; set " + COMPRESS + ".codec to GzipCodec, BZip2Codec or ZStandardCodec");
     }
     return extension + suffix;
   }
@@ -104,7 +106,10 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
       return;
     }
     String formula = cell.getFormula() == null ? "" : cell.getFormula();
-    byte[] type = formula.isEmpty() ? TEXT : isNumber(formula) ? NUMBER : isBoolean(formula) ? BOOL : null;
+    byte[] type = formula.isEmpty() ? TEXT
+        : isNumber(formula)         ? NUMBER
+        : isBoolean(formula)        ? BOOL
+                                    : null;
     addText(0, cell.getSheetName());
     addText(1, cell.getAddress());
     addText(2, cell.getComment());

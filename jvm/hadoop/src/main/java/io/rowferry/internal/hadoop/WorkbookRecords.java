@@ -18,7 +18,8 @@ public abstract class WorkbookRecords<V> implements RecordReader<Text, V> {
     workbook = start == 0 ? new WorkbookCells(file, job) : null;
   }
 
-  public static WorkbookRecords<ArrayWritable> rows(Path file, long start, Configuration job) throws IOException {
+  public static WorkbookRecords<ArrayWritable> rows(Path file, long start, Configuration job)
+      throws IOException {
     return new WorkbookRecords<ArrayWritable>(file, start, job) {
       @Override
       public boolean next(Text key, ArrayWritable value) throws IOException {
@@ -37,7 +38,8 @@ public abstract class WorkbookRecords<V> implements RecordReader<Text, V> {
     };
   }
 
-  public static WorkbookRecords<SpreadSheetCellDAO> cells(Path file, long start, Configuration job) throws IOException {
+  public static WorkbookRecords<SpreadSheetCellDAO> cells(Path file, long start, Configuration job)
+      throws IOException {
     return new WorkbookRecords<SpreadSheetCellDAO>(file, start, job) {
       private SpreadSheetCellDAO[] row = {};
       private int column;

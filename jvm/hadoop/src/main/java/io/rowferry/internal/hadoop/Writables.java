@@ -47,7 +47,8 @@ public final class Writables {
     } else if (value instanceof byte[]) {
       return new BytesWritable((byte[]) value);
     } else if (value instanceof List) {
-      return new ListWritable(((List<?>) value).stream().map(Writables::of).toArray(Writable[]::new));
+      return new ListWritable(
+          ((List<?>) value).stream().map(Writables::of).toArray(Writable[] ::new));
     } else if (value instanceof Map) {
       MapWritable map = new MapWritable();
       ((Map<?, ?>) value).forEach((key, item) -> map.put(new ColumnName(Values.text(key), map.size()), of(item)));
