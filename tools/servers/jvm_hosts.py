@@ -58,7 +58,7 @@ def host(
         "log4j.rootLogger=WARN,e\nlog4j.appender.e=org.apache.log4j.ConsoleAppender\n"
         "log4j.appender.e.target=System.err\nlog4j.appender.e.layout=org.apache.log4j.SimpleLayout\n"
     )
-    command = [maven.java(), *hadoop.JAVA_OPTIONS, *options]
+    command = [str(maven.java()), *hadoop.JAVA_OPTIONS, *options]
     command += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED]
     command += [f"-Djava.io.tmpdir={folder}", f"-Dhadoop.tmp.dir={folder}", "-Dfile.encoding=UTF-8"]
     command += [f"io.rowferry.checks.{main}", *arguments]
