@@ -25,7 +25,8 @@ JARS = {
 @functools.cache
 def compile_all() -> None:
     """Any warning of javac is an error."""
-    maven.mvn(f"--file={SOURCES / 'pom.xml'}", "compile")
+    # Maven finds the project's root only by a path in an argument of its own.
+    maven.mvn("--file", SOURCES / "pom.xml", "compile")
 
 
 def classes(jar: str) -> list[Path]:
