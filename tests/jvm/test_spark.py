@@ -9,7 +9,6 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyarrow import feather
 
 from tests.elasticsearch.cluster import new_name
 from tests.jvm.files import documents, parquet_rows, parts, sheet_rows
@@ -86,7 +85,8 @@ class TestTypes:
             "nothing": (pa.nulls(1), None),
         }
         table = pa.table({name: array for name, (array, _) in cases.items()})
-        feather.write_feather(pa.concat_tables([table] * 3).combine_chunks(), tmp_path / "a.arrow")
+        with pa.ipc.new_file(tmp_path / "a.arrow", table.schema) as file:
+            file.write(pa.concat_tables([table] * 3).combine_chunks())
         read = [row.asDict() for row in load(spark, tmp_path / "a.arrow").collect()]
         assert read == [{name: value for name, (_, value) in cases.items()}] * 3
 

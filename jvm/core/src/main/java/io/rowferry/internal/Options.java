@@ -140,7 +140,7 @@ public final class Options implements Serializable {
 
   /** Of a table's options, which serve both directions, those for reading. */
   public Options forReading() {
-    return keep(each -> !isOnlyFor(each.name, "destination"));
+    return keep(each -> each.name.endsWith("rejects") || !isOnlyFor(each.name, "destination"));
   }
 
   public Options forWriting() {
