@@ -310,6 +310,12 @@ class TestWritingAsHadoopOffice:
         assert not parts(tmp_path / "out")
 
 
+def test_tasks_after_the_one_that_loaded_the_engine(start_host, book):
+    with start_host("MapReduceJobs", "hadoop", maven.classpath([jvm_hosts.HADOOP_CLIENT])) as host:
+        for _ in range(4):
+            assert Jobs(host, "mapreduce").values(book, locale_bcp47="de") == FIRST + SECOND
+
+
 @pytest.mark.slow
 def test_hdfs_and_archives(job, cluster_files, book, tmp_path):
     cluster_files.run("fs.FsShell", "-mkdir", "/jobs")

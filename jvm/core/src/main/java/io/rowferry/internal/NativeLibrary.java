@@ -10,6 +10,8 @@ import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** Loads the engine from the jar, or from the file that the property rowferry.native names. */
 final class NativeLibrary {
@@ -18,7 +20,7 @@ final class NativeLibrary {
   static void load() {
     String given = System.getProperty("rowferry.native");
     if (given != null) {
-      System.load(new File(given).getAbsolutePath());
+      loadFrom(Paths.get(given).toAbsolutePath().getParent());
       return;
     }
     String platform = System.getProperty("os.name") + "-" + System.getProperty("os.arch");
@@ -43,12 +45,41 @@ final class NativeLibrary {
           Files.copy(library, folder.resolve(name));
         }
       }
-      System.load(folder.resolve("librowferry_jni.so").toString());
+      loadFrom(folder);
     } finally {
       for (File file : folder.toFile().listFiles()) {
         file.delete();
       }
       folder.toFile().delete();
+    }
+  }
+
+  /** Arrow's allocator crashes once the thread that loaded it has ended, so that one never ends. */
+  private static void loadFrom(Path folder) {
+    CompletableFuture<Error> outcome = new CompletableFuture<>();
+    Thread keeper = new Thread(() -> loadAndStay(folder, outcome), "rowferry-loader");
+    keeper.setDaemon(true);
+    keeper.setContextClassLoader(null);
+    keeper.start();
+    Error failure = outcome.join();
+    if (failure != null) {
+      throw failure;
+    }
+    // It looks up a class that this thread is initialising.
+    System.load(folder.resolve("librowferry_jni.so").toString());
+  }
+
+  private static void loadAndStay(Path folder, CompletableFuture<Error> outcome) {
+    try {
+      System.load(folder.resolve("librowferry.so").toString());
+    } catch (Error | RuntimeException failure) {
+      outcome.complete(new UnsatisfiedLinkError(failure.toString()));
+      return;
+    }
+    outcome.complete(null);
+    while (true) {
+      LockSupport.park();
+      Thread.interrupted();
     }
   }
 

@@ -22,6 +22,9 @@ public final class JobKeys {
   public static final String WRITE = "rowferry.write.";
   public static final String OUTPUT_FOLDER = "mapreduce.output.fileoutputformat.outputdir";
 
+  /** With a prefix, it lists keys that no longer count. Pig's merging would undo an unset. */
+  public static final String WITHDRAWN = "withdrawn.";
+
   private JobKeys() {}
 
   public static List<String> sources(Configuration job) throws IOException {
@@ -50,6 +53,9 @@ public final class JobKeys {
       throws IOException {
     Map<String, String> keys = foreignKeys(job, location);
     keys.putAll(job.getPropsWithPrefix(prefix));
+    for (String key : job.getStringCollection(WITHDRAWN + prefix)) {
+      keys.remove(key.startsWith(prefix) ? key.substring(prefix.length()) : key);
+    }
     return options(keys, job);
   }
 
