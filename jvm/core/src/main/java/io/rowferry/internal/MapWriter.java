@@ -44,7 +44,7 @@ public final class MapWriter implements Closeable {
         throw new RowferryException("data",
             location + ": '" + widened + "' has a value that the first " + SAMPLE_ROWS
                 + (" rows gave no column for\n  remedy: give its column a type, with the option "
-                   + "type"));
+                    + "type"));
       }
       writer.commit();
       writer = null;

@@ -18,7 +18,7 @@ public class ExcelSpreadSheetCellDAOSerde extends RowSerde {
     if (getColumnTypes().size() != 5
         || !getColumnTypes().stream().allMatch(type -> type.getTypeName().equals("string"))) {
       throw new SerDeException("a table of cells has five string columns: formattedValue, comment, "
-                               + "formula, address, sheetName");
+          + "formula, address, sheetName");
     }
   }
 

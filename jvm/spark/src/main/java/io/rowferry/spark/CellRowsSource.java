@@ -25,8 +25,8 @@ import org.apache.spark.sql.types.StructType;
 /** The format "rowferry-cells": each row of a workbook as an array of cells, as in HadoopOffice. */
 public final class CellRowsSource implements DataSourceRegister, RelationProvider {
   private static final String SCHEMA = "rows "
-                                       + "array<struct<formattedValue:string,comment:string,"
-                                       + "formula:string,address:string,sheetName:string>>";
+      + "array<struct<formattedValue:string,comment:string,"
+      + "formula:string,address:string,sheetName:string>>";
 
   @Override
   public String shortName() {
