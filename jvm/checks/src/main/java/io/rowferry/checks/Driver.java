@@ -33,6 +33,7 @@ final class Driver {
       try {
         answer = Collections.singletonMap("result", handler.answer(JSON.readTree(line)));
       } catch (Exception | LinkageError failure) {
+        awaitLocalJobs();
         StringWriter trace = new StringWriter();
         failure.printStackTrace(new PrintWriter(trace));
         answer = Collections.singletonMap("failure", trace.toString());
@@ -42,6 +43,19 @@ final class Driver {
       answers.flush();
     }
     System.exit(0);
+  }
+
+  /** Hadoop's local runner logs the cause after it has reported a failure. */
+  private static void awaitLocalJobs() throws IOException {
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      try {
+        if (thread.getClass().getName().endsWith(".LocalJobRunner$Job")) {
+          thread.join(10_000);
+        }
+      } catch (InterruptedException interrupt) {
+        throw new IOException(interrupt);
+      }
+    }
   }
 
   static Map<String, String> texts(JsonNode object) {

@@ -80,7 +80,8 @@ public final class MapWriter implements Closeable {
       own = own.has("out-id-seed") ? own.with("out-id-seed", own.get("out-id-seed") + "/" + writes)
                                    : own;
     }
-    writer = Writer.open(location, shape.field(!isStore).children(), Workers.options(own), storage);
+    writer = Writer.open(
+        location, shape.field(!isStore).children(), Workers.options(own, storage), storage);
     for (Map<String, ?> row : sample) {
       writer.addRow(row);
     }

@@ -52,7 +52,9 @@ public abstract class Mount {
     if (Thread.currentThread().getContextClassLoader() == null) {
       Thread.currentThread().setContextClassLoader(loader);
     }
-    return Native.text(path);
+    // Without its slash, Hadoop takes a root for the user's home.
+    String text = Native.text(path);
+    return text.lastIndexOf('/') == text.indexOf("://") + 2 ? text + "/" : text;
   }
 
   private String enterToChange(byte[] path) {

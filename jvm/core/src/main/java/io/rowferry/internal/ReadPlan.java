@@ -76,7 +76,7 @@ public final class ReadPlan {
       throws IOException {
     List<String> files = tasks.stream().map(task -> task.location).collect(Collectors.toList());
     List<String> texts = tasks.stream().map(task -> task.text).collect(Collectors.toList());
-    try (Run run = new Run(files, Workers.options(options), storage)) {
+    try (Run run = new Run(files, Workers.options(options, storage), storage)) {
       return run.check(Native.survey(run.job(), Native.bytes(texts))).result("survey");
     }
   }

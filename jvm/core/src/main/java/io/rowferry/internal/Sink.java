@@ -21,7 +21,8 @@ public final class Sink implements Serializable {
 
   /** Attempts at a split may run side by side, under different numbers. */
   public Writer open(long split, long attempt, Storage storage) throws IOException {
-    return new Writer(new Run(location, Workers.options(options), storage), new Column(table),
+    return new Writer(new Run(location, Workers.options(options, storage), storage),
+        new Column(table),
         job -> Native.startSplit(job, Native.bytes(location), Native.bytes(plan), split, attempt));
   }
 }

@@ -63,7 +63,7 @@ public final class Source implements Serializable {
 
   public Reader open(Split split, Storage storage) throws IOException {
     byte[][] texts = Native.bytes(Arrays.asList(store, plan, split.text));
-    Run run = new Run(split.location, Workers.options(options), storage);
+    Run run = new Run(split.location, Workers.options(options, storage), storage);
     return new Reader(run, job -> Native.readSplit(job, texts)).narrowTo(declared.children());
   }
 

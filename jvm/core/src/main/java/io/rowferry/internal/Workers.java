@@ -2,6 +2,8 @@ package io.rowferry.internal;
 
 import io.rowferry.RowferryException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.List;
 import java.util.UUID;
 
@@ -10,13 +12,18 @@ public final class Workers {
   private Workers() {}
 
   /** Tasks share a container, in which the engine's memory lies outside the heap. */
-  public static Options options(Options given) {
+  public static Options options(Options given, Storage storage) throws IOException {
     Options options = given.withDefault("memory", "256MiB").withDefault("threads", 2);
     if (!options.has("rejects")) {
       return options;
     }
-    return options.with(
-        "rejects", Locations.asFolder(options.get("rejects")) + UUID.randomUUID() + ".jsonl");
+    String folder = Locations.asFolder(options.get("rejects"));
+    if (Locations.scheme(folder).isEmpty()) {
+      Files.createDirectories(Paths.get(folder));
+    } else {
+      storage.mount().createFolder(folder);
+    }
+    return options.with("rejects", folder + UUID.randomUUID() + ".jsonl");
   }
 
   /** Adds what only this machine has for a store: its configuration, and a token for its login. */

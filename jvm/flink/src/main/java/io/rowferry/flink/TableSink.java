@@ -120,7 +120,7 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
     public SinkWriter<RowData> createWriter(WriterInitContext task) throws IOException {
       converter.open(
           RuntimeConverter.Context.create(task.getUserCodeClassLoader().asClassLoader()));
-      Options own = Workers.options(options);
+      Options own = Workers.options(options, FlinkStorage.STORAGE);
       if (own.has("out-id-seed")) {
         own = own.with("out-id-seed",
             own.get("out-id-seed") + "/" + task.getTaskInfo().getIndexOfThisSubtask());

@@ -64,11 +64,12 @@ public class HiveExcelRowFileInputFormat extends FileInputFormat<NullWritable, W
   private static Reader open(Path file, List<Field> declared, JobConf job) throws IOException {
     String location = HadoopStorage.qualify(file, job);
     String last = MSExcelUtil.getCellAddressA1Format(0, declared.size() - 1).replace("1", "");
-    Options options = Workers.options(JobKeys.options(job, JobKeys.READ, location))
-                          .with("compat", "hadoopoffice")
-                          .with("from", "workbook")
-                          .plus("define", "hadoopoffice.read.spark.simplemode=true")
-                          .withDefault("range", "A:" + last);
+    Options options =
+        Workers.options(JobKeys.options(job, JobKeys.READ, location), new HadoopStorage(job))
+            .with("compat", "hadoopoffice")
+            .with("from", "workbook")
+            .plus("define", "hadoopoffice.read.spark.simplemode=true")
+            .withDefault("range", "A:" + last);
     List<Field> typed = new ArrayList<>();
     try (Reader look = Reader.open(location, options, new HadoopStorage(job))) {
       look.columns().forEach(column -> typed.add(declared.get(typed.size()).named(column.name)));

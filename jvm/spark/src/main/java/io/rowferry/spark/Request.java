@@ -71,7 +71,8 @@ final class Request {
     if (key.matches("(?i)d?fs\\..+")) {
       hadoop.set(key, value);
     } else if (value != null
-        && !key.matches("(?i)provider|owner|location|external|comment|serialization\\.format")) {
+        && !key.matches(
+            "(?i)provider|owner|location|external|comment|option\\..+|serialization\\.format")) {
       // Those are a catalog's notes on a table. HadoopOffice's Spark module needs no prefix.
       keys.put(key.matches("(?i)(read|write)\\..+") ? "hadoopoffice." + key : key, value);
     }

@@ -84,9 +84,9 @@ final class Save {
   }
 
   /** Each attempt replaces the file in one step, with the same rows. */
-  private static void saveAsOneFile(
-      String location, List<Field> columns, Options options, Storage storage, Dataset<Row> frame) {
-    Options replacing = Workers.options(options).with("overwrite", true);
+  private static void saveAsOneFile(String location, List<Field> columns, Options options,
+      Storage storage, Dataset<Row> frame) throws IOException {
+    Options replacing = Workers.options(options, storage).with("overwrite", true);
     frame.coalesce(1).queryExecution().toRdd().toJavaRDD().foreachPartition(rows -> {
       try (Writer writer = Writer.open(location, columns, replacing, storage)) {
         write(rows, writer).commit();

@@ -59,11 +59,11 @@ public final class JobKeys {
     return options(keys, job);
   }
 
-  /** HadoopOffice's paths are on the default file system. */
+  /** Rejected rows and HadoopOffice's files are on the default file system. */
   public static Options options(Map<String, String> keys, Configuration job) throws IOException {
     Map<String, String> qualified = new HashMap<>(keys);
     for (Map.Entry<String, String> each : qualified.entrySet()) {
-      if (each.getKey().matches("(?i)hadoopoffice\\..*\\.(file|location)")
+      if (each.getKey().matches("(?i)rejects|hadoopoffice\\..*\\.(file|location)")
           && !each.getValue().isEmpty()) {
         each.setValue(HadoopStorage.qualify(each.getValue(), job));
       }

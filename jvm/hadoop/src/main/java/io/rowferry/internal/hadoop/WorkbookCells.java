@@ -61,8 +61,8 @@ public final class WorkbookCells implements Closeable {
                           .with("cells", true)
                           .withItems("columns", COLUMNS);
     file = path.getName();
-    reader = Reader.open(
-        HadoopStorage.qualify(path, job), Workers.options(options), new HadoopStorage(job));
+    reader = Reader.open(HadoopStorage.qualify(path, job),
+        Workers.options(options, new HadoopStorage(job)), new HadoopStorage(job));
     try {
       advance();
     } catch (IOException failure) {

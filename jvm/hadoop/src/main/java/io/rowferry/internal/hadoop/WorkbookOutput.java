@@ -57,8 +57,8 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
   public static Writer open(Path file, List<Field> fields, Options options, Configuration job)
       throws IOException {
     file.getFileSystem(job).mkdirs(file.getParent());
-    return Writer.open(
-        HadoopStorage.qualify(file, job), fields, Workers.options(options), new HadoopStorage(job));
+    return Writer.open(HadoopStorage.qualify(file, job), fields,
+        Workers.options(options, new HadoopStorage(job)), new HadoopStorage(job));
   }
 
   /** Such as ".xlsx.gz". The engine compresses by the name. */
