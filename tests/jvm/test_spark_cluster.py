@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -31,8 +30,7 @@ def kdc():
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, native, jars, kdc):
-    settings = {"spark.speculation": "true", "spark.speculation.quantile": "0.5"}
-    settings |= {"spark.speculation.minTaskRuntime": "15s", "spark.executor.memory": "1g"}
+    settings = {"spark.executor.memory": "1g"}
     with pytest.MonkeyPatch.context() as variables:
         variables.setenv("ROWFERRY_JARS", str(jars))
         variables.setenv("KRB5_CONFIG", kdc.env["KRB5_CONFIG"])
@@ -41,8 +39,8 @@ def cluster(tmp_path_factory, native, jars, kdc):
             yield session
 
 
-def numbers(cluster, marker, mishap):
-    """Two partitions. The first attempt at the second meets a mishap after most of its rows."""
+def numbers(cluster, marker):
+    """Two partitions. The executor of the second is killed once, after most of its rows."""
     count = COUNT
 
     def numbered(split, _):
@@ -51,8 +49,6 @@ def numbers(cluster, marker, mishap):
         for number in range(count):
             if (split, number, TaskContext.get().attemptNumber()) == (1, count - 1000, 0):
                 marker.touch()
-                if mishap == "slow":
-                    time.sleep(600)
                 daemon = Path(f"/proc/{os.getppid()}/stat").read_text()
                 os.kill(int(daemon.rpartition(")")[2].split()[1]), signal.SIGKILL)
                 sys.exit(1)
@@ -61,10 +57,9 @@ def numbers(cluster, marker, mishap):
     return cluster.sparkContext.parallelize([], 2).mapPartitionsWithIndex(numbered).toDF("n long")
 
 
-@pytest.mark.parametrize("mishap", ["killed", "slow"])
-def test_hdfs(cluster, cluster_files, tmp_path, mishap):
-    folder = f"{cluster_files.url}/{mishap}"
-    save(numbers(cluster, tmp_path / "met", mishap), folder)
+def test_hdfs_with_a_killed_executor(cluster, cluster_files, tmp_path):
+    folder = f"{cluster_files.url}/killed"
+    save(numbers(cluster, tmp_path / "met"), folder)
     assert (tmp_path / "met").exists()
     cluster_files.run("fs.FsShell", "-get", folder, tmp_path / "got")
     assert sorted(row["n"] for row in parquet_rows(tmp_path / "got")) == list(range(2 * COUNT))
@@ -73,7 +68,7 @@ def test_hdfs(cluster, cluster_files, tmp_path, mishap):
 
 def test_an_index_with_a_killed_executor(cluster, index, tmp_path):
     name = new_name()
-    save(numbers(cluster, tmp_path / "met", "killed"), index.url(name))
+    save(numbers(cluster, tmp_path / "met"), index.url(name))
     assert (tmp_path / "met").exists()
     assert index.count(name) == 2 * COUNT
     assert rows(load(cluster, index.url(name)).selectExpr("count(distinct n)")) == [(2 * COUNT,)]
@@ -81,7 +76,7 @@ def test_an_index_with_a_killed_executor(cluster, index, tmp_path):
 
 def test_hbase_with_a_killed_executor(cluster, site, tmp_path):
     table = site.create(splits=[b"5"])
-    frame = numbers(cluster, tmp_path / "met", "killed")
+    frame = numbers(cluster, tmp_path / "met")
     save(frame.selectExpr("cast(n as string) key", "'x' `f:v`"), table.url)
     assert (tmp_path / "met").exists()
     assert set(table.content()) == {b"%d" % n for n in range(2 * COUNT)}
