@@ -4,10 +4,9 @@ import json
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from bench.peers.spark_read import cpu_seconds, status_bytes
+from bench.peers.clock import time_in
 from tools.servers import jvm_hosts, maven
 
 
@@ -25,20 +24,10 @@ def main() -> None:
         host(**request)
         if output:
             shutil.rmtree(output)
-        start, cpu = time.perf_counter(), cpu_seconds(host.process_id)
-        counted = host(**request)
-        seconds, cpu = time.perf_counter() - start, cpu_seconds(host.process_id) - cpu
+        counted, figures = time_in(host.process_id, lambda: host(**request))
         if not output and counted != int(cells):
             raise SystemExit(f"{name} read {counted} cells of {cells}")
-        print(
-            json.dumps(
-                {
-                    "seconds": seconds,
-                    "cpu": cpu,
-                    "peak_bytes": status_bytes(host.process_id, "VmHWM"),
-                }
-            )
-        )
+        print(json.dumps(figures))
 
 
 if __name__ == "__main__":

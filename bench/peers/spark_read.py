@@ -1,28 +1,15 @@
 """Reads a table in a local Spark, and prints figures as JSON. The one argument is JSON too."""
 
 import json
-import os
-import re
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
+from bench.peers.clock import status_bytes, time_in
 from tools.servers import jvm_hosts
 
 _ORDERS = (300_000, 20)
 _WARM_UP_SECONDS = 15
-
-
-def status_bytes(process: int, name: str) -> int:
-    return 1024 * int(
-        re.findall(rf"{name}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]
-    )
-
-
-def cpu_seconds(process: int) -> float:
-    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def consume(frame: Any) -> None:
@@ -37,10 +24,7 @@ def timed(reader: Any, process: int) -> dict[str, float]:
         raise SystemExit("this is not the table of orders")
     while time.perf_counter() < warm:
         consume(reader.load())
-    start, cpu = time.perf_counter(), cpu_seconds(process)
-    consume(reader.load())
-    seconds, cpu = time.perf_counter() - start, cpu_seconds(process) - cpu
-    return {"seconds": seconds, "cpu": cpu, "peak_bytes": status_bytes(process, "VmHWM")}
+    return time_in(process, lambda: consume(reader.load()))[1]
 
 
 def repeated(spark: Any, reader: Any, process: int) -> dict[str, float]:
