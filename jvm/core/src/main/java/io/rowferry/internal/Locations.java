@@ -38,6 +38,11 @@ public final class Locations {
     return !isStore(location) && name.find() ? name.group(1).toLowerCase(Locale.ROOT) : null;
   }
 
+  /** For showing, since a URL may hold a password. */
+  public static String withoutLogin(String location) {
+    return location.replaceFirst("://[^/]*@", "://");
+  }
+
   /** Hosts drop the slash by which the engine knows a folder. */
   public static String asFolder(String location) {
     return location.endsWith("/") ? location : location + "/";

@@ -56,7 +56,7 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
 
   @Override
   public String getIdentifier() {
-    return location.replaceFirst("://[^/]*@", "://");
+    return Locations.withoutLogin(location);
   }
 
   @Override

@@ -121,10 +121,9 @@ final class RowferryTable implements SupportsRead, SupportsWrite {
         .collect();
   }
 
-  /** A URL may hold a password. */
   @Override
   public String name() {
-    return "rowferry " + request.locations.get(0).replaceFirst("://[^/]*@", "://");
+    return "rowferry " + Locations.withoutLogin(request.locations.get(0));
   }
 
   @Override
