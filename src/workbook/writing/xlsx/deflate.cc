@@ -13,6 +13,8 @@ namespace {
 constexpr int kLastIsalLevel = 3;
 constexpr uint32_t kIsalWorkBytes[] = {0, ISAL_DEF_LVL1_DEFAULT, ISAL_DEF_LVL2_DEFAULT,
                                        ISAL_DEF_LVL3_DEFAULT};
+// RFC 1951, 3.2.4: a block that is not the last and not compressed, its length, and that inverted.
+constexpr uint8_t kOneStoredByte[] = {0x00, 0x01, 0x00, 0xFE, 0xFF};
 // Both libraries count bytes in 32 bits.
 constexpr int64_t kMaxPieceBytes = int64_t{3} << 30;
 
@@ -25,19 +27,29 @@ Result<int64_t> DeflateWithIsal(std::string_view text, int level, bool is_last,
                                 arrow::Buffer& out) {
   ARROW_ASSIGN_OR_RAISE(const auto work, arrow::AllocateBuffer(kIsalWorkBytes[level]));
   const auto stream = std::make_unique_for_overwrite<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
+  isal_deflate_init(stream.get());
   stream->level = level;
   stream->level_buf = work->mutable_data();
   stream->level_buf_size = kIsalWorkBytes[level];
-  stream->flush = is_last ? NO_FLUSH : FULL_FLUSH;
+  stream->flush = is_last ? NO_FLUSH : SYNC_FLUSH;
   stream->end_of_stream = is_last ? 1 : 0;
+  stream->next_out = out.mutable_data();
+  // What ISA-L makes of a stream with no history depends, once in thousands, on its address in
+  // memory. So the first byte is stored as it is, and given as the history.
+  if (!text.empty()) {
+    stream->next_out = std::ranges::copy(kOneStoredByte, stream->next_out).out;
+    *stream->next_out++ = text.front();
+    isal_deflate_set_dict(stream.get(), InputOf(text), 1);
+    text.remove_prefix(1);
+  }
   stream->next_in = InputOf(text);
   stream->avail_in = static_cast<uint32_t>(text.size());
-  stream->next_out = out.mutable_data();
-  stream->avail_out = static_cast<uint32_t>(out.size());
-  const int outcome = isal_deflate_stateless(stream.get());
-  if (outcome != COMP_OK) return IoError("ISA-L could not compress a sheet (code {})", outcome);
-  return stream->total_out;
+  stream->avail_out = static_cast<uint32_t>(out.data() + out.size() - stream->next_out);
+  const int outcome = isal_deflate(stream.get());
+  if (outcome != COMP_OK || stream->avail_out == 0) {
+    return IoError("ISA-L could not compress a sheet (code {})", outcome);
+  }
+  return out.size() - stream->avail_out;
 }
 
 Result<int64_t> DeflateWithZlib(std::string_view text, int level, bool is_last,

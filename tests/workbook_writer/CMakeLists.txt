@@ -1,0 +1,1 @@
+rowferry_native_test(workbook_writer_test)
