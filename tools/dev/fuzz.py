@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import math
 import os
 import re
 import subprocess
@@ -26,7 +27,7 @@ _SEED_TESTS = [
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="./dev fuzz", epilog=f"targets: {', '.join(TARGETS)}")
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="all by default")
-    parser.add_argument("--minutes", type=float, default=10, help="for each target; 10 by default")
+    parser.add_argument("--minutes", type=float, default=10, help="of CPU for each; 10 by default")
     parser.add_argument(
         "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="targets at once"
     )
@@ -65,18 +66,21 @@ def add_seeds(folder: Path) -> None:
 
 def _fuzz(name: str, programs: Path, minutes: float) -> bool:
     target, log = TARGETS[name], _WORK / f"{name}.log"
-    limits = [f"-max_total_time={round(minutes * 60)}", f"-max_len={_LARGEST_INPUT}", "-timeout=60"]
+    limits = [f"-max_len={_LARGEST_INPUT}", "-timeout=60"]
     output = [f"-artifact_prefix={_WORK}/{name}-", "-print_final_stats=1"]
+    status, spent = 0, 0.0
     with log.open("w") as stream:
-        process = subprocess.Popen(
-            [programs / target.program, *limits, *output, _WORK / "corpus" / name],
-            env=tool_variables() | target.variables,
-            stderr=stream,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    runs = re.search(r"executed_units: (\d+)", log.read_text(errors="replace"))
-    effort = (
-        f"{runs[1] if runs else 'no'} runs, {(usage.ru_utime + usage.ru_stime) / 60:.1f} CPU min"
-    )
-    print(f"{name}: {'clean' if status == 0 else f'FAILED, see {log}'} ({effort})", flush=True)
+        # libFuzzer goes by the clock, so on a busy machine it runs again for what it has missed.
+        while status == 0 and spent < minutes * 60:
+            seconds = f"-max_total_time={math.ceil((minutes * 60 - spent) * 1.02) + 1}"
+            process = subprocess.Popen(
+                [programs / target.program, seconds, *limits, *output, _WORK / "corpus" / name],
+                env=tool_variables() | target.variables,
+                stderr=stream,
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            spent += usage.ru_utime + usage.ru_stime
+    runs = sum(map(int, re.findall(r"executed_units: (\d+)", log.read_text(errors="replace"))))
+    outcome = "clean" if status == 0 else f"FAILED, see {log}"
+    print(f"{name}: {outcome} ({runs} runs, {spent / 60:.1f} CPU min)", flush=True)
     return status == 0
