@@ -5,4 +5,7 @@ set_target_properties(rowferry_library PROPERTIES OUTPUT_NAME rowferry LINK_DEPE
 target_include_directories(rowferry_library INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(rowferry_library PRIVATE ROWFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rowferry_library PRIVATE rowferry_engine)
-target_link_options(rowferry_library PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+target_link_options(rowferry_library PRIVATE LINKER:--version-script=${exports})
+if(NOT ROWFERRY_FUZZ) # The sanitizers' symbols come from the program.
+  target_link_options(rowferry_library PRIVATE LINKER:-z,defs)
+endif()
