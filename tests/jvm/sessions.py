@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tools.dev import jvm
 from tools.servers import jvm_hosts, maven
+from tools.servers.process import LOOPBACK, Process, free_ports
 
 RELEASE = os.environ.get("ROWFERRY_SPARK", "3.5")
 
@@ -38,6 +39,30 @@ def start(folder, native, master="local[2,2]", **more):
     finally:
         session.stop()
         _end_the_jvm()
+
+
+@contextlib.contextmanager
+def standalone_cluster(folder):
+    """Yields its URL. Its two workers are on different hosts, or Spark would not speculate."""
+    jvm_hosts.use_pyspark(RELEASE)
+    port, *pages = free_ports(4)
+    url = f"spark://{LOOPBACK}:{port}"
+
+    def daemon(main, host, *arguments):
+        command = [f"{os.environ['SPARK_HOME']}/bin/spark-class", f"org.apache.spark.deploy.{main}"]
+        command += ["--host", host, "--webui-port", str(pages.pop()), *arguments]
+        java = " ".join([*maven.QUICK_START, "-Dspark.master.rest.enabled=false"])
+        variables = {"SPARK_LOCAL_IP": host, "SPARK_DAEMON_JAVA_OPTS": java}
+        return Process(command, folder / f"{host}.log", variables)
+
+    with contextlib.ExitStack() as running:
+        master = running.enter_context(daemon("master.Master", LOOPBACK, "--port", str(port)))
+        master.wait_for_line("ALIVE")
+        for host in ("127.0.0.2", "127.0.0.3"):
+            share = ("--cores", "1", "--memory", "1g", "--work-dir", folder / host)
+            running.enter_context(daemon("worker.Worker", host, *share, url))
+        master.wait_until(lambda: master.output().count("Registering worker") == 2)
+        yield url
 
 
 def _end_the_jvm():

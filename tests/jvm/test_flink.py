@@ -9,7 +9,7 @@ import pytest
 from tests.elasticsearch.cluster import new_name
 from tests.jvm.files import documents, parquet_rows, parts, sheet_rows
 from tests.support.xlsx import save_rows
-from tools.servers import maven
+from tools.servers import jvm_hosts, maven
 from tools.servers.jvm_hosts import HostError
 
 pytestmark = pytest.mark.slow
@@ -20,6 +20,7 @@ PARTS = (
     "table-runtime",
     "clients",
     "connector-files",
+    "hadoop-fs",
 )
 SETTINGS = [
     *(
@@ -51,6 +52,7 @@ class Flink:
 @pytest.fixture(scope="module")
 def flink(start_host):
     classpath = maven.classpath([f"org.apache.flink:flink-{part}:2.3.0" for part in PARTS])
+    classpath += ":" + maven.classpath([jvm_hosts.HADOOP_CLIENT])
     with start_host("FlinkQueries", "flink", classpath, arguments=SETTINGS) as host:
         yield Flink(host)
 
@@ -112,10 +114,21 @@ def test_partitions_and_a_failure(flink, tmp_path):
 def test_stores(flink, index, site):
     name, stored = new_name(), site.create()
     indexed = flink.table("name string, v string", index.url(name))
-    cells = flink.table("k string, v string", stored.url, columns="key,f:v")
+    cells = flink.table("k string, v string", stored.url, **{"column-names": "key,f:v"})
     flink(f"insert into {cells} values ('a', 'x'), ('b', 'y')")
     assert stored.content() == {b"a": {(b"f", b"v"): b"x"}, b"b": {(b"f", b"v"): b"y"}}
     flink(f"insert into {indexed} select * from {cells}")
     assert documents(index, name) == [{"name": "a", "v": "x"}, {"name": "b", "v": "y"}]
     flink(f"insert overwrite {indexed} select * from {indexed} where v = 'y'")
     assert documents(index, name) == [{"name": "b", "v": "y"}]
+
+
+def test_a_new_table_on_hdfs(flink, cluster_files, tmp_path):
+    cluster_files.run("fs.FsShell", "-mkdir", "/flink")
+    table = flink.table("n int", f"{cluster_files.url}/flink", to="xlsx")
+    assert flink(f"select * from {table}") == []
+    flink(f"insert into {table} values (1), (2)")
+    flink(f"insert overwrite {table} select n + 2 from {table}")
+    cluster_files.run("fs.FsShell", "-get", "/flink", tmp_path / "got")
+    [written] = parts(tmp_path / "got")
+    assert sorted(sheet_rows(written)[1:]) == [(3,), (4,)]

@@ -71,7 +71,7 @@ def test_workbooks_by_name_and_by_position(hive, tmp_path):
     save_rows(tmp_path / "b.xlsx", [("x",)], Q3=[("ID", "Name"), (7, "seven")])
     prices = hive.table(
         "id int, price decimal(5,2)",
-        {"rowferry.location": tmp_path / "a.xlsx", "rowferry.columns": "Order ID, Price"},
+        {"rowferry.location": tmp_path / "a.xlsx", "rowferry.column-names": "Order ID, Price"},
     )
     names = hive.table(
         "name string, id bigint", {"rowferry.location": tmp_path / "b.xlsx", "rowferry.sheet": "Q3"}
@@ -79,6 +79,24 @@ def test_workbooks_by_name_and_by_position(hive, tmp_path):
     assert hive(f"select price from {prices}") == ["1.25", "2.50"]
     assert hive(f"select count(*) from {prices}") == ["2"]
     assert hive(f"select name, price from {prices} join {names} using (id)") == ["seven\t1.25"]
+
+
+def test_text_is_not_cut(hive, tmp_path):
+    save_rows(tmp_path / "a.xlsx", [("name",), ("metallica",)])
+    for kind in ("varchar(5)", "char(5)"):
+        table = hive.table(f"name {kind}", {"rowferry.location": tmp_path / "a.xlsx"})
+        with pytest.raises(HostError, match="column 'name': 'metallica' is too long"):
+            hive(f"select * from {table}")
+
+
+def test_a_new_table_on_hdfs(hive, cluster_files, tmp_path):
+    cluster_files.run("fs.FsShell", "-mkdir", "/hive")
+    table = hive.table("n int", {"rowferry.location": f"{cluster_files.url}/hive"})
+    assert hive(f"select * from {table}") == []
+    hive(f"insert into {table} values (1), (2)")
+    assert hive(f"select sum(n) from {table}") == ["3"]
+    cluster_files.run("fs.FsShell", "-get", "/hive", tmp_path / "got")
+    assert parquet_rows(tmp_path / "got") == [{"n": 1}, {"n": 2}]
 
 
 def test_every_type(hive, tmp_path):
@@ -163,7 +181,7 @@ def test_part_of_a_struct(hive, index):
 def test_hbase(hive, site):
     stored = site.create()
     table = hive.table(
-        "k string, v string", {"rowferry.location": stored.url, "rowferry.columns": "key,f:v"}
+        "k string, v string", {"rowferry.location": stored.url, "rowferry.column-names": "key,f:v"}
     )
     hive(f"insert into {table} values ('a', 'x')")
     assert stored.content() == {b"a": {(b"f", b"v"): b"x"}}
@@ -196,6 +214,14 @@ def test_the_typed_serde(hive, tmp_path):
     ]
     with written.open("rb") as file:
         assert openpyxl.load_workbook(file).sheetnames == ["Q3"]
+
+
+def test_a_serde_takes_our_options(hive, tmp_path):
+    save_rows(tmp_path / "a.xlsx", [(1,)], Q3=[(2,)])
+    table = hive.table(
+        "n int", {"rowferry.sheet": "Q3"}, excel_table("ExcelSerde", "Row", tmp_path)
+    )
+    assert hive(f"select * from {table}") == ["2"]
 
 
 def test_the_cell_serde(hive, tmp_path):

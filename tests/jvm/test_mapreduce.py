@@ -14,6 +14,8 @@ import xlwt
 
 from tests.elasticsearch.cluster import new_name
 from tests.jvm.files import documents, parquet_rows, parts, sheet_rows
+from tests.protection import peers
+from tests.protection.conftest import signers  # noqa: F401
 from tests.support.xlsx import save_rows
 from tools.servers import jvm_hosts, maven
 from tools.servers.jvm_hosts import HostError
@@ -147,6 +149,14 @@ class TestAnyLocation:
         [(key, row)] = jobs.records("RowferryInputFormat", query)
         assert row["name"] == "metallica"
         assert index("GET", f"/{name}/_doc/{key}")["_source"] == {"name": "metallica"}
+
+    def test_a_second_run_with_the_same_seed_adds_no_document(self, jobs, index, tmp_path):
+        save_rows(tmp_path / "a.xlsx", [("n",), (1,), (1,)])
+        name = new_name()
+        for seed, count in (("a", 2), ("a", 2), ("b", 4)):
+            places = {INPUT: tmp_path / "a.xlsx", "rowferry.destination": index.url(name)}
+            jobs.copy({**places, "rowferry.write.out-id-seed": seed})
+            assert index.count(name) == count
 
     def test_json_text_as_documents(self, job, index, tmp_path):
         (tmp_path / "a.txt").write_text('{"name": "a", "at": {"x": 1}}\n')
@@ -337,3 +347,38 @@ def test_hdfs_and_archives(job, cluster_files, book, tmp_path):
         "RowferryInputFormat", {**default, **second, "rowferry.read.header": False}
     )
     assert records[0][1] == {"A": 8, "B": 99, "C": None}
+
+
+@pytest.mark.slow
+def test_key_stores_and_links_are_on_the_default_file_system(job, cluster_files, signers, tmp_path):  # noqa: F811
+    local = tmp_path / "shared"
+    local.mkdir()
+    store = ("-keystore", "keys.jceks", "-storetype", "jceks", "-storepass", "changeit")
+    peers.keytool(local, "-importpassword", "-alias", "testalias", *store, stdin="test\n\n")
+    (local / "signer.p12").write_bytes(signers.export("Ada", "changeit").read_bytes())
+    save_rows(local / "link.xlsx", [(0, 7)])
+    (local / "cells.txt").write_text("\t\t[link.xlsx]Sheet1!B1*2\tA1\tS\n")
+    cluster_files.run("fs.FsShell", "-put", local, "/shared")
+
+    keys = {"file": "/shared/keys.jceks", "password": "changeit", "alias": "testalias"}
+    secret = {f"security.crypt.credential.keystore.{name}": text for name, text in keys.items()}
+    signed = {"security.sign.keystore.file": "/shared/signer.p12"}
+    signed["security.sign.keystore.password"] = "changeit"
+    default = {"fs.defaultFS": cluster_files.url}
+    writing = office("write", {**secret, **signed, "linkedworkbooks": "[/shared/link.xlsx]"})
+    places = {INPUT: "/shared/cells.txt", OUTPUT: "/protected"}
+    job("TextInputFormat", "ExcelFileOutputFormat", "cells of lines", default | places | writing)
+
+    def values(path, **more):
+        conf = default | {INPUT: path} | office("read", more)
+        [(_, row)] = job.records("ExcelFileInputFormat", conf)
+        return [cell["formattedValue"] for cell in row]
+
+    assert values("/protected", **secret, security_sign_verifysignature=True) == ["14"]
+    assert values("/protected", security_crypt_password="test") == ["14"]
+    with pytest.raises(HostError, match="not signed"):
+        values("/shared/link.xlsx", security_sign_verifysignature=True)
+    save_rows(local / "link.xlsx", [(0, 8)])
+    cluster_files.run("fs.FsShell", "-put", "-f", local / "link.xlsx", "/shared")
+    links = {"linkedworkbooks": True, "linkedworkbooks_location": "/shared"}
+    assert values("/protected", **secret, **links) == ["16"]

@@ -1,5 +1,7 @@
 """Pig, Cascading and Crunch, with the examples of ES-Hadoop's README and other connectors."""
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.elasticsearch.cluster import new_name
@@ -61,6 +63,40 @@ class TestPig:
         [row] = parquet_rows(tmp_path / "out")
         assert (row["k"], row["total"], sorted(row["ns"])) == ("a", 3, [1, 2])
         assert table.content() == {b"a": {(b"f", b"total"): b"3"}}
+        run(pig=f"A = LOAD '{table.url}' USING {LOADER}(); STORE A INTO '{tmp_path}/back';")
+        assert parts(tmp_path / "back")[0].read_text() == "a\t3\n"
+
+    def test_two_stores_into_one_index(self, run, index, tmp_path):
+        (tmp_path / "a.dat").write_text("a\nb\n")
+        name = new_name()
+        run(
+            pig=f"""
+            A = LOAD '{tmp_path}/a.dat' AS (name:chararray);
+            SPLIT A INTO B IF name == 'a', C IF name == 'b';
+            STORE B INTO '{index.url(name)}' USING {STORER}();
+            STORE C INTO '{index.url(name)}' USING {STORER}();"""
+        )
+        assert documents(index, name) == [{"name": "a"}, {"name": "b"}]
+
+    def test_two_stores_into_one_table(self, run, site, tmp_path):
+        (tmp_path / "a.dat").write_text("a\tx\n")
+        table = site.create(families="f,g")
+        run(
+            pig=f"""
+            A = LOAD '{tmp_path}/a.dat' AS (k:chararray, v:chararray);
+            STORE A INTO '{table.url}' USING {STORER}('key=k', 'out-family=f');
+            STORE A INTO '{table.url}' USING {STORER}('key=k', 'out-family=g');"""
+        )
+        assert table.content() == {b"a": {(b"f", b"v"): b"x", (b"g", b"v"): b"x"}}
+
+    def test_bytes_that_are_partly_text(self, run, tmp_path):
+        pq.write_table(pa.table({"b": [b"a", b"\xff"]}), tmp_path / "a.parquet")
+        run(
+            pig=f"""
+            A = LOAD '{tmp_path}/a.parquet' USING {LOADER}();
+            STORE A INTO '{tmp_path}/out' USING {STORER}();"""
+        )
+        assert parquet_rows(tmp_path / "out") == [{"b": b"a"}, {"b": b"\xff"}]
 
 
 class TestCascading:
@@ -81,6 +117,15 @@ class TestCascading:
             run(**flow)
         run(**flow, mode="REPLACE")
         assert sheet_rows(tmp_path / "a.xlsx") == [("key", "f:v"), ("a", "x")]
+
+    def test_replacing_by_no_rows(self, run, index, tmp_path):
+        (tmp_path / "a.dat").write_text("name\tplays\n")
+        save_rows(tmp_path / "a.xlsx", [("old",), (1,)])
+        name = index.create(ARTISTS)
+        for destination in (tmp_path / "a.xlsx", index.url(name)):
+            run(**{"from": tmp_path / "a.dat"}, to=destination, fields=[], mode="REPLACE")
+        assert sheet_rows(tmp_path / "a.xlsx") == [("name", "plays")]
+        assert index.count(name) == 0
 
 
 class TestCrunch:
@@ -108,3 +153,9 @@ class TestCrunch:
         )
         [written] = parts(tmp_path / "out")
         assert (written.suffix, sheet_rows(written)) == (".xlsx", [("name", "plays"), ("abba", 2)])
+
+    def test_hbase(self, run, site):
+        source, copy = site.create(), site.create()
+        source.put({b"a": {(b"f", b"v"): b"x"}})
+        run(crunch="java.util.Map", **{"from": source.url}, to=copy.url)
+        assert copy.content() == {b"a": {(b"f", b"v"): b"x"}}

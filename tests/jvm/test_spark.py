@@ -172,6 +172,13 @@ class TestWorkbooks:
         for key in ("read.sheets", "hadoopoffice.read.sheets"):
             assert rows(load(spark, tmp_path / "a.xlsx", **{key: "Q3"})) == [(2,)]
 
+    def test_hadoopoffices_simple_mode(self, spark, tmp_path):
+        save_rows(tmp_path / "a.xlsx", [(16884.924,), (1725.5523,)])
+        keys = {"read.spark.simpleMode": True, "read.locale.bcp47": "us"}
+        read = load(spark, tmp_path / "a.xlsx", compat="hadoopoffice", **keys)
+        assert read.dtypes == [("c0", "decimal(9,4)")]
+        assert rows(read) == [(Decimal("16884.924"),), (Decimal("1725.5523"),)]
+
     def test_the_cell_view(self, spark, tmp_path):
         save_rows(tmp_path / "a.xlsx", [(1000, None, "=A1*2")])
         [(cells,)] = spark.read.format("rowferry-cells").load(str(tmp_path / "a.xlsx")).collect()
@@ -261,6 +268,16 @@ class TestSaving:
         save(spark.range(0), tmp_path / "a.xlsx", "overwrite")
         assert sheet_rows(tmp_path / "a.xlsx") == [("id",)]
 
+    def test_a_key_keeps_its_letter_case(self, spark, tmp_path):
+        save(spark.range(2, 3), tmp_path / "a.xlsx", **{"out-formula.Twice": "[@id]*2"})
+        assert sheet_rows(tmp_path / "a.xlsx") == [("id", "Twice"), (2, 4)]
+
+    def test_every_extension_makes_one_file(self, spark, tmp_path):
+        for name in ("a.txt", "a.pq", "a.ipc"):
+            save(spark.range(2, 3), tmp_path / name)
+            assert (tmp_path / name).is_file()
+            assert rows(load(spark, tmp_path / name)) == [(2,)]
+
     def test_partitions(self, spark, tmp_path):
         frame = spark.range(6).selectExpr("id", "id % 2 day")
         save(frame, tmp_path / "out", by=["day"], to="xlsx")
@@ -307,12 +324,27 @@ class TestSql:
     def test_a_table(self, spark, tmp_path):
         options = f"options (to 'xlsx') location '{tmp_path}/t'"
         spark.sql(f"create table sums (n bigint, name string) using rowferry {options}")
+        (tmp_path / "t").mkdir(exist_ok=True)
+        assert rows(spark.sql("select * from sums")) == []
         spark.sql("insert into sums values (1, 'x')")
         assert rows(spark.sql("select * from sums")) == [(1, "x")]
         spark.sql("insert into sums values (2, 'y')")
         assert rows(spark.sql("select count(*) from sums")) == [(2,)]
         spark.sql("insert overwrite sums values (3, 'z')")
         assert [sheet_rows(part) for part in parts(tmp_path)] == [[("n", "name"), (3, "z")]]
+
+    def test_saving_a_partitioned_table(self, spark, tmp_path):
+        writer = spark.range(4).selectExpr("id", "id % 2 day").write.format("rowferry")
+        writer.option("path", str(tmp_path / "t")).partitionBy("day").saveAsTable("days")
+        assert parquet_rows(tmp_path / "t/day=1") == [{"id": 1}, {"id": 3}]
+        assert rows(spark.table("days")) == [(0, 0), (1, 1), (2, 0), (3, 1)]
+
+    def test_python_stops_reading_early(self, spark, tmp_path):
+        pq.write_table(pa.table({"s": [f"t{n}" for n in range(500_000)]}), tmp_path / "a.parquet")
+        options = f"path '{tmp_path}/a.parquet'"
+        spark.sql(f"create temporary view long using rowferry options ({options})")
+        for frame in (spark.table("long"), load(spark, tmp_path / "a.parquet")) * 3:
+            assert frame.rdd.map(lambda row: row.s).take(1) == ["t0"]
 
     def test_a_table_on_an_index(self, spark, index):
         name = index.create([{"name": "a", "n": 1}], {"name": "keyword", "n": "long"})

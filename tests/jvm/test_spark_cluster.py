@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -30,12 +31,17 @@ def kdc():
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, native, jars, kdc):
-    settings = {"spark.executor.memory": "1g"}
+    settings = {"spark.executor.memory": "1g", "spark.speculation": "true"}
+    settings |= {"spark.speculation.quantile": "0.5", "spark.speculation.minTaskRuntime": "20s"}
+    settings["spark.speculation.efficiency.enabled"] = "false"
     with pytest.MonkeyPatch.context() as variables:
         variables.setenv("ROWFERRY_JARS", str(jars))
         variables.setenv("KRB5_CONFIG", kdc.env["KRB5_CONFIG"])
         folder = tmp_path_factory.mktemp("cluster")
-        with sessions.start(folder, native, "local-cluster[2,1,1024]", **settings) as session:
+        with (
+            sessions.standalone_cluster(folder) as master,
+            sessions.start(folder, native, master, **settings) as session,
+        ):
             yield session
 
 
@@ -55,6 +61,30 @@ def numbers(cluster, marker):
             yield (split * count + number,)
 
     return cluster.sparkContext.parallelize([], 2).mapPartitionsWithIndex(numbered).toDF("n long")
+
+
+def test_a_speculated_task_counts_once(cluster, cluster_files, tmp_path):
+    count = COUNT
+
+    def numbered(split, _):
+        from pyspark import TaskContext
+
+        attempt = TaskContext.get().attemptNumber()
+        yield from ((split * count + number,) for number in range(count - 1))
+        (tmp_path / f"attempt-{split}-{attempt}").touch()
+        # The first attempt ends just when its rival does.
+        for _ in range(3000 if (split, attempt) == (1, 0) else 0):
+            if (tmp_path / "attempt-1-1").exists():
+                break
+            time.sleep(0.1)
+        yield (split * count + count - 1,)
+
+    folder = f"{cluster_files.url}/speculated"
+    rdd = cluster.sparkContext.parallelize([], 2).mapPartitionsWithIndex(numbered)
+    save(rdd.toDF("n long"), folder)
+    assert (tmp_path / "attempt-1-1").exists()
+    cluster_files.run("fs.FsShell", "-get", folder, tmp_path / "got")
+    assert sorted(row["n"] for row in parquet_rows(tmp_path / "got")) == list(range(2 * COUNT))
 
 
 def test_hdfs_with_a_killed_executor(cluster, cluster_files, tmp_path):

@@ -1,5 +1,6 @@
 package io.rowferry.internal;
 
+import java.util.Collection;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -9,7 +10,8 @@ import java.util.regex.Pattern;
 public final class Locations {
   private static final Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)://");
   private static final Pattern FILE_NAME = Pattern.compile(
-      "(?i)\\.(xls[xm]?|ods|csv|tsv|jsonl|ndjson|parquet|arrow|feather)(\\.(gz|bz2|zst))?$");
+      "(?i)\\.(xls[xm]?|ods|csv|tsv|txt|jsonl|ndjson|parquet|parq|pq|arrows?|feather|ipc|hbdump)"
+      + "(\\.(gz|bz2|zst))?$");
 
   private Locations() {}
 
@@ -30,6 +32,16 @@ public final class Locations {
 
   public static boolean isIndex(String location) {
     return store(location).equals("elasticsearch");
+  }
+
+  /** Whether ES-Hadoop's keys give the index, for a direction that matches the pattern. */
+  public static boolean namesIndex(Collection<String> keys, String directions) {
+    String pattern = "(?i)(es|opensearch)\\.resource(\\.(" + directions + "))?";
+    return keys.stream().anyMatch(key -> key.matches(pattern));
+  }
+
+  public static boolean namesIndex(Collection<String> keys) {
+    return namesIndex(keys, "read|write");
   }
 
   /** The format that a name's extension stands for, or null, as for a folder. */

@@ -4,6 +4,7 @@ import io.rowferry.RowferryException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -56,6 +57,16 @@ public final class MapWriter implements Closeable {
     }
   }
 
+  /** Has a table with these columns written, should no row have come. */
+  public void startIfEmpty(List<String> columns) throws IOException {
+    if (writes == 0 && sample.isEmpty()) {
+      Map<String, Object> nulls = new LinkedHashMap<>();
+      columns.forEach(name -> nulls.put(name, null));
+      shape.take(nulls);
+      start();
+    }
+  }
+
   /** Without rows it writes nothing. */
   public void commit() throws IOException {
     if (!sample.isEmpty()) {
@@ -74,12 +85,7 @@ public final class MapWriter implements Closeable {
   }
 
   private void start() throws IOException {
-    Options own = options;
-    if (writes++ > 0) {
-      own = own.without("overwrite");
-      own = own.has("out-id-seed") ? own.with("out-id-seed", own.get("out-id-seed") + "/" + writes)
-                                   : own;
-    }
+    Options own = writes++ == 0 ? options : options.without("overwrite").withSeedFor(writes);
     writer = Writer.open(
         location, shape.field(!isStore).children(), Workers.options(own, storage), storage);
     for (Map<String, ?> row : sample) {

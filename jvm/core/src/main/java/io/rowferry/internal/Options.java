@@ -106,6 +106,11 @@ public final class Options implements Serializable {
     return has(name) ? this : with(name, value);
   }
 
+  /** Gives one of several writers a seed of its own, if ids come from one. */
+  public Options withSeedFor(Object writer) {
+    return has("out-id-seed") ? with("out-id-seed", get("out-id-seed") + "/" + writer) : this;
+  }
+
   /** Adds a value to an option that may be repeated. */
   public Options plus(String name, String value) {
     Options more = keep(each -> true);

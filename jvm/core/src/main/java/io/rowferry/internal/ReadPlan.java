@@ -24,9 +24,23 @@ public final class ReadPlan {
 
   /**
    * Reads the declared columns as their types, or without any all as they are. Without a surveyor,
-   * this process makes the pass over workbooks that finds their types.
+   * this process makes the pass over workbooks that finds their types. Declared columns make a
+   * table even of an empty folder, as a new one has.
    */
   public static ReadPlan of(List<String> locations, List<Field> declared, Options given,
+      Storage storage, Surveyor surveyor) throws IOException {
+    try {
+      return ofContent(locations, declared, given, storage, surveyor);
+    } catch (RowferryException failure) {
+      if (declared.isEmpty() || locations.size() > 1
+          || !failure.getMessage().contains("the folder holds no files to read")) {
+        throw failure;
+      }
+      return new ReadPlan(Field.struct("", declared), given);
+    }
+  }
+
+  private static ReadPlan ofContent(List<String> locations, List<Field> declared, Options given,
       Storage storage, Surveyor surveyor) throws IOException {
     Options options =
         declared.isEmpty() ? given : given.withItems("columns", Field.names(declared));
@@ -39,6 +53,13 @@ public final class ReadPlan {
       types.replaceAll(column -> Members.widen(column, Members.find(found, column.name)));
     }
     return new ReadPlan(locations, declared, options.withTypes(types), storage, surveyor);
+  }
+
+  private ReadPlan(Field emptyTable, Options options) {
+    source = new Source("", "", options, emptyTable, emptyTable);
+    splits = new ArrayList<>();
+    isOfStore = false;
+    rows = 0;
   }
 
   private ReadPlan(List<String> locations, List<Field> declared, Options given, Storage storage,

@@ -117,7 +117,7 @@ final class Shape {
     return found != null ? found : value instanceof Map ? Kind.STRUCT : Kind.LIST;
   }
 
-  /** Unlike plain values share text, as in a column of a workbook. */
+  /** Unlike plain values share text, as in a column of a workbook, or its bytes. */
   private Kind join(Kind other, Object value) {
     hasLargeInteger |=
         other == Kind.INT64 && Math.abs((Long) value / 2) > MOST_EXACT_IN_DOUBLE / 2 - 1;
@@ -129,6 +129,9 @@ final class Shape {
     if (high.compareTo(Kind.LIST) >= 0) {
       throw new IllegalArgumentException(
           "column '" + name + "' holds both a " + low + " and a " + high);
+    }
+    if (low == Kind.BINARY || high == Kind.BINARY) {
+      return Kind.BINARY;
     }
     if (low == Kind.BOOL || high.compareTo(Kind.FLOAT64) > 0) {
       return Kind.STRING;

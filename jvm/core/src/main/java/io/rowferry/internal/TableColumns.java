@@ -11,21 +11,21 @@ public final class TableColumns implements Serializable {
   private final ArrayList<Field> columns = new ArrayList<>();
   private final Options options;
 
-  /** They go by name, unless the option "columns" lists the location's names for them, in order. */
+  /** They go by name, unless "column-names" lists the location's names for them, in order. */
   public TableColumns(List<Field> declared, Options given) {
-    String[] names = given.has("columns") ? given.get("columns").split(",", -1) : null;
+    String[] names = given.has("column-names") ? given.get("column-names").split(",", -1) : null;
     if (names != null && names.length != declared.size()) {
-      throw new IllegalArgumentException("the option columns has " + names.length
+      throw new IllegalArgumentException("the option column-names has " + names.length
           + " names, but the table has " + declared.size() + " columns");
     }
-    if (given.has("rename")) {
+    if (given.has("rename") || given.has("columns")) {
       throw new IllegalArgumentException(
-          "in place of the option rename, list the location's names in the option columns");
+          "in place of rename or columns, list the location's names in the option column-names");
     }
     for (Field each : declared) {
       columns.add(names == null ? each : each.named(names[columns.size()].trim()));
     }
-    options = given.without("columns");
+    options = given.without("column-names");
   }
 
   public List<Field> fields() {

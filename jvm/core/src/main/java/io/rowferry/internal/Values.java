@@ -143,7 +143,7 @@ public final class Values {
         column.addBytes(text(value).getBytes(UTF_8));
         break;
       case BINARY:
-        column.addBytes((byte[]) value);
+        column.addBytes(value instanceof byte[] ? (byte[]) value : text(value).getBytes(UTF_8));
         break;
       case DATE:
         column.addLong(((LocalDate) value).toEpochDay());

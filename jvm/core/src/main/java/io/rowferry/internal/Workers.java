@@ -26,28 +26,36 @@ public final class Workers {
     return options.with("rejects", folder + UUID.randomUUID() + ".jsonl");
   }
 
-  /** Adds what only this machine has for a store: its configuration, and a token for its login. */
+  /** The options, with {@link #access} in place of this machine's files. */
   public static Options delegate(String location, Options options, Storage storage)
       throws IOException {
-    if (!Locations.isStore(location) || options.has("hbase-delegation")) {
-      return options;
+    return withAccess(options, access(location, options, storage));
+  }
+
+  /** What only this machine has for a store: its configuration, and a token for its login. */
+  public static Options access(String location, Options options, Storage storage)
+      throws IOException {
+    Options access = Options.NONE;
+    if (!Locations.isStore(location) || options.has("hbase-token")) {
+      return access;
     }
     try (Run run = new Run(location, options.without("rejects"), storage)) {
       run.check(Native.delegate(run.job(), Native.bytes(location)));
       List<String> names = run.results("options/*/name");
       List<String> values = run.results("options/*/value");
-      if (names.isEmpty()) {
-        return options;
-      }
-      Options given = options.without("conf")
-                          .without("principal")
-                          .without("keytab")
-                          .without("hbase-token-file");
       for (int i = 0; i < names.size(); i++) {
-        given = given.plus(names.get(i), values.get(i));
+        access = access.plus(names.get(i), values.get(i));
       }
-      return given;
     }
+    return access;
+  }
+
+  public static Options withAccess(Options options, Options access) {
+    if (access.entries().isEmpty()) {
+      return options;
+    }
+    Options shared = options.without("conf").without("principal").without("keytab");
+    return shared.without("hbase-credentials").plus(access);
   }
 
   public static void refuse(Options options, String name, String remedy) throws RowferryException {

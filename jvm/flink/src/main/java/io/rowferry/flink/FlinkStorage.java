@@ -4,6 +4,7 @@ import io.rowferry.internal.Locations;
 import io.rowferry.internal.Mount;
 import io.rowferry.internal.Storage;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -41,8 +42,11 @@ final class FlinkStorage extends Mount {
 
   @Override
   protected long sizeOf(String path) throws IOException {
-    return system(path).exists(new Path(path)) ? sizeOf(system(path).getFileStatus(new Path(path)))
-                                               : MISSING;
+    try {
+      return sizeOf(system(path).getFileStatus(new Path(path)));
+    } catch (FileNotFoundException absent) {
+      return MISSING;
+    }
   }
 
   @Override

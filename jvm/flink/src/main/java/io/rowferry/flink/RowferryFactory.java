@@ -1,5 +1,6 @@
 package io.rowferry.flink;
 
+import io.rowferry.internal.Locations;
 import io.rowferry.internal.Options;
 import io.rowferry.internal.TableColumns;
 import java.util.Collections;
@@ -50,7 +51,7 @@ public final class RowferryFactory implements DynamicTableSourceFactory, Dynamic
     if (keys.containsKey(PATH.key())) {
       return FlinkStorage.qualify(keys.get(PATH.key()));
     }
-    if (keys.keySet().stream().noneMatch(key -> key.matches("(es|opensearch)\\.resource.*"))) {
+    if (!Locations.namesIndex(keys.keySet())) {
       throw new ValidationException("a table of rowferry needs the option 'path'");
     }
     return "es://";

@@ -25,7 +25,7 @@ import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 
-/** A write that is committed when its input ends. Only adding to a store takes several tasks. */
+/** A write that commits when its input ends. Only keyed rows for a store take several tasks. */
 final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPartitioning {
   private final String location;
   private final TableColumns columns;
@@ -63,7 +63,7 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
     }
     Options options = columns.forWriting();
     String destination = location;
-    boolean isShared = Locations.isStore(location) && !overwrites;
+    boolean isShared = Locations.isStore(location) && !overwrites && hasKey(options);
     if (!partitionKeys.isEmpty()) {
       options = options.withItems("partition-by", partitionKeys);
     }
@@ -80,13 +80,20 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
     }
     try {
       options = Workers.delegate(location,
-          isShared ? options.withDefault("out-stream", true) : options, FlinkStorage.STORAGE);
+          isShared ? options.withDefault("out-unordered", true) : options, FlinkStorage.STORAGE);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
     Tasks tasks = new Tasks(
         destination, columns.fields(), options, context.createDataStructureConverter(type));
     return SinkV2Provider.of(tasks, isShared ? null : 1);
+  }
+
+  /** Without one, ids count a task's rows, and a restart may deal the rows out differently. */
+  private boolean hasKey(Options options) {
+    return !Locations.isIndex(location) || options.has("key")
+        || options.defined("es.mapping.id") != null
+        || Field.names(columns.fields()).contains("_id");
   }
 
   @Override
@@ -120,11 +127,8 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
     public SinkWriter<RowData> createWriter(WriterInitContext task) throws IOException {
       converter.open(
           RuntimeConverter.Context.create(task.getUserCodeClassLoader().asClassLoader()));
-      Options own = Workers.options(options, FlinkStorage.STORAGE);
-      if (own.has("out-id-seed")) {
-        own = own.with("out-id-seed",
-            own.get("out-id-seed") + "/" + task.getTaskInfo().getIndexOfThisSubtask());
-      }
+      Options own = Workers.options(options, FlinkStorage.STORAGE)
+                        .withSeedFor(task.getTaskInfo().getIndexOfThisSubtask());
       Writer writer = Writer.open(location, fields, own, FlinkStorage.STORAGE);
       return new SinkWriter<RowData>() {
         @Override

@@ -23,8 +23,8 @@ public class RowferryOutputFormat implements OutputFormat<Object, Object> {
   @Override
   public RecordWriter<Object, Object> getRecordWriter(
       FileSystem unused, JobConf job, String name, Progressable progress) throws IOException {
-    String task = TaskAttemptID.forName(job.get("mapreduce.task.attempt.id")).getTaskID() + name;
-    return new MapOutput(job, job.getCredentials(), task,
+    TaskAttemptID attempt = TaskAttemptID.forName(job.get("mapreduce.task.attempt.id"));
+    return new MapOutput(job, job.getCredentials(), attempt.getTaskID(), name,
         extension -> FileOutputFormat.getTaskOutputPath(job, name + extension));
   }
 }

@@ -34,9 +34,9 @@ public class RowferryOutputFormat extends OutputFormat<Object, Object> {
 
   @Override
   public RecordWriter<Object, Object> getRecordWriter(TaskAttemptContext task) throws IOException {
-    String name = task.getTaskAttemptID().getTaskID()
-        + task.getConfiguration().get("mapreduce.output.basename", "");
-    return NewApi.writer(new MapOutput(task.getConfiguration(), task.getCredentials(), name,
+    String name = task.getConfiguration().get("mapreduce.output.basename", "");
+    return NewApi.writer(new MapOutput(task.getConfiguration(), task.getCredentials(),
+        task.getTaskAttemptID().getTaskID(), name,
         extension -> files.getDefaultWorkFile(task, extension)));
   }
 }

@@ -10,7 +10,7 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.io.Writable;
 
 /** A row for each cell, with five strings: value, comment, formula, address and sheet. */
-public class ExcelSpreadSheetCellDAOSerde extends RowSerde {
+public class ExcelSpreadSheetCellDAOSerde extends RowferrySerde {
   @Override
   public void initialize(Configuration job, Properties table, Properties partition)
       throws SerDeException {

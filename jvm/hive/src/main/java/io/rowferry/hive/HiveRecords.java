@@ -9,7 +9,7 @@ import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.RecordReader;
 
-/** Rows for {@link RowSerde}. */
+/** Rows for {@link RowferrySerde}. */
 abstract class HiveRecords implements RecordReader<NullWritable, Writable> {
   private final List<TypeInfo> types;
   private final List<Integer> places;

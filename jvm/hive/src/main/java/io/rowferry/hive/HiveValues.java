@@ -27,6 +27,7 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
+import org.apache.hadoop.hive.serde2.typeinfo.BaseCharTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.ListTypeInfo;
@@ -34,7 +35,6 @@ import org.apache.hadoop.hive.serde2.typeinfo.MapTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TimestampLocalTZTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
-import org.apache.hadoop.hive.serde2.typeinfo.VarcharTypeInfo;
 
 /** Between the engine's types and values and Hive's. */
 final class HiveValues {
@@ -75,7 +75,12 @@ final class HiveValues {
 
   /** For Hive's standard Java inspectors. The vector has the type that {@link #field} gave. */
   static Object read(Vector vector, int row, TypeInfo type) {
-    return forHive(Values.get(vector, row), type);
+    try {
+      return forHive(Values.get(vector, row), type);
+    } catch (IllegalArgumentException failure) {
+      throw new IllegalArgumentException(
+          "column '" + vector.field.name + "': " + failure.getMessage(), failure);
+    }
   }
 
   private static Object forHive(Object value, TypeInfo type) {
@@ -105,12 +110,20 @@ final class HiveValues {
     } else if (value instanceof Instant) {
       return new TimestampTZ(
           ((Instant) value).atZone(((TimestampLocalTZTypeInfo) type).timeZone()));
-    } else if (value != null && type instanceof VarcharTypeInfo) {
-      return new HiveVarchar((String) value, ((VarcharTypeInfo) type).getLength());
-    } else if (value != null && type instanceof CharTypeInfo) {
-      return new HiveChar((String) value, ((CharTypeInfo) type).getLength());
+    } else if (value != null && type instanceof BaseCharTypeInfo) {
+      return bounded((String) value, (BaseCharTypeInfo) type);
     }
     return value;
+  }
+
+  /** Hive's classes would cut it. */
+  private static HiveBaseChar bounded(String text, BaseCharTypeInfo type) {
+    if (text.codePointCount(0, text.length()) > type.getLength()) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is too long for " + type + ". Declare the column as string");
+    }
+    return type instanceof CharTypeInfo ? new HiveChar(text, type.getLength())
+                                        : new HiveVarchar(text, type.getLength());
   }
 
   /** As {@link Values#add} takes it. */

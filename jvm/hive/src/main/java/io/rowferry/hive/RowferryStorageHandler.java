@@ -8,18 +8,18 @@ import org.apache.hadoop.hive.ql.plan.TableDesc;
 /** External tables on any location that rowferry reads or writes. */
 public class RowferryStorageHandler extends DefaultStorageHandler {
   @Override
-  public Class<TableInputFormat> getInputFormatClass() {
-    return TableInputFormat.class;
+  public Class<RowferryHiveInputFormat> getInputFormatClass() {
+    return RowferryHiveInputFormat.class;
   }
 
   @Override
-  public Class<TableOutputFormat> getOutputFormatClass() {
-    return TableOutputFormat.class;
+  public Class<RowferryHiveOutputFormat> getOutputFormatClass() {
+    return RowferryHiveOutputFormat.class;
   }
 
   @Override
-  public Class<RowSerde> getSerDeClass() {
-    return RowSerde.class;
+  public Class<RowferrySerde> getSerDeClass() {
+    return RowferrySerde.class;
   }
 
   @Override

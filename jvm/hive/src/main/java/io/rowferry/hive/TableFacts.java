@@ -1,6 +1,7 @@
 package io.rowferry.hive;
 
 import io.rowferry.internal.Field;
+import io.rowferry.internal.Locations;
 import io.rowferry.internal.Options;
 import io.rowferry.internal.TableColumns;
 import io.rowferry.internal.hadoop.HadoopStorage;
@@ -73,8 +74,7 @@ final class TableFacts {
   }
 
   String location(Configuration job) throws IOException {
-    boolean namesIndex = properties.stringPropertyNames().stream().anyMatch(
-        key -> key.matches("(es|opensearch)\\.resource.*"));
+    boolean namesIndex = Locations.namesIndex(properties.stringPropertyNames());
     return HadoopStorage.qualify(
         properties.getProperty(LOCATION, namesIndex ? "es://" : properties.getProperty("location")),
         job);
@@ -106,8 +106,12 @@ final class TableFacts {
   JobConf withKeys(JobConf job) {
     JobConf copy = new JobConf(job);
     for (String key : properties.stringPropertyNames()) {
-      if (Options.isForeignKey(key) || key.startsWith(PREFIX)) {
+      if (Options.isForeignKey(key)) {
         copy.set(key, properties.getProperty(key));
+      } else if (key.startsWith(PREFIX)) {
+        String name = key.substring(PREFIX.length());
+        String side = name.matches("(no-)?out-.*") ? JobKeys.WRITE : JobKeys.READ;
+        copy.set(side + name, properties.getProperty(key));
       }
     }
     String sheet = properties.getProperty("office.hive.write.defaultSheetName");

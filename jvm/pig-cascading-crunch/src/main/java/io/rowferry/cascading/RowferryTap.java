@@ -22,6 +22,7 @@ import io.rowferry.internal.Reader;
 import io.rowferry.internal.Storage;
 import io.rowferry.internal.Values;
 import io.rowferry.internal.hadoop.HadoopStorage;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,7 +33,7 @@ import java.util.Properties;
 import org.apache.hadoop.conf.Configuration;
 
 /** A source or sink of local flows, on any location. Only a remote file needs Hadoop's classes. */
-public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
+public class RowferryTap extends Tap<Properties, Closeable, RowferryTap> {
   private static final long serialVersionUID = 1L;
   private static final Storage STORAGE = () -> new HadoopStorage(new Configuration()).mount();
 
@@ -60,9 +61,9 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
   }
 
   @Override
-  public TupleEntryIterator openForRead(FlowProcess<? extends Properties> process, Reader unused)
+  public TupleEntryIterator openForRead(FlowProcess<? extends Properties> process, Closeable unused)
       throws IOException {
-    return new TupleEntrySchemeIterator<Properties, Reader>(
+    return new TupleEntrySchemeIterator<Properties, Closeable>(
         process, this, getScheme(), open(), getIdentifier());
   }
 
@@ -81,6 +82,9 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
   public boolean commitResource(Properties unused) throws IOException {
     try (MapWriter open = writer) {
       if (open != null) {
+        if (isReplace()) {
+          open.startIfEmpty(namesOf(getSinkFields()));
+        }
         open.commit();
       }
     }
@@ -117,18 +121,22 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
     return 0;
   }
 
-  private Reader open() throws IOException {
+  private static List<String> namesOf(Fields fields) {
     List<String> names = new ArrayList<>();
-    Fields fields = getSourceFields();
     for (int i = 0; fields.isDefined() && i < fields.size(); i++) {
       names.add(fields.get(i).toString());
     }
+    return names;
+  }
+
+  private Reader open() throws IOException {
+    List<String> names = namesOf(getSourceFields());
     return Reader.open(location,
         names.isEmpty() || options.has("columns") ? options : options.withItems("columns", names),
         STORAGE);
   }
 
-  private static final class Rows extends Scheme<Properties, Reader, RowferryTap, Void, Void> {
+  private static final class Rows extends Scheme<Properties, Closeable, RowferryTap, Void, Void> {
     private static final long serialVersionUID = 1L;
 
     Rows(Fields fields) {
@@ -150,16 +158,16 @@ public class RowferryTap extends Tap<Properties, Reader, RowferryTap> {
 
     @Override
     public void sourceConfInit(FlowProcess<? extends Properties> process,
-        Tap<Properties, Reader, RowferryTap> tap, Properties unused) {}
+        Tap<Properties, Closeable, RowferryTap> tap, Properties unused) {}
 
     @Override
     public void sinkConfInit(FlowProcess<? extends Properties> process,
-        Tap<Properties, Reader, RowferryTap> tap, Properties unused) {}
+        Tap<Properties, Closeable, RowferryTap> tap, Properties unused) {}
 
     @Override
-    public boolean source(FlowProcess<? extends Properties> process, SourceCall<Void, Reader> call)
-        throws IOException {
-      Reader reader = call.getInput();
+    public boolean source(FlowProcess<? extends Properties> process,
+        SourceCall<Void, Closeable> call) throws IOException {
+      Reader reader = (Reader) call.getInput();
       if (!reader.nextRow()) {
         return false;
       }

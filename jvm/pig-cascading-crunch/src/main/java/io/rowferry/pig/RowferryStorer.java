@@ -53,6 +53,7 @@ public class RowferryStorer extends StoreFunc {
   @Override
   public void setStoreLocation(String location, Job job) {
     job.getConfiguration().set(JobKeys.DESTINATION, location);
+    job.getConfiguration().set(JobKeys.OUTPUT_NAME, String.valueOf(signature));
     if (!Locations.isStore(location)) {
       job.getConfiguration().set(JobKeys.OUTPUT_FOLDER, location);
     }

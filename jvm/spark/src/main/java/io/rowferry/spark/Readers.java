@@ -54,23 +54,51 @@ final class Readers implements PartitionReaderFactory {
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-    Splits splits = new Splits(source, ((Partition) partition).splits, storage);
-    return new PartitionReader<ColumnarBatch>() {
-      @Override
-      public boolean next() throws IOException {
-        return splits.nextBatch();
-      }
+    return new Batches(new Splits(source, ((Partition) partition).splits, storage));
+  }
 
-      @Override
-      public ColumnarBatch get() {
-        return new ColumnarBatch(inOrder(splits.reader().vectors()), splits.reader().rowsInBatch());
-      }
+  /** For Python or a pipe, a thread of its own reads, and may be at it when the task ends. */
+  private final class Batches implements PartitionReader<ColumnarBatch> {
+    private final Splits splits;
+    private volatile Thread reading;
+    private volatile boolean isClosed;
 
-      @Override
-      public void close() {
+    Batches(Splits splits) {
+      this.splits = splits;
+    }
+
+    @Override
+    public boolean next() throws IOException {
+      reading = Thread.currentThread();
+      return !isClosed && splits.nextBatch();
+    }
+
+    @Override
+    public ColumnarBatch get() {
+      return new ColumnarBatch(inOrder(splits.reader().vectors()), splits.reader().rowsInBatch());
+    }
+
+    @Override
+    public void close() {
+      isClosed = true;
+      Thread other = reading;
+      if (other == null || other == Thread.currentThread()) {
         splits.close();
+        return;
       }
-    };
+      Thread closer = new Thread(() -> closeAfter(other), "rowferry-closer");
+      closer.setDaemon(true);
+      closer.start();
+    }
+
+    private void closeAfter(Thread other) {
+      try {
+        other.join();
+        splits.close();
+      } catch (InterruptedException interrupt) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   private ColumnVector[] inOrder(List<Vector> vectors) {

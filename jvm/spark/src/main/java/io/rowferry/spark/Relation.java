@@ -56,7 +56,9 @@ final class Relation extends BaseRelation implements PrunedFilteredScan, Inserta
     List<InputPartition> partitions = Arrays.asList(scan.planInputPartitions());
     RDD<?> rows = JavaSparkContext.fromSparkContext(table.request.spark.sparkContext())
                       .parallelize(partitions, Math.max(1, partitions.size()))
-                      .flatMap(partition -> rowsOf(readers.createColumnarReader(partition)))
+                      .mapPartitions(one
+                          -> one.hasNext() ? rowsOf(readers.createColumnarReader(one.next()))
+                                           : Collections.emptyIterator())
                       .rdd();
     return (RDD<Row>) rows;
   }

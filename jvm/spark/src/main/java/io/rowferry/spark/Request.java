@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 
 /** What a user asks for: Spark's own keys are taken out, and the rest are the engine's. */
 final class Request {
@@ -58,6 +59,10 @@ final class Request {
   }
 
   private static Map<String, String> copy(scala.collection.Map<String, String> given) {
+    if (given instanceof CaseInsensitiveMap) {
+      // It would lower the case of a column's name in a key.
+      return copy(((CaseInsensitiveMap<String>) given).originalMap());
+    }
     Map<String, String> copy = new HashMap<>();
     for (scala.collection.Iterator<scala.Tuple2<String, String>> each = given.iterator();
         each.hasNext();) {
@@ -86,8 +91,7 @@ final class Request {
     }
     if (keys.containsKey("url")) {
       given = Collections.singletonList(keys.remove("url"));
-    } else if (keys.keySet().stream().anyMatch(
-                   key -> key.matches("(?i)(es|opensearch)\\.resource.*"))
+    } else if (Locations.namesIndex(keys.keySet())
         && given.stream().noneMatch(Locations::isStore)) {
       given = Collections.singletonList("es://");
     }

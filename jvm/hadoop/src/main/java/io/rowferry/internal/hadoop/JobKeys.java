@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.FileInputFormat;
@@ -24,6 +25,14 @@ public final class JobKeys {
 
   /** With a prefix, it lists keys that no longer count. Pig's merging would undo an unset. */
   public static final String WITHDRAWN = "withdrawn.";
+
+  /** Tells apart the outputs that a task has side by side. */
+  public static final String OUTPUT_NAME = "rowferry.internal.output";
+
+  private static final Pattern SHARED_PATH =
+      Pattern.compile("(?i)rejects|out-template|(out-)?(link-dir|password-store)|trust-store"
+          + "|out-sign-(key|cert)|hadoopoffice\\..*\\.(file|location)");
+  private static final String LINKS = "hadoopoffice.write.linkedworkbooks";
 
   private JobKeys() {}
 
@@ -59,13 +68,19 @@ public final class JobKeys {
     return options(keys, job);
   }
 
-  /** Rejected rows and HadoopOffice's files are on the default file system. */
+  /** What all tasks share is on the default file system. */
   public static Options options(Map<String, String> keys, Configuration job) throws IOException {
     Map<String, String> qualified = new HashMap<>(keys);
     for (Map.Entry<String, String> each : qualified.entrySet()) {
-      if (each.getKey().matches("(?i)rejects|hadoopoffice\\..*\\.(file|location)")
-          && !each.getValue().isEmpty()) {
-        each.setValue(HadoopStorage.qualify(each.getValue(), job));
+      String value = each.getValue();
+      if (SHARED_PATH.matcher(each.getKey()).matches() && !value.isEmpty()) {
+        each.setValue(HadoopStorage.qualify(value, job));
+      } else if (each.getKey().equalsIgnoreCase(LINKS) && value.matches("\\[.+]")) {
+        List<String> files = new ArrayList<>();
+        for (String file : value.substring(1, value.length() - 1).split("]:\\[")) {
+          files.add("[" + HadoopStorage.qualify(file, job) + "]");
+        }
+        each.setValue(String.join(":", files));
       }
     }
     return Options.of(qualified);
@@ -87,9 +102,6 @@ public final class JobKeys {
   }
 
   private static boolean namesIndex(Configuration job, String direction) {
-    return foreignKeys(job, "es://")
-        .keySet()
-        .stream()
-        .anyMatch(key -> key.matches("\\w+\\.resource(\\." + direction + ")?"));
+    return Locations.namesIndex(foreignKeys(job, "es://").keySet(), direction);
   }
 }

@@ -14,6 +14,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.RecordWriter;
 import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.TaskID;
 import org.apache.hadoop.security.Credentials;
 
 /**
@@ -29,9 +30,8 @@ public final class MapOutput implements RecordWriter<Object, Object> {
     Path named(String extension) throws IOException;
   }
 
-  /** {@code task} is unique in the cluster, and the same for each attempt. */
-  public MapOutput(Configuration job, Credentials credentials, String task, WorkFile file)
-      throws IOException {
+  public MapOutput(Configuration job, Credentials credentials, TaskID task, String name,
+      WorkFile file) throws IOException {
     String location = JobKeys.destinationStore(job);
     Options options = options(job);
     takesDocuments = location != null && Locations.isIndex(location);
@@ -41,9 +41,12 @@ public final class MapOutput implements RecordWriter<Object, Object> {
       location = HadoopStorage.qualify(path, job);
       options = options.without("out-file-compression");
     } else if (takesDocuments) {
-      options = options.with("out-id-seed", options.all("out-id-seed") + task);
+      String output = name + job.get(JobKeys.OUTPUT_NAME, "");
+      options = options.withDefault("out-id-seed", task.getJobID())
+                    .withSeedFor(task.getTaskType() + "/" + task.getId() + "/" + output);
     } else if (credentials.getSecretKey(alias(location)) != null) {
-      options = Serialized.object(credentials.getSecretKey(alias(location)), Options.class);
+      options = Workers.withAccess(
+          options, Serialized.object(credentials.getSecretKey(alias(location)), Options.class));
     }
     writer = new MapWriter(location, options, new HadoopStorage(job));
   }
@@ -62,8 +65,8 @@ public final class MapOutput implements RecordWriter<Object, Object> {
       job.set(JobKeys.OUTPUT_FOLDER, HadoopStorage.path(folder).toString());
     } else if (store != null && !Locations.isIndex(store)) {
       // Unlike the configuration, credentials are shown on no page.
-      Options delegated = Workers.delegate(store, options, new HadoopStorage(job));
-      credentials.addSecretKey(alias(store), Serialized.bytes(delegated));
+      Options access = Workers.access(store, options, new HadoopStorage(job));
+      credentials.addSecretKey(alias(store), Serialized.bytes(access));
     }
     return store == null;
   }
@@ -91,7 +94,7 @@ public final class MapOutput implements RecordWriter<Object, Object> {
   private static Options options(Configuration job) throws IOException {
     String store = JobKeys.destinationStore(job);
     Options options = JobKeys.options(job, JobKeys.WRITE, store == null ? "" : store);
-    return store == null ? options : options.withDefault("out-stream", true);
+    return store == null ? options : options.withDefault("out-unordered", true);
   }
 
   private static Text alias(String store) {

@@ -1,5 +1,6 @@
 package io.rowferry.internal.hadoop;
 
+import io.rowferry.hadoop.ColumnName;
 import io.rowferry.internal.Field;
 import io.rowferry.internal.Splits;
 import io.rowferry.internal.Values;

@@ -1,5 +1,7 @@
 package io.rowferry.internal.hadoop;
 
+import io.rowferry.hadoop.ColumnName;
+import io.rowferry.hadoop.ListWritable;
 import io.rowferry.internal.Field;
 import io.rowferry.internal.Values;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.rowferry.internal.hadoop;
+package io.rowferry.hadoop;
 
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -14,7 +14,7 @@ public final class ListWritable extends ArrayWritable {
     this(new Writable[0]);
   }
 
-  ListWritable(Writable[] items) {
+  public ListWritable(Writable[] items) {
     super(Writable.class, items);
   }
 

@@ -1,4 +1,4 @@
-package io.rowferry.internal.hadoop;
+package io.rowferry.hadoop;
 
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -12,13 +12,13 @@ public final class ColumnName extends Text {
 
   public ColumnName() {}
 
-  ColumnName(String name, int place) {
+  public ColumnName(String name, int place) {
     super(name);
     this.place = place;
   }
 
   /** Other keys come last. */
-  static int placeOf(Object key) {
+  public static int placeOf(Object key) {
     return key instanceof ColumnName ? ((ColumnName) key).place : Integer.MAX_VALUE;
   }
 

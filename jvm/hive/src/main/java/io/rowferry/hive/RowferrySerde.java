@@ -10,7 +10,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.Writable;
 
 /** The storage handler's SerDe. The engine converts, so it only passes rows on. */
-public class RowSerde extends AbstractSerDe {
+public class RowferrySerde extends AbstractSerDe {
   private final HiveRow row = new HiveRow();
   private ObjectInspector inspector;
 

@@ -1,7 +1,6 @@
 package io.rowferry.hive;
 
 import io.rowferry.internal.Field;
-import io.rowferry.internal.Locations;
 import io.rowferry.internal.Reader;
 import io.rowferry.internal.Splits;
 import io.rowferry.internal.TableColumns;
@@ -24,14 +23,11 @@ import org.apache.hadoop.mapred.RecordReader;
 import org.apache.hadoop.mapred.Reporter;
 
 /** The storage handler's input format. */
-public class TableInputFormat implements InputFormat<NullWritable, Writable> {
+public class RowferryHiveInputFormat implements InputFormat<NullWritable, Writable> {
   @Override
   public InputSplit[] getSplits(JobConf job, int wish) throws IOException {
     TableFacts table = TableFacts.takeFrom(job);
     String location = table.location(job);
-    if (!Locations.isStore(location) && isEmptyFolder(HadoopStorage.path(location), job)) {
-      return new InputSplit[0];
-    }
     Path known = FileInputFormat.getInputPaths(job)[0];
     TableColumns columns = table.columns(job);
     return PlannedSplit
@@ -74,11 +70,5 @@ public class TableInputFormat implements InputFormat<NullWritable, Writable> {
         splits.close();
       }
     };
-  }
-
-  /** As a new table has. */
-  private static boolean isEmptyFolder(Path path, JobConf job) throws IOException {
-    return path.getFileSystem(job).exists(path)
-        && !path.getFileSystem(job).listStatusIterator(path).hasNext();
   }
 }

@@ -12,7 +12,7 @@ import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.util.Progressable;
 
 /** The storage handler's output format: a task writes one split of the plan of InsertHook. */
-public class TableOutputFormat implements HiveOutput {
+public class RowferryHiveOutputFormat implements HiveOutput {
   private static final long TASKS_IN_VERTEX = 1_000_000;
 
   @Override
