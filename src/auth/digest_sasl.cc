@@ -1,6 +1,7 @@
 // OpenSSL 3 offers RC4, the cipher of this mechanism, only by its old interface or as a plug-in.
 #define OPENSSL_SUPPRESS_DEPRECATED
 
+#include <arrow/util/base64.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -34,12 +35,6 @@ std::string Md5(std::string_view bytes) {
 std::string Hex(std::string_view bytes) {
   std::string text;
   for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  return text;
-}
-
-std::string Base64(std::string_view bytes) {
-  std::string text((bytes.size() * 2) + 4, '\0');
-  text.resize(EVP_EncodeBlock(Out(text), In(bytes), static_cast<int>(bytes.size())));
   return text;
 }
 
@@ -101,7 +96,9 @@ class Channel {
 class DigestClient final : public SaslClient {
  public:
   DigestClient(const DelegationToken& token, Protections allowed)
-      : user_(Base64(token.identifier)), password_(Base64(token.password)), allowed_(allowed) {}
+      : user_(arrow::util::base64_encode(token.identifier)),
+        password_(arrow::util::base64_encode(token.password)),
+        allowed_(allowed) {}
 
   Result<std::optional<std::string>> Step(std::string_view challenge) override {
     if (!std::exchange(started_, true)) return std::string();

@@ -70,8 +70,12 @@ Error UnknownOption(const Command& command, std::string_view word, std::span<con
       if (flag.option->type == OptionType::kFlag) names.push_back("no-" + flag.name);
     }
   }
-  const std::string near =
-      Nearest(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
+  const std::string name(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())));
+  // An option of the other side would do something else.
+  if (name.starts_with("out-")) std::erase(names, name.substr(4));
+  const bool lacks_side =
+      !std::ranges::contains(names, name) && std::ranges::contains(names, "out-" + name);
+  const std::string near = lacks_side ? "out-" + name : Nearest(name, names);
   if (near.empty() && !typed.starts_with("--")) typed = typed.substr(0, 2);
   return UsageError("{} has no option {}", command.name, typed)
       .Remedy(near.empty() ? fmt::format("see rowferry {} --help", command.name)
@@ -141,6 +145,10 @@ Result<Call> ParseArguments(const Command& command, std::span<const std::string>
   Call call;
   ARROW_ASSIGN_OR_RAISE(call.locations, LocationsAmong(parser.remaining(), command, flags));
   for (const auto& [flag, parsed] : declared) {
+    if (flag->option->type == OptionType::kText && parsed->results().size() > 1) {
+      return UsageError("--{} is given twice, but takes one value", flag->name)
+          .Remedy(flag->option == &kWhere ? "join the conditions with and" : "");
+    }
     for (const std::string& value : parsed->results()) {
       if (std::ranges::contains(own, flag->option)) {
         ARROW_RETURN_NOT_OK(call.own.Set(*flag->option, value));

@@ -119,7 +119,10 @@ Status RunDiff(const Call& call, Console& console) {
   if (report.is_equal()) {
     console.set_exit_statuses(kEqual, kTrouble);
     if (console.quiet()) return Status::OK();
-    console.Say(fmt::format("A and B are equal; compared {} in {}", Counted(report.equal, "row"),
+    const bool is_limited =
+        std::ranges::contains(call.settings, kLimit.name, &Settings::value_type::first);
+    console.Say(fmt::format("A and B are equal{}; compared {} in {}",
+                            is_limited ? " within --limit" : "", Counted(report.equal, "row"),
                             console.Elapsed()));
     return Status::OK();
   }

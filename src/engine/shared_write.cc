@@ -26,7 +26,7 @@ Status CheckTakesWorkers(const OpenedSink& destination, const std::string& locat
   if (is_folder || !destination.sink->traits().one_stream) return Status::OK();
   return UsageError("several workers cannot write to this destination")
       .At({.location = WithoutSecrets(location)})
-      .Remedy(is_store ? "pass --out-stream" : "end its name with / to write a folder");
+      .Remedy(is_store ? "pass --out-unordered" : "end its name with / to write a folder");
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ inline constexpr Option kSheet{
     .name = "sheet",
     .value_name = "NAME",
     .help =
-        "Read this sheet, by name or by number from 1. By default a table comes from the first "
-        "visible sheet that has data."};
+        "Read this sheet, by name or by number from 1, or several, as Jan,Mar or the span Jan:Mar. "
+        "By default a table comes from the first visible sheet that has data."};
 inline constexpr Option kMaxPartSize{
     .name = "max-part-size",
     .type = OptionType::kBytes,

@@ -22,6 +22,8 @@ def _table(tmp_path):
         ("copy a.csv b.csv --colums n", "did you mean --columns?"),
         ("copy a.csv b.csv --no-heder", "did you mean --no-header?"),
         ("copy a.csv b.csv -sheet x", "did you mean --sheet?"),
+        ("copy a.csv b.xlsx --template t.xlsx", "did you mean --out-template?"),
+        ("copy a.csv b.csv --where n>1 --where n<3", "--where is given twice"),
         ("copy a.csv b.csv -z", "has no option -z"),
         ("copy a.csv b.csv --json", "has no option --json"),
         ("copy a.csv b.csv --where", "--where needs a value"),

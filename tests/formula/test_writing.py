@@ -164,7 +164,7 @@ def test_links_are_written_with_the_values_of_their_files(rowferry, tmp_path, bo
     assert list(cells(rowferry, book, "--recalculate")[0].values()) == ["test7", "test2", "test5"]
 
     write_cells(rowferry, first, {"Sheet1": {"B1": "new"}}, "--overwrite")
-    found, _ = cells(rowferry, book, "--links", "--password-for", f"{second}=pw")
+    found, _ = cells(rowferry, book, "--links", "--workbook-password", f"{second}=pw")
     assert list(found.values()) == ["test7", "new", "test5"]
 
 

@@ -113,9 +113,9 @@ class TestKerberos:
     @pytest.mark.parametrize("level", LEVELS)
     def test_a_token_that_we_obtained(self, rowferry, table, alice, tmp_path, level):
         conf = ["--conf", table.server.folder]
-        rowferry("inspect", table.url, *conf, *alice, "--hbase-save-token", "token")
+        rowferry("inspect", table.url, *conf, *alice, "--hbase-save-credentials", "token")
         assert (tmp_path / "token").stat().st_mode & 0o077 == 0
-        options = ["--hbase-token-file", "token", "-D", f"hbase.rpc.protection={level}"]
+        options = ["--hbase-credentials", "token", "-D", f"hbase.rpc.protection={level}"]
         round_trip(rowferry, table, *options)
 
     def test_the_token_file_of_a_hadoop_container(self, rowferry, table, tmp_path, monkeypatch):
@@ -139,11 +139,11 @@ class TestKerberos:
             principal = f"hbase.regionserver.kerberos.principal={service}/_HOST"
             assert cause in refusal(*conf, *alice, "-D", principal)
 
-        rowferry("inspect", table.url, *conf, *alice, "--hbase-save-token", "token")
+        rowferry("inspect", table.url, *conf, *alice, "--hbase-save-credentials", "token")
         damaged = bytearray((tmp_path / "token").read_bytes())
         damaged[damaged.index(b"HBASE_AUTH_TOKEN") - 2] ^= 1
         (tmp_path / "token").write_bytes(damaged)
-        assert "new delegation token" in refusal(*conf, "--hbase-token-file", "token")
+        assert "new delegation token" in refusal(*conf, "--hbase-credentials", "token")
 
     def test_families_are_checked_without_the_master(self, hbload, table, alice, tmp_path):
         (tmp_path / "in.json").write_text('{"a": {"f": {"q": "v"}}, "z": {"nope": {"q": "v"}}}')

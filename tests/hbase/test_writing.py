@@ -53,7 +53,7 @@ def test_a_map_fills_a_family(rowferry, table, tmp_path):
     assert 'rows without any value, which HBase cannot store: 1 (at key "empty"' in said
 
 
-@pytest.mark.parametrize("way", [[], ["--cells"], ["--columns", "key,f:*"], ["--out-stream"]])
+@pytest.mark.parametrize("way", [[], ["--cells"], ["--columns", "key,f:*"], ["--out-unordered"]])
 def test_binary_keys_reach_another_table_unchanged(rowferry, site, table, way):
     keys = (b"\x00\x01\x02\x03", b"\xff\xfe\x0a\x0b", b"\xff" * 32_767)
     table.put(content := {key: {(b"f", b"\x00\\x41"): key[:4]} for key in keys})
@@ -119,7 +119,7 @@ def test_a_deleted_cell_hides_old_versions_and_no_later_put(rowferry, site):
             1,
             "readable key",
         ),
-        ("id,x\nk,1\n", [*BY_ID, "--out-stream", "--overwrite"], 2, "only upserts"),
+        ("id,x\nk,1\n", [*BY_ID, "--out-unordered", "--overwrite"], 2, "only upserts"),
         ("id,x\nk,1\n", [*BY_ID, "--overwrite", "--dry-run"], 0, "1 row added, 3 deleted"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

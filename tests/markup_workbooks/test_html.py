@@ -1,5 +1,6 @@
 import base64
 import quopri
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -267,3 +268,14 @@ def test_what_cannot_be_a_sheet_is_refused(rowferry, page, html, message):
 def test_delimited_text_with_tags_in_it_stays_delimited(rowferry, page):
     html = "<table><tr><td>x</td></tr></table>"
     assert rowferry.read(page(f"n\tbody\n1\t{html}\n")).to_pydict() == {"n": [1], "body": [html]}
+
+
+@pytest.mark.parametrize("text", ["Joe <joe@example.org>", "<none>", "x <b and c"])
+def test_text_that_is_taken_for_a_tag_is_pointed_out(rowferry, page, text):
+    path = page(table(["a", "b"], ["<b>x</b><o:p></o:p> < 5", 1], [text, 2], ["z", 3]))
+    assert re.search("takes it for a tag: 1 .*A3", rowferry.read_with_messages(path)[1])
+
+
+def test_other_xml_is_no_table_of_one_column(rowferry, tmp_path):
+    (tmp_path / "a.xml").write_text('<?xml version="1.0"?>\n<orders>\n<o id="1"/>\n</orders>\n')
+    assert "--from" in rowferry("head", "a.xml", status=1).stderr

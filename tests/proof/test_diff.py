@@ -171,3 +171,13 @@ def test_rows_beyond_the_memory_go_to_the_temporary_folder(places, rowferry):
     assert (found["difference"], found["key"]) == ("only_in_a", "0")
     failed = rowferry("diff", a, b, "--memory", "16MiB", "--temp-dir", "absent", status=2)
     assert "temporary file" in failed.stderr
+
+
+def test_a_verdict_under_a_limit_says_so(rowferry):
+    assert "equal within --limit" in rowferry("diff", "a.csv", "a.csv", "-n", "1").stderr
+
+
+def test_names_match_whatever_their_spaces(rowferry, tmp_path):
+    (tmp_path / "a.csv").write_text("Order  ID,n\n1,2\n")
+    (tmp_path / "b.csv").write_text("order id,n\n1,2\n")
+    assert "equal" in rowferry("diff", "a.csv", "b.csv").stderr

@@ -106,7 +106,7 @@ class TestPasswords:
         for name, password in (("a=1.xlsx", "x=y"), ("b.xls", "two"), ("c.xlsx", "three")):
             rowferry("copy", table_file, f"in/{name}", "--out-password", password)
         rowferry("copy", table_file, "in/d.xlsx")
-        listed = ["--password-for=a=1.xlsx=x=y", "--password-for=in/b.xls=two"]
+        listed = ["--workbook-password=a=1.xlsx=x=y", "--workbook-password=in/b.xls=two"]
         assert rowferry.read("in", *listed, "--password=three") == pa.concat_tables([TABLE] * 4)
         assert 'names "c.xlsx"' in rowferry("head", "in", *listed, status=1).stderr
 
@@ -115,7 +115,7 @@ class TestPasswords:
         assert "white space" in said
 
     def test_an_entry_without_a_name_is_not_shown(self, rowferry, locked):
-        said = rowferry("head", locked / "x.xls", "--password-for", PASSWORD, status=2).stderr
+        said = rowferry("head", locked / "x.xls", "--workbook-password", PASSWORD, status=2).stderr
         assert "FILE=SECRET" in said
         assert PASSWORD not in said
 
@@ -185,4 +185,4 @@ def test_a_password_from_notepad_or_for_another_spelling_of_the_path(
     rowferry("copy", table_file, "a.xlsx", "--out-password=a=b")
     (tmp_path / "secret").write_text("a=b\r\n", encoding="utf-8-sig")
     assert rowferry.read("a.xlsx", "--password-file=secret") == TABLE
-    assert rowferry.read("a.xlsx", f"--password-for={tmp_path}/a.xlsx=a=b") == TABLE
+    assert rowferry.read("a.xlsx", f"--workbook-password={tmp_path}/a.xlsx=a=b") == TABLE

@@ -62,7 +62,7 @@ def test_encrypting(rowferry, tmp_path, options):
 @pytest.mark.parametrize(
     "arguments",
     [
-        "inspect book.xlsx --password=other --password-for=book.xlsx={}",
+        "inspect book.xlsx --password=other --workbook-password=book.xlsx={}",
         "inspect book.xlsx --json --password={}",
         "head book.xlsx --password={}x",
         "head book.xlsx --password-store=in.csv --password-store-password={}",

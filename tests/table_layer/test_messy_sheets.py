@@ -1,5 +1,6 @@
 import datetime as dt
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -43,8 +44,58 @@ def test_a_range_of_columns_without_a_header(rowferry, save):
 
 def test_a_total_is_pointed_out_and_can_be_skipped(rowferry, save):
     path = save([*TABLE, [], ["Total", None, 6.5]])
-    assert "--skip-footer 1" in rowferry.read_with_messages(path)[1]
-    assert rowferry.read(path, "--skip-footer", "1").to_pydict() == COLUMNS
+    assert "--skip-footer" in rowferry.read_with_messages(path)[1]
+    table, said = rowferry.read_with_messages(path, "--skip-footer", "1")
+    assert table.to_pydict() == COLUMNS and "warning" not in said
+
+
+@pytest.mark.parametrize(
+    ("end", "is_total"),
+    [
+        ([["Total", None, 6.5], [], ["Source: SAP"]], True),
+        ([["Acme Total", None, 6.5]], True),
+        ([[None, None, 6.5]], True),
+        ([[None, None, 7]], False),
+        ([[3, "Total", 6.5]], False),
+    ],
+)
+def test_what_passes_for_a_total(rowferry, save, end, is_total):
+    assert ("is read as data" in rowferry.read_with_messages(save(TABLE + end))[1]) == is_total
+
+
+def test_only_some_files_have_totals(rowferry, save, tmp_path):
+    save(TABLE, "in/a.xlsx")
+    save([*TABLE[:2], ["Lyon Total", None, 2.5], TABLE[2], ["Total", None, 6.5]], "in/b.xlsx")
+    said = rowferry.read_with_messages("in", "--skip-footer", "1")[1]
+    assert re.search(r"a\.xlsx.*row 3: --skip-footer leaves out a row that looks like data", said)
+    table, said = rowferry.read_with_messages("in", "--skip-totals")
+    assert table.to_pydict() == {name: values * 2 for name, values in COLUMNS.items()}
+    assert "--skip-totals leaves out 2 rows" in said
+
+
+def test_a_header_is_no_total(rowferry, save):
+    path = save([["Total", "n"], [1, 2]])
+    assert rowferry.read(path, "--skip-totals").to_pydict() == {"Total": [1], "n": [2]}
+
+
+@pytest.mark.parametrize(
+    ("sheets", "numbers"),
+    [("Jan:Mar", [1, 2, 3]), ("3:4", [2, 3]), ("Mar, Jan", [3, 1]), ("A,B", [4])],
+)
+def test_lists_and_spans_of_sheets(rowferry, save, sheets, numbers):
+    more = {name: [["n"], [n]] for n, name in enumerate(["Jan", "Feb", "Mar", "A,B"], start=1)}
+    assert rowferry.read(save(TABLE, **more), "--sheet", sheets)["n"].to_pylist() == numbers
+
+
+def test_a_number_with_both_marks_needs_no_locale(rowferry, save):
+    path = save([["n"], ["1,250.00"], ["1.234,5"]])
+    assert rowferry.read(path, "--type", "n=float64")["n"].to_pylist() == [1250, 1234.5]
+
+
+def test_a_date_with_points_does_not_get_its_month_first(rowferry, save):
+    path = save([["day"], ["03/04/2025"], ["01.06.2025"]])
+    said = rowferry("head", path, "--type", "day=date", "--date-order", "mdy", status=1).stderr
+    assert "A3" in said and "ambiguous" in said and "--null-value" not in said
 
 
 def test_names_are_cleaned_by_a_pattern(rowferry, save):

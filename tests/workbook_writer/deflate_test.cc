@@ -1,4 +1,4 @@
-#include "workbook/writing/xlsx/deflate.h"
+#include "workbook/writing/zip/deflate.h"
 
 #include <arrow/buffer.h>
 #include <gtest/gtest.h>

@@ -21,7 +21,7 @@ usage: ./dev COMMAND [ARGUMENTS]
   lint [--fix] [PATH...]           Check format, lint rules and types.
   bench [JOB...] [--runs N]        Measure rowferry beside its peers.
   fuzz [TARGET...] [--minutes N]   Fuzz the parsers under the sanitizers.
-  package [--only KIND]            Make the wheel and the tarball in dist/.
+  package [--only KIND]            Make the wheel, the tarball and the jars in dist/.
   server NAME                      Run a test server until Ctrl-C.
 """
 

@@ -2,7 +2,7 @@
 
 #include "storage/filter_stream.h"
 #include "storage/forward_stream.h"
-#include "workbook/writing/xlsx/zip_writer.h"
+#include "workbook/writing/zip/zip_writer.h"
 #include "workbook/zip/part_list.h"
 
 namespace rowferry::go_etl {

@@ -178,7 +178,13 @@ class Translation {
   void TranslateSheets() {
     const Names rivals{"sheet", "all-sheets", "sheet-pattern", "table"};
     if (keys_.Has("read.sheets")) {
-      Set("sheet", keys_.Text("read.sheets"), rivals);
+      std::string list;
+      for (const std::string& name : SplitText(keys_.Text("read.sheets"), ':')) {
+        list += list.empty() ? "\"" : ",\"";
+        for (const char letter : name) list.append(letter == '"' ? 2 : 1, letter);
+        list += '"';
+      }
+      Set("sheet", list, rivals);
     } else if (uses_defaults_ || keys_.IsListed("read.sheets")) {
       SetFlag("all-sheets", true, rivals);
     }
@@ -275,7 +281,7 @@ class Translation {
   void TranslateReadingSecurity() {
     TranslatePassword("read", "");
     for (const auto& [file, password] : keys_.Family("read.security.crypt.linkedworkbooks.")) {
-      Set("password-for", fmt::format("{}={}", file, password));
+      Set("workbook-password", fmt::format("{}={}", file, password));
     }
     if (!keys_.Flag("read.security.sign.verifysignature")) return;
     SetFlag("verify-signature", true);
@@ -324,7 +330,7 @@ class Translation {
           PatternOf(with_time ? "write.simple.datetime" : "write.simple.date", with_time,
                     uses_defaults_ && !with_time);
       ARROW_ASSIGN_OR_RAISE(std::string code, NumberFormatOf(pattern));
-      Set(with_time ? "out-timestamp-format" : "out-date-format", std::move(code));
+      Set(with_time ? "out-timestamp-number-format" : "out-date-number-format", std::move(code));
     }
     return Status::OK();
   }

@@ -9,7 +9,9 @@ namespace {
 
 Recognition Recognise(std::string_view head) {
   const csv::Likeness likeness = csv::LikenessOf(head);
-  if (likeness == csv::Likeness::kBinary) return Recognition::kNo;
+  if (likeness == csv::Likeness::kBinary || head.substr(0, 8).contains("<?xml")) {
+    return Recognition::kNo;
+  }
   return likeness == csv::Likeness::kRegularColumns ? Recognition::kLikely : Recognition::kPossible;
 }
 

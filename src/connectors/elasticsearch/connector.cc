@@ -27,8 +27,8 @@ Connector Describe() {
               kSourceAccess),
           .make_source = MakeSource,
           .sink_options = WithAccess({&kKey, &kOutOperation, &kOutRouting, &kOutPipeline,
-                                      &kOutNulls, &kOutCreate, &kOutRefresh, &kOutBulkSize,
-                                      &kOutBulkRows, &kOutConcurrency, &kOutStream, &kOutIdSeed},
+                                      &kOutNulls, &kOutCreateIndex, &kOutRefresh, &kOutBulkSize,
+                                      &kOutBulkRows, &kOutConcurrency, &kOutUnordered, &kOutIdSeed},
                                      kSinkAccess),
           .make_sink = MakeSink};
 }

@@ -192,10 +192,10 @@ inline constexpr Option kOutNulls{
     .name = "out-nulls",
     .type = OptionType::kFlag,
     .help = "Write nulls instead of leaving their fields out. update and upsert do by default."};
-inline constexpr Option kOutCreate{.name = "out-create",
-                                   .type = OptionType::kFlag,
-                                   .default_value = "true",
-                                   .help = "Create the index if it is missing."};
+inline constexpr Option kOutCreateIndex{.name = "out-create-index",
+                                        .type = OptionType::kFlag,
+                                        .default_value = "true",
+                                        .help = "Create the index if it is missing."};
 inline constexpr Option kOutRefresh{.name = "out-refresh",
                                     .type = OptionType::kFlag,
                                     .default_value = "true",

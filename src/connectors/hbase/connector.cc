@@ -29,7 +29,7 @@ const Connector& HBaseConnector() {
       .make_source = hbase::MakeSource,
       .sink_options =
           Joined({wide::WritingOptions(),
-                  {&hbase::kCreateTable, &hbase::kRegions, &kOutStream, &hbase::kAddRows,
+                  {&hbase::kCreateTable, &hbase::kRegions, &kOutUnordered, &hbase::kAddRows,
                    &hbase::kAddValues, &hbase::kUpdateValues, &hbase::kDeleteValues,
                    &hbase::kDeleteRows, &hbase::kMaxDeletes, &hbase::kDryRun, &hbase::kCompare,
                    &wide::kFamilies, &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},

@@ -104,7 +104,7 @@ class TableSink final : public Sink, public ResumableSink {
       : destination_(std::move(destination)),
         context_(destination_->context()),
         policy_(policy),
-        streams_(context_.options().Flag(kOutStream)),
+        streams_(context_.options().Flag(kOutUnordered)),
         compares_(changes != nullptr || !policy.is_plain_upsert()),
         changes_(changes != nullptr ? *changes : own_changes_) {}
 
@@ -190,8 +190,8 @@ class TableSink final : public Sink, public ResumableSink {
 Result<std::unique_ptr<Sink>> MakeSink(const std::string& url, Context& context) {
   const Options& options = context.options();
   ARROW_ASSIGN_OR_RAISE(const Policy policy, Policy::FromOptions(options));
-  if (options.Flag(kOutStream) && (!policy.is_plain_upsert() || options.Has(kRegions))) {
-    return UsageError("--out-stream only upserts: it cannot compare, delete or find split keys")
+  if (options.Flag(kOutUnordered) && (!policy.is_plain_upsert() || options.Has(kRegions))) {
+    return UsageError("--out-unordered only upserts: it cannot compare, delete or find split keys")
         .Remedy("leave it out");
   }
   if (options.Has(kRegions) && !options.Flag(kCreateTable)) {

@@ -17,7 +17,7 @@ inline constexpr Option kSince{
 inline constexpr Option kUntil{
     .name = "until", .value_name = "TIME", .help = "Read only cells with an earlier timestamp."};
 inline constexpr Option kSaveToken{
-    .name = "hbase-save-token",
+    .name = "hbase-save-credentials",
     .value_name = "FILE",
     .help = "Get a delegation token, for workers that have no ticket, and save it in a new file."};
 

@@ -26,21 +26,13 @@ const Connector& WorkbookConnector() {
                                      LooksLikeDelimitedSheet(head);
             return is_possible ? Recognition::kPossible : Recognition::kNo;
           },
-      .source_options = protection::WithReadingOptions(
-          formula::WithReadingOptions({&kSheet,          &kAllSheets,
-                                       &kSheetPattern,   &kTable,
-                                       &kRange,          &kHeader,
-                                       &kHeaderRow,      &kHeaderHeight,
-                                       &kHeaderPattern,  &kHeaderReplacement,
-                                       &kSkipRows,       &kSkipFooter,
-                                       &kSkipHiddenRows, &kKeepEmptyRows,
-                                       &kFillMerged,     &kNullValue,
-                                       &kErrorCells,     &kDisplayText,
-                                       &kCells,          &kProperty,
-                                       &kPropertyMatch,  &kSkipBadFiles,
-                                       &kEncoding,       &csv::kDelimiter,
-                                       &csv::kQuoting,   &kMaxPartSize,
-                                       &kLaterSheetsFrom})),
+      .source_options = protection::WithReadingOptions(formula::WithReadingOptions(
+          {&kSheet,        &kAllSheets,     &kSheetPattern,   &kTable,          &kRange,
+           &kHeader,       &kHeaderRow,     &kHeaderHeight,   &kHeaderPattern,  &kHeaderReplacement,
+           &kSkipRows,     &kSkipFooter,    &kSkipTotals,     &kSkipHiddenRows, &kKeepEmptyRows,
+           &kFillMerged,   &kNullValue,     &kErrorCells,     &kDisplayText,    &kCells,
+           &kProperty,     &kPropertyMatch, &kSkipBadFiles,   &kEncoding,       &csv::kDelimiter,
+           &csv::kQuoting, &kMaxPartSize,   &kLaterSheetsFrom})),
       .make_source =
           [](SourceArguments arguments, Context& context) {
             return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(

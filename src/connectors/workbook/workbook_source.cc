@@ -159,8 +159,9 @@ class WorkbookSource final : public Source, public SurveyingSource {
     }
     std::vector<std::string> paths;
     for (const Error& fault : faults) {
-      context_.Say(Severity::kWarning, fmt::format("{}{}: {}", fails ? "" : "skipped ",
-                                                   fault.place.ToString(), fault.cause));
+      context_.Say(Severity::kWarning,
+                   fmt::format("{}{}: {}{}{}", fails ? "" : "skipped ", fault.place.ToString(),
+                               fault.cause, fault.remedy.empty() ? "" : "; ", fault.remedy));
       paths.push_back(fault.place.location);
     }
     if (!fails || faults.empty()) return Status::OK();

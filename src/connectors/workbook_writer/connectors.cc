@@ -78,7 +78,7 @@ OptionList WorkbookOptions(std::initializer_list<OptionList> own) {
                      &kOutNumberFormat, &kOutTable,          &kOutPlain,  &kOutTruncateText,
                      &kOutCells,        &kOutProperty,       &kOutFormula};
   for (const OptionList& more : own) options.insert(options.end(), more.begin(), more.end());
-  options.insert(options.end(), {&kOutDateFormat, &kOutTimestampFormat, &kOutSpill,
+  options.insert(options.end(), {&kOutDateNumberFormat, &kOutTimestampNumberFormat, &kOutSpill,
                                  &kOutCommentAuthor, &kOutCommentWidth, &kOutCommentHeight});
   return options;
 }

@@ -215,7 +215,10 @@ bool ToPlainNumber(std::string_view text, const Notation& notation, std::string&
   }
   if (!negative) negative = TakeMinus(text);
   if (text.starts_with('-') || (negative && text.starts_with('+'))) return false;
-  if (notation.decimal_mark == '\0' || !ToPlainNumber(text, notation.decimal_mark, plain)) {
+  char mark = notation.decimal_mark;
+  if (mark == '\0' && text.contains('.') && text.contains(','))
+    mark = text[text.find_last_of(".,")];
+  if (mark == '\0' || !ToPlainNumber(text, mark, plain)) {
     if (notation.decimal_mark == ',' && text.contains('.')) return false;
     plain = text;
   }

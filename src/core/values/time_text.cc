@@ -11,6 +11,7 @@ namespace {
 
 constexpr Problem kNotAPeriod = "is not a duration, such as PT1H30M or 1:30:00";
 constexpr Problem kTwoDigitYear = "is ambiguous: its year has only two digits";
+constexpr Problem kDottedDate = "is ambiguous: a date with points usually starts with the day";
 
 struct Digits {
   uint64_t value = 0;
@@ -130,6 +131,7 @@ Problem TakeDateAfterShortNumber(Cursor& in, int first, DateOrder order, Moment&
   const Problem problem = order == DateOrder::kMonthFirst ? TakeYearLast(in, first, second, moment)
                                                           : TakeYearLast(in, second, first, moment);
   if (problem != nullptr || first == second) return problem;
+  if (order == DateOrder::kMonthFirst && separator == '.' && second <= 12) return kDottedDate;
   moment.order = order;
   return order == DateOrder::kUnknown ? kAmbiguousDate : nullptr;
 }

@@ -17,10 +17,10 @@ namespace {
 
 /// They change how a run goes, but not what it writes. Each also stands for its out- form.
 constexpr auto kFreeOptions = std::to_array<std::string_view>(
-    {"threads",    "memory",    "temp-dir",         "report",    "verify",       "dry-run",
-     "checkpoint", "rejects",   "max-rejects",      "max-rate",  "http-timeout", "http-retries",
-     "keep-alive", "page-size", "bulk-size",        "bulk-rows", "concurrency",  "user",
-     "principal",  "keytab",    "hbase-token-file", "ca-file",   "client-cert",  "client-key"});
+    {"threads",    "memory",    "temp-dir",          "report",    "verify",       "dry-run",
+     "checkpoint", "rejects",   "max-rejects",       "max-rate",  "http-timeout", "http-retries",
+     "keep-alive", "page-size", "bulk-size",         "bulk-rows", "concurrency",  "user",
+     "principal",  "keytab",    "hbase-credentials", "ca-file",   "client-cert",  "client-key"});
 
 bool IsFree(const Option& option) {
   const std::string_view name = option.name.substr(option.name.starts_with("out-") ? 4 : 0);

@@ -7,6 +7,7 @@
 
 #include "core/columns.h"
 #include "core/common_options.h"
+#include "core/synonyms.h"
 #include "core/text.h"
 #include "wide_rows/names.h"
 
@@ -14,8 +15,6 @@ namespace rowferry::proof {
 namespace {
 
 constexpr int kNone = -1;
-
-std::string Folded(std::string_view name) { return ToLower(Trim(name)); }
 
 class Matcher {
  public:
@@ -28,12 +27,12 @@ class Matcher {
 
   Result<ColumnMatch> Run(std::span<const std::string> key) {
     JoinBy([](size_t /*side*/, const std::string& name) { return name; });
-    JoinBy([](size_t /*side*/, const std::string& name) { return Folded(name); });
+    JoinBy([](size_t /*side*/, const std::string& name) { return FoldName(name); });
     // Between two wide tables a family is part of the name.
     if (tables_[0].is_wide != tables_[1].is_wide) {
       JoinBy([this](size_t side, const std::string& name) { return Qualifier(side, name); });
       JoinBy(
-          [this](size_t side, const std::string& name) { return Folded(Qualifier(side, name)); });
+          [this](size_t side, const std::string& name) { return FoldName(Qualifier(side, name)); });
     }
     std::vector<int> order;
     for (const std::string& name : key) {

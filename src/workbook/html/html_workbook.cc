@@ -185,6 +185,11 @@ class HtmlWorkbook final : public MarkupWorkbook {
       context().Tally(Severity::kWarning,
                       "pages with several tables, which are read as one (see --table)", place);
     }
+    if (const auto& cell = page.facts.first_false_tag) {
+      context().Tally(Severity::kWarning,
+                      "pages in which text after a < is left out, as a browser takes it for a tag",
+                      {.location = path_, .row = cell->row, .sheet_column = cell->column});
+    }
     if (page.grid.is_cut_short) {
       context().Tally(Severity::kWarning, "pages that end inside a table, and so may be cut short",
                       place);

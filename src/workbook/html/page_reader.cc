@@ -23,6 +23,23 @@ constexpr auto kMetaNames = std::to_array<std::pair<std::string_view, std::strin
      {"changed", "modified"},
      {"changedby", "lastmodifiedbyuser"}});
 
+/// Programs that escape nothing write <joe@example.org>, <none> or a<b into a cell.
+bool MayBeText(const HtmlTag& tag) {
+  constexpr std::string_view kElements =
+      " a abbr acronym address area article aside b bdi bdo big blockquote br button caption "
+      "center cite code col colgroup comment data dd del details dfn div dl dt em fieldset "
+      "figcaption figure font footer form g h1 h2 h3 h4 h5 h6 header hr i iframe img input ins kbd "
+      "label legend li link map mark meta meter nav nobr noscript object ol optgroup option p path "
+      "picture pre progress q rp rt ruby s samp script section select small source span strike "
+      "strong style sub summary sup svg tbody textarea tfoot thead time title tt u ul use var wbr "
+      "xml ";
+  for (const char* const* one = tag.attributes; one != nullptr && *one != nullptr; one += 2) {
+    if (std::string_view(*one).contains('<')) return true;
+  }
+  // Office's own elements have a prefix, as o:p does.
+  return tag.name.find(':') != 1 && !kElements.contains(fmt::format(" {} ", tag.name));
+}
+
 }  // namespace
 
 Result<std::unique_ptr<PageReader>> PageReader::Open(std::shared_ptr<arrow::io::InputStream> html,
@@ -63,6 +80,9 @@ Status PageReader::Start(const HtmlTag& tag) {
     return Status::OK();
   }
   if (ShownText* text = target()) text->Start(tag);
+  if (!facts_.first_false_tag && aside_.empty() && target() != nullptr && MayBeText(tag)) {
+    facts_.first_false_tag = grid_.address();
+  }
   if (!aside_.empty()) {
     if (tag.name == aside_) ++aside_depth_;
   } else if (std::ranges::contains(kAsides, tag.name)) {

@@ -12,8 +12,9 @@ namespace rowferry {
 struct PageFacts {
   std::vector<CellComment> comments;
   std::vector<DocumentProperty> properties;
-  std::vector<std::string> office_xml;  ///< The <xml> that Excel hides in remarks.
-  std::string first_loose_text;         ///< Outside any cell.
+  std::vector<std::string> office_xml;         ///< The <xml> that Excel hides in remarks.
+  std::string first_loose_text;                ///< Outside any cell.
+  std::optional<CellAddress> first_false_tag;  ///< The cell with text that was taken for a tag.
 };
 
 /// Reads one page of HTML. Its cells that declare no type are kUntypedText.

@@ -7,7 +7,7 @@
 #include "workbook/ods/ods_rows.h"
 #include "workbook/ods/ods_styles.h"
 #include "workbook/ods/open_formula.h"
-#include "workbook/xlsx/utf8_stream.h"
+#include "workbook/xml/utf8_stream.h"
 #include "workbook/zip/package.h"
 
 namespace rowferry {

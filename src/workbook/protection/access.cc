@@ -56,9 +56,9 @@ Result<Access> Access::From(const Options& options) {
   ARROW_RETURN_NOT_OK(
       CheckNeeds(options, {&kPasswordStorePassword, &kPasswordAlias}, kPasswordStore));
   ARROW_RETURN_NOT_OK(CheckNeeds(options, {&kTrustStorePassword}, kTrustStore));
-  for (const std::string& entry : options.List(kPasswordFor)) {
+  for (const std::string& entry : options.List(kWorkbookPassword)) {
     // The entry is not shown, because it may be the password alone.
-    if (!entry.contains('=')) return UsageError("--password-for takes FILE=SECRET");
+    if (!entry.contains('=')) return UsageError("--workbook-password takes FILE=SECRET");
   }
   const bool is_trusting = options.Has(kTrustStore);
   if (is_trusting && options.Has(kVerifySignature) && !options.Flag(kVerifySignature)) {

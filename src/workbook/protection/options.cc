@@ -6,7 +6,7 @@ namespace rowferry::protection {
 
 OptionList WithReadingOptions(OptionList others) {
   others.insert(others.end(),
-                {&kPassword, &kPasswordFor, &kPasswordStore, &kPasswordStorePassword,
+                {&kPassword, &kWorkbookPassword, &kPasswordStore, &kPasswordStorePassword,
                  &kPasswordAlias, &kVerifySignature, &kTrustStore, &kTrustStorePassword});
   return others;
 }

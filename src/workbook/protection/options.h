@@ -4,8 +4,8 @@
 
 namespace rowferry::protection {
 
-inline constexpr Option kPasswordFor{
-    .name = "password-for",
+inline constexpr Option kWorkbookPassword{
+    .name = "workbook-password",
     .type = OptionType::kRepeated,
     .value_name = "FILE=SECRET",
     .help = "The password of the workbook that has this name or path.",

@@ -50,7 +50,7 @@ Password Listed(const std::vector<std::string>& entries, std::string_view name) 
 
 Result<Password> PasswordToRead(const std::string& path, Context& context) {
   const Options& options = context.options();
-  const std::vector<std::string> entries = options.List(kPasswordFor);
+  const std::vector<std::string> entries = options.List(kWorkbookPassword);
   for (const std::string_view name : {std::string_view(path), NameOf(path)}) {
     if (Password listed = Listed(entries, name)) return listed;
   }
@@ -74,8 +74,8 @@ std::string RemedyForNoPassword(const std::string& path, const Options& options)
                        Quoted(kSourceStore.AliasFor(path, options)),
                        Printable(options.Text(kPasswordStore)));
   }
-  if (options.Has(kPasswordFor)) {
-    return fmt::format("no --password-for names {}; add one", Quoted(NameOf(path)));
+  if (options.Has(kWorkbookPassword)) {
+    return fmt::format("no --workbook-password names {}; add one", Quoted(NameOf(path)));
   }
   return "pass --password-prompt, --password-file, --password-env or --password";
 }

@@ -7,8 +7,8 @@
 
 namespace rowferry::protection {
 
-/// The password that the options give for reading the file at `path`: that of --password-for, or
-/// else of --password-store, or else --password.
+/// The password that the options give for reading the file at `path`: that of --workbook-password,
+/// or else of --password-store, or else --password.
 Result<std::optional<std::string>> PasswordToRead(const std::string& path, Context& context);
 
 /// Why PasswordToRead found nothing, and what to do.

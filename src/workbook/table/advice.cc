@@ -1,7 +1,6 @@
 #include "workbook/table/advice.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "core/text.h"
@@ -10,14 +9,6 @@
 
 namespace rowferry {
 namespace {
-
-bool IsTotalLabel(std::string_view text) {
-  static constexpr std::array<std::string_view, 10> kLabels{
-      "total",  "totals",         "grand total", "sum",    "summe",
-      "gesamt", "gesamtergebnis", "totale",      "totaal", "合計"};
-  if (text.ends_with(':')) text.remove_suffix(1);
-  return std::ranges::contains(kLabels, ToLower(Trim(text)));
-}
 
 bool PadsWithZeros(const StyleFormat& format) {
   const std::string_view section = std::string_view(format.code).substr(0, format.code.find(';'));
@@ -62,24 +53,6 @@ void RemarkOnValuesAsText(const CellBlock& first_block, const SharedStrings& str
                 fmt::format("column {} has {} stored as text, which stay text; see --type",
                             ColumnLetters(column.position), spelled));
   }
-}
-
-void RemarkOnTotal(const CellBlock& last_block, const SharedStrings& strings, Place place,
-                   Remarks& remarks) {
-  const size_t row = last_block.rows.size() - 1;
-  const auto first = std::ranges::find_if(last_block.columns, [row](const CellColumn& column) {
-    return !kBlankKinds.Has(column.kind[row]);
-  });
-  if (first == last_block.columns.end() || !kTextKinds.Has(first->kind[row])) return;
-  StringLookup lookup(strings);
-  std::string label;
-  AppendCellText((*first)[row], last_block, lookup, label);
-  if (!IsTotalLabel(Trim(label))) return;
-  place.row = last_block.rows[row];
-  remarks.Add(
-      Severity::kWarning, place,
-      fmt::format("the last row starts with {} and is read as data; --skip-footer 1 leaves it out",
-                  Quoted(label)));
 }
 
 Status RemarkOnPaddedNumbers(Workbook& workbook, size_t sheet, CellRange range, const Place& place,

@@ -8,10 +8,6 @@ namespace rowferry {
 // Remarks on tables that are read right, but perhaps not as their user expects. `place` is the
 // sheet's.
 
-/// A last row that is labelled as a total would be counted twice.
-void RemarkOnTotal(const CellBlock& last_block, const SharedStrings& strings, Place place,
-                   Remarks& remarks);
-
 /// Numbers and dates that a sheet stores as text stay text. It looks at the first rows of data.
 void RemarkOnValuesAsText(const CellBlock& first_block, const SharedStrings& strings,
                           const Place& place, Remarks& remarks);

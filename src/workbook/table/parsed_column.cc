@@ -54,10 +54,13 @@ std::string Remedy(Cell cell, std::string_view text, const arrow::DataType& type
   const std::string start = fmt::format("the column is declared as {}; ", TypeName(type));
   constexpr std::string_view kOthers = "another --type, or --rejects FILE to set the row aside";
   if (!kTextKinds.Has(cell.kind)) return fmt::format("{}pass {}", start, kOthers);
-  return fmt::format(
-      "{}pass --null-value {} to read it as null, --locale{} to say how it is written, {}", start,
-      Quoted(text), arrow::is_temporal(type.id()) ? ", --date-order or --date-format" : "",
-      kOthers);
+  const std::string as_null =
+      text.find_first_of("0123456789") == std::string_view::npos
+          ? fmt::format("--null-value {} to read it as null, ", Quoted(text))
+          : "";
+  return fmt::format("{}pass {}--locale{} to say how it is written, {}", start, as_null,
+                     arrow::is_temporal(type.id()) ? ", --date-order or --date-format" : "",
+                     kOthers);
 }
 
 }  // namespace

@@ -49,6 +49,24 @@ Result<std::vector<size_t>> FirstWithData(Workbook& workbook, const Place& place
   return chosen;
 }
 
+/// A sheet's own name comes first, since it may have a comma or, outside Excel, a colon.
+Result<std::vector<size_t>> ListedSheets(const Workbook& workbook, const std::string& list) {
+  if (const Result<size_t> one = workbook.FindSheet(list); one.ok()) return std::vector{*one};
+  static constexpr Option kList{.name = kSheet.name, .type = OptionType::kList};
+  Options parsed;
+  ARROW_RETURN_NOT_OK(parsed.Set(kList, list));
+  std::vector<size_t> chosen;
+  for (const std::string& item : parsed.List(kList)) {
+    const size_t colon = workbook.FindSheet(item).ok() ? std::string::npos : item.find(':');
+    ARROW_ASSIGN_OR_RAISE(const size_t first, workbook.FindSheet(item.substr(0, colon)));
+    ARROW_ASSIGN_OR_RAISE(const size_t last, workbook.FindSheet(item.substr(colon + 1)));
+    for (size_t sheet = std::min(first, last); sheet <= std::max(first, last); ++sheet) {
+      if (!std::ranges::contains(chosen, sheet)) chosen.push_back(sheet);
+    }
+  }
+  return chosen;
+}
+
 /// A name may be local to a sheet, and so occur in several.
 Result<std::vector<TableArea>> NamedAreas(Workbook& workbook, const std::string& name,
                                           const std::optional<std::vector<size_t>>& sheets,
@@ -118,16 +136,9 @@ Result<bool> SheetChooser::Wants(Workbook& workbook) const {
 
 Result<std::optional<std::vector<size_t>>> SheetChooser::NamedSheets(
     const Workbook& workbook) const {
-  std::vector<size_t> chosen;
-  if (sheet_) {
-    // Excel allows no colon in a name, but other programs do.
-    const bool is_one = workbook.FindSheet(*sheet_).ok() || !sheet_->contains(':');
-    for (const std::string& name : is_one ? std::vector{*sheet_} : SplitText(*sheet_, ':')) {
-      ARROW_ASSIGN_OR_RAISE(chosen.emplace_back(), workbook.FindSheet(name));
-    }
-    return chosen;
-  }
+  if (sheet_) return ListedSheets(workbook, *sheet_);
   if (!all_sheets_ && !sheet_pattern_) return std::nullopt;
+  std::vector<size_t> chosen;
   std::vector<std::string> names;
   for (const SheetInfo& sheet : workbook.sheets()) {
     ARROW_ASSIGN_OR_RAISE(const bool matches,

@@ -4,6 +4,7 @@
 
 #include "workbook/cell_text.h"
 #include "workbook/cell_walk.h"
+#include "workbook/table/totals.h"
 
 namespace rowferry {
 namespace {
@@ -117,12 +118,19 @@ Result<std::optional<CellBlock>> SheetRows::Next() {
     if (!block) break;
     ARROW_RETURN_NOT_OK(Prepare(*std::move(block)));
   }
-  if (ready_rows_ <= options_.footer_rows) return std::nullopt;
+  if (ready_rows_ <= options_.footer_rows) {
+    if (first_footer_row_.rows.empty() && !ready_.empty()) {
+      first_footer_row_ = ready_.front().Slice(0, 1);
+    }
+    return std::nullopt;
+  }
   CellBlock block = std::move(ready_.front());
   ready_.pop_front();
   const size_t above_footer = ready_rows_ - options_.footer_rows;
   ready_rows_ -= block.rows.size();
-  return above_footer < block.rows.size() ? block.Slice(0, above_footer) : std::move(block);
+  if (above_footer >= block.rows.size()) return block;
+  first_footer_row_ = block.Slice(above_footer, 1);
+  return block.Slice(0, above_footer);
 }
 
 Status SheetRows::Prepare(CellBlock block) {
@@ -134,6 +142,9 @@ Status SheetRows::Prepare(CellBlock block) {
     Relabel(block, {CellKind::kSharedText}, CellKind::kEmptyText,
             [&strings](Cell cell) { return strings->IsEmpty(cell.payload); });
   }
+  std::vector<int32_t> totals;
+  if (options_.skips_totals) totals = RowsOfTotals(block, *strings, range_);
+  skipped_totals_ += std::ssize(totals);
   if (formatter_) ARROW_RETURN_NOT_OK(ShowAsText(block, *strings, *formatter_));
   const std::vector<int32_t> hidden_rows = std::exchange(block.hidden_rows, {});
   std::vector<CellBlock> pieces;
@@ -144,6 +155,7 @@ Status SheetRows::Prepare(CellBlock block) {
   }
   for (CellBlock& piece : pieces) {
     DropRows(piece, hidden_rows);
+    DropRows(piece, totals);
     Crop(piece);
     DropBlankRows(piece);
     ready_rows_ += piece.rows.size();

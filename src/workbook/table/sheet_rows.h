@@ -13,7 +13,7 @@
 namespace rowferry {
 
 /// The rows of a sheet that lie in a range and hold something, in ascending order, as the options
-/// want them: as display text, with merged cells filled, without hidden rows or a footer.
+/// want them: as display text, with merged cells filled, without hidden rows, totals or a footer.
 class SheetRows {
  public:
   static Result<std::unique_ptr<SheetRows>> Open(Workbook& workbook, size_t sheet, CellRange range,
@@ -28,6 +28,10 @@ class SheetRows {
 
   /// Empty unless the options have a use for them.
   [[nodiscard]] std::span<const CellRange> merged_ranges() const { return merged_ranges_; }
+
+  // These two are complete once Next() has given its last block.
+  [[nodiscard]] const CellBlock& first_footer_row() const { return first_footer_row_; }
+  [[nodiscard]] int64_t skipped_totals() const { return skipped_totals_; }
 
  private:
   SheetRows(Workbook& workbook, CellRange range, const TableOptions& options)
@@ -49,6 +53,8 @@ class SheetRows {
   std::deque<CellBlock> ready_;
   size_t ready_rows_ = 0;
   int32_t last_row_ = 0;
+  CellBlock first_footer_row_;
+  int64_t skipped_totals_ = 0;
 };
 
 /// Empties the cells that hold one of --null-value.

@@ -8,6 +8,7 @@
 #include "workbook/table/advice.h"
 #include "workbook/table/header.h"
 #include "workbook/table/sheet_rows.h"
+#include "workbook/table/totals.h"
 
 namespace rowferry {
 namespace {
@@ -76,8 +77,8 @@ class Surveyor {
       if (!block) break;
       Add(*std::move(block));
     }
-    if (row_count_ > 1) RemarkOnTotal(last_block_, *strings_, request_.place, request_.remarks);
-    const int32_t last_row = last_block_.rows.empty() ? 0 : last_block_.rows.back();
+    RemarkOnTheEnd();
+    const int32_t last_row = last_rows_.last_number();
     Name();
     survey_.rows =
         options_.keeps_empty_rows ? std::max(last_row + 1 - survey_.first_row, 0) : row_count_;
@@ -90,6 +91,18 @@ class Surveyor {
       request_.on_progress(block.progress);
       return survey_.kept->reservation.TryGrow(block.ByteSize(), request_.keeping_ceiling);
     });
+  }
+
+  void RemarkOnTheEnd() {
+    const Place& place = request_.place;
+    Remarks& remarks = request_.remarks;
+    last_rows_.RemarkOnTotal(survey_.kept ? &survey_.kept->blocks : nullptr, *strings_, place,
+                             remarks);
+    last_rows_.RemarkOnFooter(rows_->first_footer_row(), *strings_, place, remarks);
+    if (rows_->skipped_totals() == 0) return;
+    remarks.Add(
+        Severity::kNote, place,
+        fmt::format("--skip-totals leaves out {}", Counted(rows_->skipped_totals(), "row")));
   }
 
   Result<std::deque<CellBlock>> ReadTop() {
@@ -142,7 +155,7 @@ class Surveyor {
       if (column.position < std::ssize(profiles_)) profiles_[column.position].Add(column, block);
     }
     row_count_ += std::ssize(block.rows);
-    last_block_ = block.Slice(block.rows.size() - 1, 1);
+    last_rows_.Add(block);
     Keep(std::move(block));
   }
 
@@ -181,7 +194,7 @@ class Surveyor {
   std::vector<std::string> header_;  ///< By position in the sheet, like the profiles.
   std::vector<ColumnProfile> profiles_;
   int64_t row_count_ = 0;
-  CellBlock last_block_;  ///< Only its last row.
+  LastRows last_rows_;
   int64_t kept_bytes_ = 0;
 };
 

@@ -43,7 +43,7 @@ Status CheckCombinations(const Options& options) {
     return UsageError("--header-replacement needs --header-pattern");
   }
   ARROW_RETURN_NOT_OK(CheckExcludes(options, kTable, {&kRange, &kSkipRows, &kHeaderRow}));
-  return CheckExcludes(options, kKeepEmptyRows, {&kSkipHiddenRows});
+  return CheckExcludes(options, kKeepEmptyRows, {&kSkipHiddenRows, &kSkipTotals});
 }
 
 }  // namespace
@@ -65,6 +65,7 @@ Result<TableOptions> TableOptions::From(const Options& options) {
   TableOptions table{.header_height = static_cast<size_t>(options.Integer(kHeaderHeight)),
                      .header_replacement = options.Text(kHeaderReplacement),
                      .footer_rows = static_cast<size_t>(options.Integer(kSkipFooter)),
+                     .skips_totals = options.Flag(kSkipTotals),
                      .skips_hidden_rows = options.Flag(kSkipHiddenRows),
                      .keeps_empty_rows = options.Flag(kKeepEmptyRows),
                      .fills_merged = options.Flag(kFillMerged),

@@ -38,6 +38,10 @@ inline constexpr Option kSkipFooter{.name = "skip-footer",
                                     .value_name = "N",
                                     .help = "Leave out the last N rows that are not empty.",
                                     .max = 10'000};
+inline constexpr Option kSkipTotals{
+    .name = "skip-totals",
+    .type = OptionType::kFlag,
+    .help = "Leave out rows of numbers that start with a label such as Total or Acme Total."};
 inline constexpr Option kSkipHiddenRows{.name = "skip-hidden-rows",
                                         .type = OptionType::kFlag,
                                         .help = "Leave out rows that are hidden or filtered out."};
@@ -83,6 +87,7 @@ struct TableOptions {
   std::shared_ptr<const Regex> header_pattern;
   std::string header_replacement;
   size_t footer_rows = 0;
+  bool skips_totals = false;
   bool skips_hidden_rows = false;
   bool keeps_empty_rows = false;
   bool fills_merged = false;

@@ -343,9 +343,16 @@ class Placer {
             .Remedy(fmt::format("it has {}; use --rename or --columns",
                                 header.empty() ? Counted(room, "column") : QuotedList(header)));
       }
-      if (!header.empty()) {
-        Note(fmt::format("{} has no column {}, so its columns are filled in their order",
-                         Quoted(range_name), Quoted(name)));
+      std::string pairs;
+      for (size_t i = 0; i < names.size() && !header.empty(); ++i) {
+        if (places[i] >= 0) continue;
+        pairs += fmt::format("{}{} to {}", pairs.empty() ? "" : ", ", Quoted(names[i]),
+                             Quoted(header[in_order[i]]));
+      }
+      if (!pairs.empty()) {
+        context_.Say(Severity::kWarning,
+                     fmt::format("the columns of {} are filled in their order: {}; see --rename",
+                                 Quoted(range_name), pairs));
       }
       places.assign(in_order.begin(), in_order.begin() + width());
     }

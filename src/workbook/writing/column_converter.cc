@@ -7,6 +7,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "core/values/calendar.h"
 #include "core/values/format.h"
 #include "workbook/writing/caveats.h"
 #include "workbook/writing/unicode.h"
@@ -17,25 +18,15 @@ namespace {
 using arrow::Type;
 using Converter = std::unique_ptr<ColumnConverter>;
 
-constexpr int64_t kSecondsPerDay = 86'400;
 constexpr int64_t kSerialOf1970 = 25'569;
 constexpr int64_t kSerialOfMarch1900 = 61;
 constexpr int64_t kLastSerial = 2'958'465;  // 9999-12-31
 constexpr int kExcelDigits = 15;
 
-int64_t FloorDivide(int64_t value, int64_t divisor) {
-  return value / divisor - (value % divisor < 0 ? 1 : 0);
-}
-
 /// Excel counts a 29 February 1900, which never was. A result below 1 is no date.
 int64_t SerialOfDay(int64_t days_since_1970) {
   const int64_t serial = days_since_1970 + kSerialOf1970;
   return serial < kSerialOfMarch1900 ? serial - 1 : serial;
-}
-
-int64_t TicksPerSecond(arrow::TimeUnit::type unit) {
-  constexpr int64_t kTicks[] = {1, 1000, 1'000'000, 1'000'000'000};
-  return kTicks[unit];
 }
 
 /// `ticks` are the fraction of a second.
@@ -261,7 +252,7 @@ class Factory {
   template <typename T>
   Result<Converter> Dates(int64_t per_day) {
     return By([values = Values<T>(), per_day](int64_t row, Speller& speller) {
-      const int64_t serial = SerialOfDay(FloorDivide(values[row], per_day));
+      const int64_t serial = SerialOfDay(DivideDown(values[row], per_day).quotient);
       return serial >= 1 && serial <= kLastSerial
                  ? Cell::Number(static_cast<double>(serial), CellKind::kInteger)
                  : speller.AsText(row, Caveat::kDateOutOfRange);
@@ -273,13 +264,13 @@ class Factory {
     return By(
         [values = Values<int64_t>(), per_second = TicksPerSecond(type.unit()),
          zone = type.timezone().empty() ? nullptr : rules_.zone](int64_t row, Speller& speller) {
-          int64_t seconds = FloorDivide(values[row], per_second);
+          int64_t seconds = DivideDown(values[row], per_second).quotient;
           const int64_t ticks = (values[row] % per_second + per_second) % per_second;
           const bool is_near = seconds > -kLastSerial * kSecondsPerDay &&  //
                                seconds < kLastSerial * kSecondsPerDay;
           if (!is_near) return speller.AsText(row, Caveat::kDateOutOfRange);
           if (zone != nullptr) seconds = zone->ToWallClock(seconds);
-          const int64_t day = FloorDivide(seconds, kSecondsPerDay);
+          const int64_t day = DivideDown(seconds, kSecondsPerDay).quotient;
           const Cell cell =
               ClockCell(seconds + (SerialOfDay(day) - day) * kSecondsPerDay, ticks, per_second);
           return SerialOfDay(day) >= 1 && !IsPastLastDay(cell)

@@ -6,12 +6,12 @@
 
 namespace rowferry::writing {
 
-inline constexpr Option kOutDateFormat{
-    .name = "out-date-format",
+inline constexpr Option kOutDateNumberFormat{
+    .name = "out-date-number-format",
     .value_name = "CODE",
     .help = "Show all date columns in this number format of Excel."};
-inline constexpr Option kOutTimestampFormat{
-    .name = "out-timestamp-format",
+inline constexpr Option kOutTimestampNumberFormat{
+    .name = "out-timestamp-number-format",
     .value_name = "CODE",
     .help = "Show all timestamp columns in this number format of Excel."};
 inline constexpr Option kOutSpill{

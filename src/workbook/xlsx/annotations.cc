@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "workbook/xlsx/scan_kernel.h"
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 #include "workbook/zip/package.h"
 
 namespace rowferry {

@@ -7,7 +7,7 @@
 
 #include "core/text.h"
 #include "workbook/address.h"
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 
 namespace rowferry {
 namespace {

@@ -3,7 +3,7 @@
 #include <arrow/buffer.h>
 #include <simdutf.h>
 
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 
 namespace rowferry {
 namespace {

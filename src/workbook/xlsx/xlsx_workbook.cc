@@ -8,8 +8,8 @@
 #include "workbook/xlsx/facts_reader.h"
 #include "workbook/xlsx/sheet_reader.h"
 #include "workbook/xlsx/strings_reader.h"
-#include "workbook/xlsx/utf8_stream.h"
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/utf8_stream.h"
+#include "workbook/xml/xml_cursor.h"
 #include "workbook/zip/package.h"
 #include "workbook/zip/properties.h"
 

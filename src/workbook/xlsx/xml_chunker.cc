@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 
 namespace rowferry {
 namespace {

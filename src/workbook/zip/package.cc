@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 
 namespace rowferry {
 namespace {

@@ -8,7 +8,7 @@ class Elasticsearch(StoreAdapter):
     connectors = ("elasticsearch",)
     fixture_module = "tests.elasticsearch.fixtures"
     write_options = ("--key", "id")
-    worker_options = ("--out-stream",)
+    worker_options = ("--out-unordered",)
     split_read_options = ("--slices", "3")
     types = dict.fromkeys(
         ("large_string", "string_view", "dictionary<int32,string>", "null"), As(pa.string())

@@ -21,7 +21,7 @@ class HBase(WideRows, StoreAdapter):
     fixture_module = "tests.hbase.fixtures"
     write_options = (*WideRows.write_options, "--out-create-table")
     split_write_options = ("--out-regions", "3")
-    worker_options = ("--out-stream",)
+    worker_options = ("--out-unordered",)
 
     def __init__(self, request):
         self.server = request.getfixturevalue("hbase_server")

@@ -37,7 +37,7 @@ constexpr auto kHonoured = std::to_array<HonouredKey>({
     {"scroll.size", Form::kInteger, &kPageSize},
     {"scroll.keepalive", Form::kSeconds, &kKeepAlive},
     {"input.max.docs.per.partition", Form::kInteger},
-    {"index.auto.create", Form::kFlag, &kOutCreate},
+    {"index.auto.create", Form::kFlag, &kOutCreateIndex},
     {"index.read.missing.as.empty", Form::kFlag},
     {.name = "index.read.allow.red.status", .form = Form::kFlag, .only = "false"},
     {"read.field.include"},

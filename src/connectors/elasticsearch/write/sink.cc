@@ -142,7 +142,7 @@ class IndexSink final : public Sink, public ResumableSink {
   // Only one stream can keep the order of the rows that share a key.
   [[nodiscard]] SinkTraits traits() const override {
     const bool is_keyed = options().Has(kKey) || (load_ && !load_->settings.id.empty());
-    return {.one_stream = is_keyed && !options().Flag(kOutStream), .atomic = false};
+    return {.one_stream = is_keyed && !options().Flag(kOutUnordered), .atomic = false};
   }
 
   Result<std::string> Prepare(const TableInfo& table) override { return At(place(), Start(table)); }
@@ -245,7 +245,7 @@ class IndexSink final : public Sink, public ResumableSink {
     ARROW_RETURN_NOT_OK(in.Finish());
     ARROW_ASSIGN_OR_RAISE(load->settings, WriteSettings::Make(endpoint_, schema));
     const Operation operation = load->settings.operation;
-    const bool creates = options().Flag(kOutCreate) && operation != Operation::kUpdate &&
+    const bool creates = options().Flag(kOutCreateIndex) && operation != Operation::kUpdate &&
                          operation != Operation::kDelete;
     load->targets = std::make_unique<Targets>(
         client_, creates ? Definition(schema, load->settings) : Json(), context_);

@@ -10,13 +10,13 @@
 namespace rowferry::hbase {
 
 inline constexpr Option kTokenFile{
-    .name = "hbase-token-file",
+    .name = "hbase-credentials",
     .value_name = "FILE",
     .help =
         "Log in with the delegation token in this Hadoop token file. The default is "
         "HADOOP_TOKEN_FILE_LOCATION."};
 inline constexpr Option kDelegation{
-    .name = "hbase-delegation",
+    .name = "hbase-token",
     .value_name = "TOKEN",
     .help = "Log in with the delegation token that a job's leader made, whatever else is given.",
     .secret = true};

@@ -10,6 +10,8 @@
 #include <cstring>
 #include <limits>
 
+#include "core/bytes.h"
+
 namespace rowferry {
 namespace {
 
@@ -17,11 +19,6 @@ using parquet::Encoding;
 using parquet::PageType;
 
 const uint8_t* Unsigned(const char* bytes) { return reinterpret_cast<const uint8_t*>(bytes); }
-
-void AppendVarint(uint64_t value, std::string& out) {
-  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
-  out += static_cast<char>(value);
-}
 
 void AppendLittleEndian(uint32_t value, size_t bytes, std::string& out) {
   out += BytesOf(std::span(&value, 1)).substr(0, bytes);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "workbook/writing/spool.h"
-#include "workbook/writing/xlsx/zip_writer.h"
+#include "workbook/writing/zip/zip_writer.h"
 #include "workbook/zip/package.h"
 
 namespace rowferry::writing {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "workbook/writing/xlsx/xml_text.h"
-#include "workbook/xlsx/utf8_stream.h"
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/utf8_stream.h"
+#include "workbook/xml/xml_cursor.h"
 
 namespace rowferry::writing {
 namespace {

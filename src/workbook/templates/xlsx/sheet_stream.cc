@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 #include "workbook/xlsx/formula_groups.h"
-#include "workbook/xlsx/utf8_stream.h"
+#include "workbook/xml/utf8_stream.h"
 
 namespace rowferry::writing {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "workbook/templates/document.h"
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 #include "workbook/zip/zip_archive.h"
 
 namespace rowferry::writing {

@@ -18,8 +18,8 @@
 #include "workbook/writing/xlsx/link_parts.h"
 #include "workbook/writing/xlsx/sheet_parts.h"
 #include "workbook/writing/xlsx/xml_text.h"
-#include "workbook/xlsx/utf8_stream.h"
 #include "workbook/xlsx/xlsx_workbook.h"
+#include "workbook/xml/utf8_stream.h"
 
 namespace rowferry::writing {
 namespace {

@@ -6,7 +6,7 @@
 #include "workbook/writing/ods/ods_parts.h"
 #include "workbook/writing/ods/ods_row_xml.h"
 #include "workbook/writing/options.h"
-#include "workbook/writing/xlsx/zip_writer.h"
+#include "workbook/writing/zip/zip_writer.h"
 
 namespace rowferry::writing {
 namespace {

@@ -42,10 +42,10 @@ TableColumn DescribeColumn(const arrow::Field& field, const Options& options, St
   const arrow::DataType& type = *ValueType(field.type().get());
   column.holds_numbers = arrow::is_numeric(type.id()) || arrow::is_decimal(type.id()) ||
                          arrow::is_temporal(type.id()) || type.id() == arrow::Type::DURATION;
-  if (arrow::is_date(type.id()) && options.Has(kOutDateFormat)) {
-    column.style = styles.Find({.number_format = options.Text(kOutDateFormat)});
-  } else if (type.id() == arrow::Type::TIMESTAMP && options.Has(kOutTimestampFormat)) {
-    column.style = styles.Find({.number_format = options.Text(kOutTimestampFormat)});
+  if (arrow::is_date(type.id()) && options.Has(kOutDateNumberFormat)) {
+    column.style = styles.Find({.number_format = options.Text(kOutDateNumberFormat)});
+  } else if (type.id() == arrow::Type::TIMESTAMP && options.Has(kOutTimestampNumberFormat)) {
+    column.style = styles.Find({.number_format = options.Text(kOutTimestampNumberFormat)});
   } else if (type.id() == arrow::Type::BOOL) {
     column.style = styles.Find({.number_format = std::string(kBoolFormat)});
   } else if (arrow::is_date(type.id())) {

@@ -50,7 +50,7 @@ Result<std::vector<TableOptions::NumberFormat>> ParseNumberFormats(const Options
     ARROW_RETURN_NOT_OK(CheckNumberFormat(formats.back().code));
     codes.insert(formats.back().code);
   }
-  for (const Option* option : {&kOutDateFormat, &kOutTimestampFormat}) {
+  for (const Option* option : {&kOutDateNumberFormat, &kOutTimestampNumberFormat}) {
     if (options.Has(*option)) ARROW_RETURN_NOT_OK(CheckNumberFormat(options.Text(*option)));
   }
   if (codes.size() > kMaxNumberFormats) {

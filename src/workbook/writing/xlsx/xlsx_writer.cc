@@ -10,7 +10,7 @@
 #include "workbook/writing/xlsx/row_xml.h"
 #include "workbook/writing/xlsx/sheet_parts.h"
 #include "workbook/writing/xlsx/xml_text.h"
-#include "workbook/writing/xlsx/zip_writer.h"
+#include "workbook/writing/zip/zip_writer.h"
 
 namespace rowferry::writing {
 namespace {

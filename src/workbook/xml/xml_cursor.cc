@@ -1,4 +1,4 @@
-#include "workbook/xlsx/xml_cursor.h"
+#include "workbook/xml/xml_cursor.h"
 
 #include <simdutf.h>
 

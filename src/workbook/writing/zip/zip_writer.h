@@ -8,7 +8,7 @@
 #include "workbook/protection/signing/signer.h"
 #include "workbook/writing/bytes.h"
 #include "workbook/writing/spool.h"
-#include "workbook/writing/xlsx/deflate.h"
+#include "workbook/writing/zip/deflate.h"
 
 namespace rowferry::writing {
 

@@ -1,4 +1,4 @@
-#include "workbook/xlsx/utf8_stream.h"
+#include "workbook/xml/utf8_stream.h"
 
 #include <simdutf.h>
 

@@ -1,4 +1,4 @@
-#include "workbook/writing/xlsx/zip_writer.h"
+#include "workbook/writing/zip/zip_writer.h"
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
