@@ -20,13 +20,13 @@ _PACKAGES = {
     ),
 }
 _LIBRARY = "org.apache.hadoop.mapreduce.lib"
-# HadoopOffice's fastest modes.
+# HadoopOffice's fastest modes. This release ignores the keys unless they are in lower case.
 _KEYS = {
-    "hadoopoffice.read.mimeType": "ms-excel",
-    "hadoopoffice.read.lowFootprint": True,
-    "hadoopoffice.read.lowFootprint.parser": "stax",
-    "hadoopoffice.read.lowFootprint.stax.sst.cache": 1_000_000,
-    "hadoopoffice.write.lowFootprint": True,
+    "hadoopoffice.read.mimetype": "ms-excel",
+    "hadoopoffice.read.lowfootprint": True,
+    "hadoopoffice.read.lowfootprint.parser": "stax",
+    "hadoopoffice.read.lowfootprint.stax.sst.cache": 1_000_000,
+    "hadoopoffice.write.lowfootprint": True,
 }
 
 
@@ -77,7 +77,9 @@ def _write_lines(table: pa.Table, path: Path) -> None:
     columns = []
     for column in table.columns:
         is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-        text = pc.binary_join_element_wise("=" * is_number, column.cast(pa.string()), "")
+        text = column.cast(pa.string())
+        if is_number:  # POI takes an exponent only after a capital E.
+            text = pc.binary_join_element_wise("=", pc.ascii_upper(text), "")
         columns.append(text.fill_null(""))
     path.write_text("\n".join(pc.binary_join_element_wise(*columns, "\t").to_pylist()) + "\n")
 

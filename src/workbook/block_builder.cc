@@ -41,6 +41,7 @@ Result<std::vector<CellBlock>> BlockBuilder::Finish() {
   size_t end_row = 0;
   for (CellBlock& block : blocks) {
     end_row += block.rows.size();
+    if (blocks.size() == 1) block.details.reserve(details_.size());
     for (; detail != details_.end() && detail->first < end_row; ++detail) {
       detail->second.row = rows_[detail->first].number;
       block.details.push_back(std::move(detail->second));

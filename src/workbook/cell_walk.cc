@@ -65,6 +65,7 @@ Result<bool> CellWalk::FindCell() {
     ARROW_RETURN_NOT_OK(strings_->CheckCodes(block_));
     SortDetails(block_);
     row_ = 0;
+    detail_ = 0;
   }
   reader_.reset();
   return false;
@@ -89,10 +90,15 @@ Result<const WholeCell*> CellWalk::Next() {
 }
 
 void CellWalk::Describe(CellAddress address, Cell cell) {
-  const CellDetail& detail = FindDetail(block_, address);
+  const std::vector<CellDetail>& details = block_.details;
+  // A block whose rows are out of order needs the search.
+  if (detail_ < details.size() && AddressOf(details[detail_]) < address) ++detail_;
+  const bool is_next = detail_ < details.size() && AddressOf(details[detail_]) == address;
+  const CellDetail& detail = is_next ? details[detail_] : FindDetail(block_, address);
   cell_.address = address;
   cell_.type = TypeOf(cell.kind);
-  cell_.formula = detail.formula;
+  cell_.formula.clear();
+  if (!detail.formula.empty()) cell_.formula = detail.formula;
   cell_.array.clear();
   if (detail.array_rows > 0 && !detail.formula.empty()) {
     const CellAddress last{address.row + detail.array_rows - 1,
@@ -102,12 +108,14 @@ void CellWalk::Describe(CellAddress address, Cell cell) {
   cell_.value.clear();
   if (cell.kind == CellKind::kDuration) {
     AppendDouble(static_cast<double>(MicrosOfDays(cell.number())) / 1e6, cell_.value);
-  } else {
+  } else if (spells_numbers_ || !kNumberKinds.Has(cell.kind)) {
     const CellKind kind = cell.kind == CellKind::kDate ? CellKind::kDateTime : cell.kind;
     AppendCellText({kind, cell.payload}, block_, lookup_, cell_.value);
   }
-  cell_.text = detail.text.value_or("");
-  if (!detail.text && cell.kind != CellKind::kUncalculated) {
+  cell_.text.clear();
+  if (detail.text) {
+    cell_.text = *detail.text;
+  } else if (cell.kind != CellKind::kUncalculated) {
     formatter_->Append(cell, cell_.value, detail.style, cell_.text);
   }
 }

@@ -25,6 +25,9 @@ class CellWalk {
  public:
   static Result<std::unique_ptr<CellWalk>> Open(Workbook& workbook, size_t sheet, Context& context);
 
+  /// A number's `value` is then empty, which saves spelling it.
+  void LeaveOutNumbers() { spells_numbers_ = false; }
+
   /// Null at the end, and valid until the next call.
   Result<const WholeCell*> Next();
 
@@ -44,6 +47,8 @@ class CellWalk {
   CellBlock block_;
   size_t row_ = 0;
   size_t column_ = 0;
+  size_t detail_ = 0;  ///< The first that does not come before the current cell.
+  bool spells_numbers_ = true;
   WholeCell cell_;
 };
 

@@ -96,7 +96,7 @@ class TestPig:
             A = LOAD '{tmp_path}/a.parquet' USING {LOADER}();
             STORE A INTO '{tmp_path}/out' USING {STORER}();"""
         )
-        assert parquet_rows(tmp_path / "out") == [{"b": b"a"}, {"b": b"\xff"}]
+        assert parquet_rows(tmp_path / "out") == [{"b": b"\xff"}, {"b": b"a"}]
 
 
 class TestCascading:

@@ -3,6 +3,7 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/record_batch.h>
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -18,6 +19,7 @@ namespace {
 constexpr std::array kColumnNames{"sheet", "address", "type",    "value",
                                   "text",  "formula", "comment", "array"};
 constexpr int64_t kBatchBytes = 1 << 20;
+constexpr int64_t kOffsetBytes = 4;
 
 class CellsReader final : public SplitReader {
  public:
@@ -27,7 +29,11 @@ class CellsReader final : public SplitReader {
         sheets_(std::move(sheets)),
         place_{.location = std::move(path)},
         schema_(std::move(schema)),
-        context_(context) {}
+        context_(context) {
+    for (const auto& field : schema_->fields()) {
+      wanted_.push_back(std::ranges::find(kColumnNames, field->name()) - kColumnNames.begin());
+    }
+  }
 
   Result<std::optional<Batch>> Next() override {
     if (!walk_) {
@@ -36,13 +42,14 @@ class CellsReader final : public SplitReader {
       place_.sheet = workbook_->sheets()[sheet].name;
       cells_before_ = 0;
       ARROW_ASSIGN_OR_RAISE(walk_, At(place_, CellWalk::Open(*workbook_, sheet, context_)));
+      if (schema_->GetFieldIndex("value") < 0) walk_->LeaveOutNumbers();
     }
     return At(place_, ReadBatch());
   }
 
  private:
   Result<Batch> ReadBatch() {
-    std::array<arrow::StringBuilder, kColumnNames.size()> builders;
+    std::vector<arrow::StringBuilder> builders(wanted_.size());
     for (int64_t bytes = 0; bytes < kBatchBytes;) {
       ARROW_ASSIGN_OR_RAISE(const WholeCell* cell, walk_->Next());
       if (cell == nullptr) {
@@ -56,9 +63,10 @@ class CellsReader final : public SplitReader {
           cell->type,    cell->type == "empty" ? Value() : cell->value,
           cell->text,    cell->formula.empty() ? Value() : cell->formula,
           cell->comment, cell->array.empty() ? Value() : cell->array};
-      for (size_t i = 0; i < values.size(); ++i) {
-        ARROW_RETURN_NOT_OK(values[i] ? builders[i].Append(*values[i]) : builders[i].AppendNull());
-        bytes += std::ssize(values[i].value_or(""));
+      for (size_t i = 0; i < wanted_.size(); ++i) {
+        const Value& value = values[wanted_[i]];
+        ARROW_RETURN_NOT_OK(value ? builders[i].Append(*value) : builders[i].AppendNull());
+        bytes += std::ssize(value.value_or("")) + kOffsetBytes;
       }
     }
     const int64_t rows = builders.front().length();
@@ -75,6 +83,7 @@ class CellsReader final : public SplitReader {
   Place place_;
   std::shared_ptr<arrow::Schema> schema_;
   Context& context_;
+  std::vector<size_t> wanted_;  ///< The place in kColumnNames of each field.
   size_t next_sheet_ = 0;
   int64_t cells_before_ = 0;
   std::unique_ptr<CellWalk> walk_;
@@ -87,9 +96,10 @@ class CellsSource final : public Source {
 
   Result<Plan> MakePlan() override {
     arrow::FieldVector fields;
-    for (const char* name : kColumnNames) fields.push_back(arrow::field(name, arrow::utf8()));
+    const std::vector<std::string> names(kColumnNames.begin(), kColumnNames.end());
+    ARROW_ASSIGN_OR_RAISE(const std::vector<int> needed, arguments_.request.NeededColumns(names));
+    for (const int column : needed) fields.push_back(arrow::field(names[column], arrow::utf8()));
     Plan plan{.schema = arrow::schema(std::move(fields))};
-    ARROW_RETURN_NOT_OK(arguments_.request.NeededColumns(plan.schema->field_names()));
     for (const auto& file : arguments_.files) plan.splits.push_back(file->path());
     return plan;
   }
@@ -130,11 +140,12 @@ class CellsSource final : public Source {
 }  // namespace
 
 Result<std::unique_ptr<Source>> MakeCellsSource(SourceArguments arguments, Context& context) {
-  ARROW_RETURN_NOT_OK(CheckExcludes(
-      context.options(), kCells,
-      {&kTable, &kRange, &kHeader, &kHeaderRow, &kHeaderHeight, &kHeaderPattern,
-       &kHeaderReplacement, &kSkipRows, &kSkipFooter, &kSkipHiddenRows, &kKeepEmptyRows,
-       &kFillMerged, &kNullValue, &kErrorCells, &kDisplayText, &kSkipBadFiles, &kLaterSheetsFrom}));
+  ARROW_RETURN_NOT_OK(
+      CheckExcludes(context.options(), kCells,
+                    {&kTable, &kRange, &kHeader, &kHeaderRow, &kHeaderHeight, &kHeaderPattern,
+                     &kHeaderReplacement, &kSkipRows, &kSkipFooter, &kSkipTotals, &kSkipHiddenRows,
+                     &kKeepEmptyRows, &kFillMerged, &kNullValue, &kErrorCells, &kDisplayText,
+                     &kSkipBadFiles, &kLaterSheetsFrom}));
   ARROW_ASSIGN_OR_RAISE(SheetChooser chooser, SheetChooser::From(context.options()));
   return std::make_unique<CellsSource>(std::move(arguments), std::move(chooser), context);
 }

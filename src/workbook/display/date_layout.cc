@@ -57,7 +57,12 @@ const JapaneseEra& EraOf(const Moment& moment) {
   return *std::ranges::find_if(kEras, [date](const JapaneseEra& era) { return era.start <= date; });
 }
 
-std::string Padded(int64_t number, int width) { return fmt::format("{:0{}}", number, width); }
+std::string Padded(int64_t number, int width) {
+  if (width == 2 && number >= 0 && number < 100) {
+    return {static_cast<char>('0' + (number / 10)), static_cast<char>('0' + (number % 10))};
+  }
+  return fmt::format("{:0{}}", number, width);
+}
 
 std::string Year(int year, int count) {
   return count > 2 ? Padded(year, 4) : Padded(year % 100, 2);

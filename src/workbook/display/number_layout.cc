@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <span>
@@ -17,9 +18,13 @@ using Tokens = std::span<const FormatToken>;
 struct Decimal {
   explicit Decimal(double size) {
     if (size == 0) return;
-    const std::string text = fmt::format("{:.14e}", size);
-    digits = text.substr(0, 1) + text.substr(2, 14);
-    point = std::stoi(text.substr(17)) + 1;
+    std::array<char, 32> text{};  // d.dddddddddddddde+dd
+    const char* end =
+        std::to_chars(text.begin(), text.end(), size, std::chars_format::scientific, 14).ptr;
+    text[1] = text[0];
+    digits.assign(&text[1], 15);
+    std::from_chars(&text[text[17] == '+' ? 18 : 17], end, point);
+    ++point;
     Round(15 - point);
   }
 
@@ -111,6 +116,16 @@ std::string_view Padding(char placeholder) {
 /// General fits a number into eleven characters.
 std::string General(double size, const LocaleWords& locale) {
   constexpr int kWidth = 11;
+  // Most numbers fit as they are.
+  std::array<char, kWidth> shortest;
+  const auto [end, error] =
+      std::to_chars(shortest.begin(), shortest.end(), size, std::chars_format::fixed);
+  if (error == std::errc()) {
+    std::string text(shortest.data(), end);
+    const size_t point = text.find('.');
+    if (point != std::string::npos) text.replace(point, 1, locale.decimal_mark);
+    return text;
+  }
   Decimal number(size);
   Decimal without_noise = number;
   without_noise.Round(kWidth + 1);
@@ -328,6 +343,10 @@ class NumberLayout {
 
 bool AppendNumber(double size, const FormatSection& section, const LocaleWords& locale,
                   std::string& out) {
+  if (section.tokens.size() == 1 && section.tokens[0].kind == Kind::kGeneral) {
+    out += General(size, locale);
+    return size != 0;
+  }
   return NumberLayout(size, section, locale, out).Append();
 }
 

@@ -350,6 +350,9 @@ class Parser {
   }
 
   int32_t AddPrefix(std::string book, std::string_view sheets) {
+    if (book.find('[', book.find_last_of("/\\") + 1) != std::string::npos) {
+      Stop(DataError("the name of a workbook cannot have a bracket"));
+    }
     const size_t colon = std::min(sheets.find(':'), sheets.size());
     out_.prefixes.push_back({std::move(book), std::string(sheets.substr(0, colon)),
                              std::string(sheets.substr(std::min(colon + 1, sheets.size())))});

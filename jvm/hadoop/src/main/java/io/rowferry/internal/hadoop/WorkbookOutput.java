@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.ArrayWritable;
@@ -27,6 +28,7 @@ import org.apache.hadoop.util.ReflectionUtils;
 /** Writes cells, or arrays of them, to one workbook. */
 public final class WorkbookOutput<V extends Writable> implements RecordWriter<NullWritable, V> {
   private static final String COMPRESS = "mapreduce.output.fileoutputformat.compress";
+  private static final Pattern EXPONENT = Pattern.compile("[+-]?\\d\\d?");
   private static final byte[] TEXT = "text".getBytes(UTF_8);
   private static final byte[] NUMBER = "number".getBytes(UTF_8);
   private static final byte[] BOOL = "bool".getBytes(UTF_8);
@@ -57,8 +59,9 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
   public static Writer open(Path file, List<Field> fields, Options options, Configuration job)
       throws IOException {
     file.getFileSystem(job).mkdirs(file.getParent());
-    return Writer.open(HadoopStorage.qualify(file, job), fields,
-        Workers.options(options, new HadoopStorage(job)), new HadoopStorage(job));
+    HadoopStorage storage = new HadoopStorage(job);
+    return Writer.open(
+        HadoopStorage.qualify(file, job), fields, Workers.options(options, storage), storage);
   }
 
   /** Such as ".xlsx.gz". The engine compresses by the name. */
@@ -143,6 +146,8 @@ public final class WorkbookOutput<V extends Writable> implements RecordWriter<Nu
       char each = formula.charAt(i);
       if (each >= '0' && each <= '9') {
         digits++;
+      } else if (digits > 0 && (each == 'e' || each == 'E')) {
+        return EXPONENT.matcher(formula).region(i + 1, formula.length()).matches();
       } else if (each != '.' || digits == 0 || ++points > 1) {
         return false;
       }
