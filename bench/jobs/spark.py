@@ -10,11 +10,11 @@ from bench.entrant import BenchError, Entrant
 from bench.session import MIB, Session
 from tools.dev import jvm
 from tools.environments import ROOT
-from tools.servers import jvm_hosts, maven, opensearch
+from tools.servers import elasticsearch, jvm_hosts, maven
 
 _SPARK_EXCEL = "com.crealytics:spark-excel_2.12:3.5.0_0.20.2"
 _IN_SPARK = ["org.slf4j:*", "org.apache.logging.log4j:*", "org.scala-lang:*"]
-_ES_HADOOP = "org.opensearch.client:opensearch-spark-30_2.12:1.3.0"
+_ES_HADOOP = "org.elasticsearch:elasticsearch-spark-30_2.12:8.19.24"
 _MANY = 20_000
 
 
@@ -58,7 +58,9 @@ def _race_on_a_workbook(session: Session, programs: _Programs) -> None:
     peers = []
     if session.wants("spark-excel"):
         jars = maven.classpath([_SPARK_EXCEL], _IN_SPARK)
-        streaming = {"header": True, "inferSchema": True, "maxRowsInMemory": 1000}
+        streaming: dict[str, object] = {"header": True, "inferSchema": True, "maxRowsInMemory": 1000}
+        # Without a range it tries all 16,384 columns of every row.
+        streaming["dataAddress"] = "A1:T1048576"
         peers = [
             programs.reader(
                 "spark-excel", jars, "excel", path=book, maxByteArraySize=2**31 - 1, **streaming
@@ -75,8 +77,8 @@ def _race_on_a_workbook(session: Session, programs: _Programs) -> None:
 
 
 def _race_on_an_index(session: Session, programs: _Programs) -> None:
-    """ES-Hadoop refuses OpenSearch, so its fork for that server stands in."""
-    with opensearch.start(quick=False) as node:
+    # ES-Hadoop asks for GET /, which the test distribution of later releases leaves out.
+    with elasticsearch.start("8.7.1", quick=False) as node:
         url = f"es://127.0.0.1:{node.port}/orders"
         orders = session.tables.parquet("orders")
         subprocess.run([session.rowferry, "copy", orders, url, "--quiet"], check=True)
@@ -84,9 +86,9 @@ def _race_on_an_index(session: Session, programs: _Programs) -> None:
         if session.wants("ES-Hadoop"):
             keys = {"nodes": "127.0.0.1", "port": node.port, "nodes.wan.only": True}
             keys |= {"resource": "orders", "scroll.size": 10_000}
-            options = {f"opensearch.{key}": value for key, value in keys.items()}
+            options = {f"es.{key}": value for key, value in keys.items()}
             jars = maven.classpath([_ES_HADOOP], ["*:*"])
-            peers = [programs.reader("ES-Hadoop", jars, "opensearch", **options)]
+            peers = [programs.reader("ES-Hadoop", jars, "es", **options)]
         ours = programs.reader("rowferry", programs.own, "rowferry", path=url)
         race = session.race("an index in Spark", ours, peers)
     session.target("an index in Spark, times ES-Hadoop", race.speedup(), at_least=1)
