@@ -58,7 +58,11 @@ def _race_on_a_workbook(session: Session, programs: _Programs) -> None:
     peers = []
     if session.wants("spark-excel"):
         jars = maven.classpath([_SPARK_EXCEL], _IN_SPARK)
-        streaming: dict[str, object] = {"header": True, "inferSchema": True, "maxRowsInMemory": 1000}
+        streaming: dict[str, object] = {
+            "header": True,
+            "inferSchema": True,
+            "maxRowsInMemory": 1000,
+        }
         # Without a range it tries all 16,384 columns of every row.
         streaming["dataAddress"] = "A1:T1048576"
         peers = [

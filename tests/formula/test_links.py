@@ -68,4 +68,6 @@ def test_each_linked_file_has_its_password(rowferry, main):
     secret = ["--out-password", "sesame", "--out-sheet", "Rates", "--no-out-header"]
     rowferry("copy", "-", "rates.xlsx", "--from", "csv", *secret, stdin=b"a,b\n1,9\n")
     assert "encrypted" in rowferry("cells", main, "--links", status=1).stderr
-    assert cells(rowferry, main, "--links", "--workbook-password", "rates.xlsx=sesame")[0] == {"A1": 18}
+    assert cells(rowferry, main, "--links", "--workbook-password", "rates.xlsx=sesame")[0] == {
+        "A1": 18
+    }

@@ -14,7 +14,8 @@ public final class WritePlan implements Closeable {
 
   public WritePlan(String location, List<Field> columns, long splits, Options given,
       Storage storage) throws IOException {
-    Options options = Locations.isStore(location) ? given.withDefault("out-unordered", true) : given;
+    Options options =
+        Locations.isStore(location) ? given.withDefault("out-unordered", true) : given;
     options = Workers.delegate(location, options, storage);
     Field table = Field.struct("", columns);
     run = new Run(location, options.without("rejects").without("max-rejects"), storage);
