@@ -333,8 +333,9 @@ class TestSql:
         assert [sheet_rows(part) for part in parts(tmp_path)] == [[("n", "name"), (3, "z")]]
 
     def test_saving_a_partitioned_table(self, spark, tmp_path):
-        writer = spark.range(4).selectExpr("id", "id % 2 day").write.format("rowferry")
-        writer.options(path=tmp_path / "t", **{"partition-by": "day"}).saveAsTable("days")
+        options = f"options ('partition-by' 'day') location '{tmp_path}/t'"
+        spark.sql(f"create table days (id bigint, day bigint) using rowferry {options}")
+        spark.range(4).selectExpr("id", "id % 2 day").write.insertInto("days")
         assert parquet_rows(tmp_path / "t/day=1") == [{"id": 1}, {"id": 3}]
         assert rows(spark.table("days")) == [(0, 0), (1, 1), (2, 0), (3, 1)]
 
