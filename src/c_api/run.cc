@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "c_api/caller_files.h"
+#include "core/quoting.h"
 #include "engine/registry.h"
 #include "proof/option_transfer.h"
 
@@ -30,9 +31,7 @@ Status AddItem(RowferryRun& run, const char* name, std::string_view item) {
   if (option->type != OptionType::kList) {
     return UsageError("the option {} takes one value, not several", option->name);
   }
-  std::string quoted = "\"";
-  for (const char letter : item) quoted.append(letter == '"' ? 2 : 1, letter);
-  return Set(run, name, quoted + '"');
+  return Set(run, name, InQuotes(item, '"'));
 }
 
 Status AddStream(RowferryRun& run, const char* name, ArrowArrayStream* stream) {

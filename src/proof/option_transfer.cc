@@ -2,22 +2,14 @@
 
 #include <algorithm>
 
+#include "core/quoting.h"
 #include "engine/registry.h"
 
 namespace rowferry {
-namespace {
-
-std::string AsListItem(std::string_view item) {
-  std::string quoted = "\"";
-  for (const char c : item) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-}  // namespace
 
 Status TransferOption(const Options& from, const Option& option, Options& to, const Option& as) {
   for (const std::string& value : from.List(option)) {
-    ARROW_RETURN_NOT_OK(to.Set(as, as.type == OptionType::kList ? AsListItem(value) : value));
+    ARROW_RETURN_NOT_OK(to.Set(as, as.type == OptionType::kList ? InQuotes(value, '"') : value));
   }
   return Status::OK();
 }

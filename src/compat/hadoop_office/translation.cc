@@ -6,6 +6,7 @@
 #include "compat/hadoop_office/keys.h"
 #include "compat/hadoop_office/locales.h"
 #include "core/common_options.h"
+#include "core/quoting.h"
 #include "core/text.h"
 #include "core/values/format.h"
 #include "core/values/scalar_text.h"
@@ -180,9 +181,7 @@ class Translation {
     if (keys_.Has("read.sheets")) {
       std::string list;
       for (const std::string& name : SplitText(keys_.Text("read.sheets"), ':')) {
-        list += list.empty() ? "\"" : ",\"";
-        for (const char letter : name) list.append(letter == '"' ? 2 : 1, letter);
-        list += '"';
+        list += (list.empty() ? "" : ",") + InQuotes(name, '"');
       }
       Set("sheet", list, rivals);
     } else if (uses_defaults_ || keys_.IsListed("read.sheets")) {

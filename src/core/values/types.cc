@@ -8,6 +8,7 @@
 #include <array>
 #include <vector>
 
+#include "core/quoting.h"
 #include "core/text.h"
 #include "core/values/scalar_text.h"
 #include "core/values/time_zone.h"
@@ -236,9 +237,7 @@ class TypeReader {
 
 std::string FieldName(const std::string& name) {
   if (!name.empty() && std::ranges::all_of(name, IsWordCharacter)) return name;
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return InQuotes(name, '"');
 }
 
 std::string WithUnit(std::string_view name, arrow::TimeUnit::type unit) {

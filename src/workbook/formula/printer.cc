@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/quoting.h"
 #include "workbook/formula/letters.h"
 #include "workbook/formula/syntax.h"
 
@@ -16,12 +17,6 @@ bool NeedsQuotes(std::string_view sheet) {
   std::erase_if(letters, IsDigit);
   return !std::ranges::all_of(sheet, IsPlain) || IsDigit(sheet[0]) || sheet[0] == '.' ||
          CellAddress::Parse(sheet) || letters == "r" || letters == "c" || letters == "rc";
-}
-
-std::string InQuotes(std::string_view text, char quote) {
-  std::string quoted(1, quote);
-  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-  return quoted + quote;
 }
 
 std::string ColumnItem(std::string_view name) {

@@ -1,5 +1,7 @@
 #include "workbook/markup/defined_names.h"
 
+#include "core/quoting.h"
+
 namespace rowferry {
 
 AreaFinder::AreaFinder(std::span<const SheetInfo> sheets) {
@@ -49,10 +51,6 @@ std::string UnquotedName(std::string_view name) {
   return plain;
 }
 
-std::string QuotedName(std::string_view name) {
-  std::string quoted = "'";
-  for (const char c : name) quoted.append(c == '\'' ? 2 : 1, c);
-  return quoted + '\'';
-}
+std::string QuotedName(std::string_view name) { return InQuotes(name, '\''); }
 
 }  // namespace rowferry

@@ -264,8 +264,7 @@ class Factory {
     return By(
         [values = Values<int64_t>(), per_second = TicksPerSecond(type.unit()),
          zone = type.timezone().empty() ? nullptr : rules_.zone](int64_t row, Speller& speller) {
-          int64_t seconds = DivideDown(values[row], per_second).quotient;
-          const int64_t ticks = (values[row] % per_second + per_second) % per_second;
+          auto [seconds, ticks] = DivideDown(values[row], per_second);
           const bool is_near = seconds > -kLastSerial * kSecondsPerDay &&  //
                                seconds < kLastSerial * kSecondsPerDay;
           if (!is_near) return speller.AsText(row, Caveat::kDateOutOfRange);

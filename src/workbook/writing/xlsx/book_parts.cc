@@ -1,15 +1,14 @@
 #include "workbook/writing/xlsx/book_parts.h"
 
 #include "core/place.h"
+#include "core/quoting.h"
 #include "workbook/writing/xlsx/xml_text.h"
 
 namespace rowferry::writing {
 namespace {
 
 std::string AbsoluteReference(std::string_view sheet, const CellRange& range) {
-  std::string quoted;
-  for (const char c : sheet) quoted.append(c == '\'' ? 2 : 1, c);
-  return fmt::format("'{}'!${}${}:${}${}", quoted, ColumnLetters(range.first.column),
+  return fmt::format("{}!${}${}:${}${}", InQuotes(sheet, '\''), ColumnLetters(range.first.column),
                      range.first.row, ColumnLetters(range.last.column), range.last.row);
 }
 
