@@ -21,6 +21,7 @@ add_link_options(LINKER:--as-needed)
 
 include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
+include(cmake/load_order.cmake)
 
 rowferry_add_subdirectories(src)
 rowferry_write_connector_list()

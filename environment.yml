@@ -17,7 +17,6 @@ dependencies:
   - libarrow-compute 25.*
   - libparquet 25.*
   - isa-l
-  - libdeflate
   - libzip
   - pugixml
   - libxml2-devel
@@ -38,17 +37,15 @@ dependencies:
   - libcurl
   - openssl 3.*
   - krb5
-  - cyrus-sasl
-  - libprotobuf
   - zlib
   # Tests and linters
   - gtest
-  - rapidcheck
   - python 3.11.*
   - pip
   - pytest
   - pyarrow-core 25.*
   - numpy
+  - pandas
   - openpyxl
   - xlsxwriter
   - xlrd

@@ -72,6 +72,7 @@ ROWFERRY_EXPORT const char* rowferry_run_result(RowferryRun* run, const char* pa
 ///   output     What became of the destination.
 ///   location   The file or store, without secrets.
 ///   sheet, cell, row (counted from 1; the line of a text file), key, column (its name)
+///   no_table   "true" if the source is an empty folder, or a table or index that does not exist.
 ROWFERRY_EXPORT const char* rowferry_run_error(const RowferryRun* run, const char* part);
 
 // ---- Before the job starts ----
@@ -142,7 +143,7 @@ ROWFERRY_EXPORT int rowferry_run_mount(RowferryRun* run, const char* prefix,
 /// Reads the sources as one table. It returns when the schema is known, which for a workbook or a
 /// text file takes a pass over it. After a failure `out` is released.
 /// Result: format, rows (if known), columns.
-ROWFERRY_EXPORT int rowferry_run_read(RowferryRun* run, const char* const* sources, size_t count,
+ROWFERRY_EXPORT int rowferry_run_scan(RowferryRun* run, const char* const* sources, size_t count,
                                       struct ArrowArrayStream* out);
 /// Result, also after a failure: the counts and times of --report, such as rows_written.
 ROWFERRY_EXPORT int rowferry_run_copy(RowferryRun* run, const char* const* sources, size_t count,
@@ -179,7 +180,7 @@ ROWFERRY_EXPORT void rowferry_run_on_survey(RowferryRun* run, RowferrySurveyHand
 /// A damaged file is no failure here: the leader reports it. Result: survey.
 ROWFERRY_EXPORT int rowferry_run_survey(RowferryRun* run, const char* const* tasks, size_t count);
 
-/// Leads a read. Result: that of rowferry_run_read, plan, and splits, each with split and, if it is
+/// Leads a read. Result: that of rowferry_run_scan, plan, and splits, each with split and, if it is
 /// part of a file, location.
 ROWFERRY_EXPORT int rowferry_run_plan(RowferryRun* run, const char* const* sources, size_t count,
                                       struct ArrowSchema* out);

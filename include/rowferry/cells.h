@@ -21,6 +21,7 @@ struct Cell {
   std::string text{};  ///< What Excel shows. Writing ignores it.
   std::string formula{};
   std::optional<std::string> comment{};
+  std::string array{};  ///< In the first cell of an array formula, its range.
 
   bool operator==(const Cell&) const = default;
 };
@@ -44,7 +45,8 @@ class Cells : public detail::OnePass<Cells, Cell> {
                 field("value"),
                 field("text").value_or(""),
                 field("formula").value_or(""),
-                field("comment")};
+                field("comment"),
+                field("array").value_or("")};
   }
 
  private:
@@ -86,7 +88,8 @@ class CellColumns {
     const auto given = [](const std::string& text) { return text.empty() ? nullptr : &text; };
     const std::array fields{given(cell.sheet),   given(cell.address),
                             given(cell.type),    cell.value ? &*cell.value : nullptr,
-                            given(cell.formula), cell.comment ? &*cell.comment : nullptr};
+                            given(cell.formula), cell.comment ? &*cell.comment : nullptr,
+                            given(cell.array)};
     for (size_t i = 0; i < fields.size(); ++i) {
       Column& column = tree_->columns[i];
       column.valid.resize((size() / 8) + 1);
@@ -127,7 +130,8 @@ class CellColumns {
   }
 
  private:
-  static constexpr std::array kNames{"sheet", "address", "type", "value", "formula", "comment"};
+  static constexpr std::array kNames{"sheet",   "address", "type", "value",
+                                     "formula", "comment", "array"};
   static constexpr size_t kBatchBytes = 1 << 20;
 
   struct Column {

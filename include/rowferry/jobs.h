@@ -125,7 +125,7 @@ inline DiffReport Diff(const std::string& a, const std::string& b, Options optio
           .json = run.Text("").value_or("")};
 }
 
-struct Facts {
+struct InspectReport {
   struct Column {
     std::string name;
     std::string type;  ///< As the option `type` spells it.
@@ -137,10 +137,10 @@ struct Facts {
   std::string json;  ///< These and what the format adds, such as sheets.
 };
 
-inline Facts Inspect(const Sources& sources, Options options = {}) {
+inline InspectReport Inspect(const Sources& sources, Options options = {}) {
   const detail::Run run(std::move(options));
   run.Start(rowferry_run_inspect, sources);
-  Facts facts{run.Text("format").value_or(""), {}, {}, run.Text("").value_or("")};
+  InspectReport facts{run.Text("format").value_or(""), {}, {}, run.Text("").value_or("")};
   if (run.Text("rows")) facts.rows = run.Number("rows");
   while (true) {
     const std::string path = "columns/" + std::to_string(facts.columns.size());

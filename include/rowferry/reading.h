@@ -49,7 +49,7 @@ class Batches : public detail::OnePass<Batches, Batch> {
   /// The stream calls the run's handlers until it is released.
   struct Open {
     Open(const Sources& sources, Options options) : run(std::move(options)) {
-      run.Start(rowferry_run_read, sources, stream.get());
+      run.Start(rowferry_run_scan, sources, stream.get());
     }
 
     [[nodiscard]] Schema TakeSchema() const {
@@ -93,12 +93,12 @@ class Rows : public detail::OnePass<Rows, Row> {
   int64_t next_ = 0;
 };
 
-inline Batches Read(const Sources& sources, Options options = {}) {
+inline Batches Scan(const Sources& sources, Options options = {}) {
   return {sources, std::move(options)};
 }
 
 inline Rows ReadRows(const Sources& sources, Options options = {}) {
-  return Rows(Read(sources, std::move(options)));
+  return Rows(Scan(sources, std::move(options)));
 }
 
 /// The row groups of a Parquet file from `start` up to, but without, `end`. They count from 0.

@@ -86,7 +86,7 @@ jint TakeSchema(Job& job, int code) {
 jint Read(JNIEnv* env, jlong address, jobjectArray sources) {
   Job& job = JobAt(address);
   const Texts texts(env, sources);
-  return TakeSchema(job, rowferry_run_read(job.run, texts.data(), texts.size(), &job.stream));
+  return TakeSchema(job, rowferry_run_scan(job.run, texts.data(), texts.size(), &job.stream));
 }
 
 jint ReadSplit(JNIEnv* env, jlong address, jobjectArray store_plan_split) {

@@ -84,7 +84,7 @@ bool Run::Tick(PyObject* on_progress) {
 
 int Run::Read(const std::vector<const char*>& sources) {
   ArrowSchema schema{};
-  int code = rowferry_run_read(handle_, sources.data(), sources.size(), &stream_);
+  int code = rowferry_run_scan(handle_, sources.data(), sources.size(), &stream_);
   if (code == 0) code = stream_.get_schema(&stream_, &schema);
   if (code == 0) schema_.emplace(&schema);
   return code;

@@ -24,6 +24,7 @@ class Cell(NamedTuple):
     text: str | None = None  #: What Excel shows. Writing ignores it.
     formula: str | None = None
     comment: str | None = None
+    array: str | None = None  #: In the first cell of an array formula, its range.
 
 
 Cell.__module__ = "rowferry"

@@ -32,12 +32,6 @@ std::string Md5(std::string_view bytes) {
   return digest;
 }
 
-std::string Hex(std::string_view bytes) {
-  std::string text;
-  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  return text;
-}
-
 /// name=value and name="value", separated by commas.
 std::map<std::string, std::string> ParseDirectives(std::string_view text) {
   std::map<std::string, std::string> directives;

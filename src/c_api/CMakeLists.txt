@@ -6,6 +6,6 @@ target_include_directories(rowferry_library INTERFACE ${PROJECT_SOURCE_DIR}/incl
 target_compile_definitions(rowferry_library PRIVATE ROWFERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rowferry_library PRIVATE rowferry_engine)
 target_link_options(rowferry_library PRIVATE LINKER:--version-script=${exports})
-if(NOT ROWFERRY_FUZZ) # The sanitizers' symbols come from the program.
+if(CMAKE_BUILD_TYPE STREQUAL Release) # The sanitizers' symbols come from the program.
   target_link_options(rowferry_library PRIVATE LINKER:-z,defs)
 endif()

@@ -13,7 +13,9 @@
 #include "engine/formats.h"
 #include "engine/inspection.h"
 #include "engine/registry.h"
+#include "jobs/copy.h"
 #include "proof/report_file.h"
+#include "storage/remote/file_url.h"
 
 namespace rowferry::c_api {
 namespace {
@@ -267,7 +269,7 @@ const char* rowferry_run_result(RowferryRun* run, const char* path) try {
   return nullptr;
 }
 
-int rowferry_run_read(RowferryRun* run, const char* const* sources, size_t count,
+int rowferry_run_scan(RowferryRun* run, const char* const* sources, size_t count,
                       ArrowArrayStream* out) {
   out->release = nullptr;
   return run->state->Attempt([&] { return api::Read(*run, {sources, count}, out); });

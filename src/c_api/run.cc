@@ -9,7 +9,6 @@
 #include "c_api/caller_files.h"
 #include "core/quoting.h"
 #include "engine/registry.h"
-#include "proof/option_transfer.h"
 
 using rowferry::Status;
 using rowferry::UsageError;

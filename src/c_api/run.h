@@ -5,8 +5,8 @@
 #include <string>
 
 #include "c_api/run_state.h"
-#include "engine/shared_read.h"
-#include "engine/shared_write.h"
+#include "jobs/shared_read.h"
+#include "jobs/shared_write.h"
 #include "rowferry/c_api.h"
 
 // Each member outlives those below it.

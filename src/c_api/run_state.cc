@@ -85,7 +85,8 @@ int RunState::Record(const Status& failure) {
                   {"cell", is_cell ? ColumnLetters(place.sheet_column) + row : ""},
                   {"row", row},
                   {"key", place.key},
-                  {"column", place.column}};
+                  {"column", place.column},
+                  {"no_table", error.is_no_table ? "true" : ""}};
   return kind.code;
 }
 

@@ -8,10 +8,11 @@
 #include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/types.h"
-#include "engine/copy.h"
 #include "engine/open.h"
-#include "proof/options.h"
+#include "engine/proof_options.h"
+#include "jobs/copy.h"
 #include "proof/report_file.h"
+#include "storage/remote/file_url.h"
 
 namespace rowferry::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "core/common_options.h"
 #include "core/text.h"
+#include "engine/proof_options.h"
 #include "proof/diff.h"
-#include "proof/options.h"
 
 namespace rowferry::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "cli/option_text.h"
 
 #include "cli/arguments.h"
+#include "cli/command.h"
 #include "cli/text_table.h"
 #include "engine/registry.h"
 
@@ -88,7 +89,9 @@ std::string OptionReference() {
   for (const OptionGroup& group : OptionGroups()) {
     if (group.options.empty()) continue;
     text += fmt::format("\n## {}\n\n| Option | Default | Meaning |\n|---|---|---|\n", group.title);
-    for (const Option* option : group.options) {
+    OptionList options = group.options;
+    if (group.side == OptionGroup::Side::kGeneral) options.push_back(&kQuiet);
+    for (const Option* option : options) {
       text += fmt::format("| {} | {} | {} |\n", MarkdownCode(Synopsis(*option)),
                           MarkdownCode(DefaultOf(*option)), Escaped(Description(*option), "\\|*<"));
     }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "connectors/read_back.h"
 #include "connectors/surveys.h"
 #include "core/context.h"
 #include "core/sink.h"
@@ -30,7 +31,7 @@ enum class Recognition : uint8_t {
 };
 
 /// A file format or a store. The engine finds it through `rowferry_module(CONNECTORS ...)` in the
-/// CMakeLists.txt of its folder. Either of the two factories may be null.
+/// CMakeLists.txt of its folder. Any of the functions may be null.
 struct Connector {
   std::string_view name;  ///< For --from and --to. A reader and a writer may share one.
   std::vector<std::string_view> schemes;  ///< Of a store, such as "es+https".
@@ -40,10 +41,16 @@ struct Connector {
 
   OptionList source_options;
   Result<std::unique_ptr<Source>> (*make_source)(SourceArguments, Context&) = nullptr;
+  /// What tells apart rows of one file that have the same sheet and number under other options.
+  std::string (*name_part)(const Options&) = nullptr;
 
   /// A file format also gets FileSinkOptions() without listing them.
   OptionList sink_options;
   Result<std::unique_ptr<Sink>> (*make_sink)(const std::string& location, Context&) = nullptr;
+  /// For a dry run, in which no sink is prepared: checks the columns that the options name.
+  Status (*check_columns)(std::span<const std::shared_ptr<arrow::Schema>> tables,
+                          const Options&) = nullptr;
+  ReadBackRules read_back;
 
   /// For a store with a configuration or a login that only this machine has: the options, secret
   /// ones too, with which any other machine acts as this user.

@@ -11,6 +11,14 @@ namespace rowferry {
 
 static_assert(std::endian::native == std::endian::little);
 
+/// Little-endian, at any alignment.
+template <typename T>
+T Load(const char* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
 /// Returns the end of what it stored.
 template <std::integral T>
 char* StoreBigEndian(T value, char* out) {

@@ -42,6 +42,11 @@ inline constexpr Option kOverwrite{
 inline constexpr Option kTo{.name = "to",
                             .value_name = "FORMAT",
                             .help = "Write this format, whatever the destination's extension."};
+inline constexpr Option kDryRun{.name = "dry-run",
+                                .type = OptionType::kFlag,
+                                .help =
+                                    "Show the columns and the plan, and write nothing. For HBase, "
+                                    "also count the changes to the table."};
 
 // Every source takes these. They name columns as the source does, before --rename.
 
@@ -52,6 +57,10 @@ inline constexpr Option kColumns{.name = "columns",
                                  .type = OptionType::kList,
                                  .value_name = "A,B",
                                  .help = "Read only these columns, in this order."};
+inline constexpr Option kSkipColumns{.name = "skip-columns",
+                                     .type = OptionType::kList,
+                                     .value_name = "A,B",
+                                     .help = "Leave out these columns."};
 inline constexpr Option kRename{.name = "rename",
                                 .type = OptionType::kRepeated,
                                 .value_name = "OLD=NEW",
@@ -74,11 +83,13 @@ inline constexpr Option kOriginColumns{
 inline constexpr Option kWhere{
     .name = "where",
     .value_name = "CONDITION",
-    .help = "Read only rows that meet a condition, such as \"amount > 100 and region = 'EU'\"."};
+    .help = "Read only rows that meet a condition, such as \"amount > 100 and region = 'EU'\".",
+    .filters_rows = true};
 inline constexpr Option kLimit{.name = "limit",
                                .type = OptionType::kInteger,
                                .value_name = "N",
-                               .help = "Stop after this many rows."};
+                               .help = "Stop after this many rows.",
+                               .filters_rows = true};
 
 // Several connectors list these as their own.
 
@@ -108,6 +119,10 @@ inline constexpr Option kNullValue{.name = "null-value",
 inline constexpr Option kCells{.name = "cells",
                                .type = OptionType::kFlag,
                                .help = "Read each cell as a row, with its place and its value."};
+inline constexpr Option kOutCells{
+    .name = "out-cells",
+    .type = OptionType::kFlag,
+    .help = "Take each row as one cell, in the form that the cells command prints."};
 inline constexpr Option kOutHeader{.name = "out-header",
                                    .type = OptionType::kFlag,
                                    .default_value = "true",

@@ -2,8 +2,6 @@
 
 #include <sched.h>
 
-#include <cstdlib>
-
 #include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/time_zone.h"
@@ -55,8 +53,8 @@ Context::Context(Options options, Observer observer, std::shared_ptr<const TimeZ
 
 std::string Context::temp_dir() const {
   if (options_.Has(kTempDir)) return options_.Text(kTempDir);
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+  const std::string folder = Environment("TMPDIR");
+  return folder.empty() ? "/tmp" : folder;
 }
 
 size_t Context::TasksInFlight(int64_t task_bytes, int64_t share_bytes) const {

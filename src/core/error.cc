@@ -59,6 +59,11 @@ Error&& Error::Remedy(std::string text) && {
   return std::move(*this);
 }
 
+Error&& Error::NoTable() && {
+  is_no_table = true;
+  return std::move(*this);
+}
+
 Status Error::ToStatus() const {
   const std::string where = place.ToString();
   return {CodeOf(kind), where.empty() ? cause : where + ": " + cause,

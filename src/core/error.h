@@ -28,6 +28,7 @@ struct Error {
   std::string cause;
   Place place;
   std::string remedy;
+  bool is_no_table = false;  ///< The source is an empty folder, or a store lacks it.
 
   /// Takes any failed status apart; one from a library has only a kind and a cause.
   static Error From(const Status& status);
@@ -35,6 +36,7 @@ struct Error {
   /// Sets the parts of the place that are still unknown, so each layer can add what it knows.
   Error&& At(const Place& known) &&;
   Error&& Remedy(std::string text) &&;
+  Error&& NoTable() &&;
 
   [[nodiscard]] Status ToStatus() const;
   // NOLINTBEGIN(google-explicit-constructor): lets a function return an Error as it is.

@@ -13,6 +13,10 @@ namespace rowferry {
 /// it.
 inline constexpr Option kImplied{.name = "implied", .type = OptionType::kRepeated};
 
+inline bool IsImplied(const Options& options, std::string_view name) {
+  return std::ranges::contains(options.List(kImplied), name);
+}
+
 /// The options that the user gave by their own names.
 inline std::vector<std::string> ChosenNames(const Options& options) {
   std::vector<std::string> names = options.GivenNames();

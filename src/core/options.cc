@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/quoting.h"
 #include "core/secrets.h"
 #include "core/text.h"
 
@@ -76,6 +77,48 @@ Result<std::string> CheckQuantity(const Option& option, std::string_view value) 
   return std::to_string(*number);
 }
 
+Result<std::string> CheckValue(const Option& option, std::string_view value) {
+  switch (option.type) {
+    case OptionType::kFlag:
+      return CheckFlag(option, value);
+    case OptionType::kChoice:
+      return CheckChoice(option, value);
+    case OptionType::kInteger:
+    case OptionType::kBytes:
+      return CheckQuantity(option, value);
+    default:
+      return std::string(value);
+  }
+}
+
+/// Takes the option's own name, no-NAME for a flag, and the other ways to give a secret.
+Status Apply(Options& options, std::span<const Option* const> known, std::string_view name,
+             std::string_view value) {
+  if (const Option* option = OptionNamed(known, name)) return options.Set(*option, value);
+  if (const Option* flag = name.starts_with("no-") ? OptionNamed(known, name.substr(3)) : nullptr;
+      flag != nullptr && flag->type == OptionType::kFlag) {
+    ARROW_ASSIGN_OR_RAISE(const std::string negated, CheckFlag(*flag, value));
+    return options.Set(*flag, negated == "true" ? "false" : "true");
+  }
+  const size_t dash = name.rfind('-');
+  if (const Option* secret = OptionNamed(known, name.substr(0, dash)); secret && secret->secret) {
+    ARROW_ASSIGN_OR_RAISE(const auto text, FetchSecret(secret->name, name.substr(dash + 1), value));
+    if (text) return options.Set(*secret, *text);
+  }
+  std::vector<std::string> names;
+  for (const Option* option : known) names.emplace_back(option->name);
+  const std::string nearest = Nearest(name, names);
+  return UsageError("there is no option {}", Quoted(name))
+      .Remedy(nearest.empty() ? "" : fmt::format("did you mean {}?", Quoted(nearest)));
+}
+
+}  // namespace
+
+const Option* OptionNamed(std::span<const Option* const> options, std::string_view name) {
+  const auto found = std::ranges::find(options, name, &Option::name);
+  return found == options.end() ? nullptr : *found;
+}
+
 Result<std::vector<std::string>> SplitList(const Option& option, std::string_view value) {
   std::vector<std::string> items;
   size_t start = 0;
@@ -102,48 +145,6 @@ Result<std::vector<std::string>> SplitList(const Option& option, std::string_vie
   return items;
 }
 
-Result<std::string> CheckValue(const Option& option, std::string_view value) {
-  switch (option.type) {
-    case OptionType::kFlag:
-      return CheckFlag(option, value);
-    case OptionType::kChoice:
-      return CheckChoice(option, value);
-    case OptionType::kInteger:
-    case OptionType::kBytes:
-      return CheckQuantity(option, value);
-    default:
-      return std::string(value);
-  }
-}
-
-const Option* Find(std::span<const Option* const> known, std::string_view name) {
-  const auto found = std::ranges::find(known, name, &Option::name);
-  return found == known.end() ? nullptr : *found;
-}
-
-/// Takes the option's own name, no-NAME for a flag, and the other ways to give a secret.
-Status Apply(Options& options, std::span<const Option* const> known, std::string_view name,
-             std::string_view value) {
-  if (const Option* option = Find(known, name)) return options.Set(*option, value);
-  if (const Option* flag = name.starts_with("no-") ? Find(known, name.substr(3)) : nullptr;
-      flag != nullptr && flag->type == OptionType::kFlag) {
-    ARROW_ASSIGN_OR_RAISE(const std::string negated, CheckFlag(*flag, value));
-    return options.Set(*flag, negated == "true" ? "false" : "true");
-  }
-  const size_t dash = name.rfind('-');
-  if (const Option* secret = Find(known, name.substr(0, dash)); secret && secret->secret) {
-    ARROW_ASSIGN_OR_RAISE(const auto text, FetchSecret(secret->name, name.substr(dash + 1), value));
-    if (text) return options.Set(*secret, *text);
-  }
-  std::vector<std::string> names;
-  for (const Option* option : known) names.emplace_back(option->name);
-  const std::string nearest = Nearest(name, names);
-  return UsageError("there is no option {}", Quoted(name))
-      .Remedy(nearest.empty() ? "" : fmt::format("did you mean {}?", Quoted(nearest)));
-}
-
-}  // namespace
-
 Result<Options> Options::Parse(const Settings& settings, std::span<const Option* const> known) {
   Options options;
   for (const auto& [name, value] : settings) {
@@ -159,19 +160,20 @@ Status Options::Set(const Option& option, std::string_view value) {
   } else {
     ARROW_ASSIGN_OR_RAISE(items.emplace_back(), CheckValue(option, value));
   }
-  std::vector<std::string>& values = values_[std::string(option.name)];
+  auto& [values, filters_rows] = given_[std::string(option.name)];
+  filters_rows = option.filters_rows && (option.type != OptionType::kFlag || items[0] == "true");
   if (option.type != OptionType::kList && option.type != OptionType::kRepeated) values.clear();
   values.insert(values.end(), items.begin(), items.end());
   return Status::OK();
 }
 
-bool Options::Has(const Option& option) const { return values_.contains(option.name); }
+bool Options::Has(const Option& option) const { return given_.contains(option.name); }
 
 bool Options::Flag(const Option& option) const { return Text(option) == "true"; }
 
 std::string Options::Text(const Option& option) const {
-  const auto found = values_.find(option.name);
-  return found == values_.end() ? std::string(option.default_value) : found->second.back();
+  const auto found = given_.find(option.name);
+  return found == given_.end() ? std::string(option.default_value) : found->second.values.back();
 }
 
 int64_t Options::Integer(const Option& option) const {
@@ -179,15 +181,29 @@ int64_t Options::Integer(const Option& option) const {
 }
 
 std::vector<std::string> Options::List(const Option& option) const {
-  const auto found = values_.find(option.name);
-  return found == values_.end() ? std::vector<std::string>() : found->second;
+  const auto found = given_.find(option.name);
+  return found == given_.end() ? std::vector<std::string>() : found->second.values;
 }
 
 std::vector<std::string> Options::GivenNames() const {
   std::vector<std::string> names;
-  names.reserve(values_.size());
-  for (const auto& entry : values_) names.push_back(entry.first);
+  names.reserve(given_.size());
+  for (const auto& entry : given_) names.push_back(entry.first);
   return names;
+}
+
+std::string Options::RowFilterName() const {
+  for (const auto& [name, given] : given_) {
+    if (given.filters_rows) return name;
+  }
+  return "";
+}
+
+Status TransferOption(const Options& from, const Option& option, Options& to, const Option& as) {
+  for (const std::string& value : from.List(option)) {
+    ARROW_RETURN_NOT_OK(to.Set(as, as.type == OptionType::kList ? InQuotes(value, '"') : value));
+  }
+  return Status::OK();
 }
 
 }  // namespace rowferry

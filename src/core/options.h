@@ -34,9 +34,17 @@ struct Option {
   int64_t max = std::numeric_limits<int64_t>::max();
   /// Never shown. It can also come from NAME-file, NAME-env or, at a terminal, NAME-prompt.
   bool secret = false;
+  /// It makes a source leave out rows that it has, so a destination must not take them for deleted.
+  bool filters_rows = false;
 };
 
 using OptionList = std::vector<const Option*>;
+
+/// The option of that name, or null.
+const Option* OptionNamed(std::span<const Option* const> options, std::string_view name);
+
+/// The items of a value of kList. `option` is named in an error.
+Result<std::vector<std::string>> SplitList(const Option& option, std::string_view value);
 
 /// Options as a caller spells them: a name without dashes, and a value ("true" for a flag).
 using Settings = std::vector<std::pair<std::string, std::string>>;
@@ -60,9 +68,19 @@ class Options {
 
   /// The names of the options that were given.
   [[nodiscard]] std::vector<std::string> GivenNames() const;
+  /// The name of an option in force that filters rows, or "".
+  [[nodiscard]] std::string RowFilterName() const;
 
  private:
-  std::map<std::string, std::vector<std::string>, std::less<>> values_;
+  struct Given {
+    std::vector<std::string> values;
+    bool filters_rows = false;
+  };
+
+  std::map<std::string, Given, std::less<>> given_;
 };
+
+/// Adds the values that `from` has for `option`, if any, to those of `as` in `to`.
+Status TransferOption(const Options& from, const Option& option, Options& to, const Option& as);
 
 }  // namespace rowferry

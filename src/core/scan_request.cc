@@ -7,6 +7,7 @@
 #include "core/columns.h"
 #include "core/common_options.h"
 #include "core/schema_file.h"
+#include "core/synonyms.h"
 #include "core/text.h"
 #include "core/values/types.h"
 #include "core/where/condition.h"
@@ -39,10 +40,36 @@ Status Pin(const std::string& path, ScanRequest& request) {
   return Status::OK();
 }
 
+/// A renamed column goes by either name, since a merged one has only the new. Renaming checks that
+/// there is such a column.
+void Declare(const std::string& name, const std::shared_ptr<arrow::DataType>& type,
+             ScanRequest& request) {
+  const auto is_old = [&request](const std::string& other) {
+    return std::ranges::any_of(request.renamings, [&other](const ScanRequest::Renaming& renaming) {
+      return FoldName(renaming.from) == FoldName(other);
+    });
+  };
+  bool is_renamed = false;
+  for (const auto& [from, to] : request.renamings) {
+    const bool by_old = FoldName(name) == FoldName(from);
+    if (is_old(to) || (!by_old && FoldName(name) != FoldName(to))) continue;
+    // In front, so that a declaration under that name itself outranks it.
+    request.types.insert(request.types.begin(), {by_old ? to : from, type, true});
+    is_renamed = true;
+  }
+  request.types.push_back({name, type, is_renamed});
+}
+
+/// Without such a column, the runner would take its name for that of the other.
+bool HasNamesake(std::span<const std::string> columns, const std::string& column) {
+  return std::ranges::count(columns, FoldName(column), FoldName) > 1;
+}
+
 }  // namespace
 
 Result<ScanRequest> ScanRequest::FromOptions(const Options& options) {
-  ScanRequest request{.columns = options.List(kColumns)};
+  ScanRequest request{.columns = options.List(kColumns),
+                      .skipped_columns = options.List(kSkipColumns)};
   ARROW_ASSIGN_OR_RAISE(request.renamings, ParseRenamings(options));
   if (options.Has(kSchema)) ARROW_RETURN_NOT_OK(Pin(options.Text(kSchema), request));
   for (const std::string& declaration : options.List(kType)) {
@@ -51,8 +78,8 @@ Result<ScanRequest> ScanRequest::FromOptions(const Options& options) {
       return UsageError("--type takes NAME=TYPE, not {}", Quoted(declaration))
           .Remedy("write it like --type amount=float64");
     }
-    ARROW_ASSIGN_OR_RAISE(auto type, ParseType(Trim(declaration.substr(equals + 1))));
-    request.types.push_back({declaration.substr(0, equals), std::move(type)});
+    ARROW_ASSIGN_OR_RAISE(const auto type, ParseType(Trim(declaration.substr(equals + 1))));
+    Declare(declaration.substr(0, equals), type, request);
   }
   if (options.Has(kWhere)) {
     ARROW_ASSIGN_OR_RAISE(request.where, Condition::Parse(options.Text(kWhere)));
@@ -61,11 +88,34 @@ Result<ScanRequest> ScanRequest::FromOptions(const Options& options) {
   return request;
 }
 
+bool ScanRequest::Skips(const std::string& column) const {
+  return std::ranges::any_of(skipped_columns, [&column](const std::string& name) {
+    return FindColumn({&column, 1}, name, "").ok();
+  });
+}
+
+ScanRequest ScanRequest::ConfinedTo(std::span<const std::string> available) const {
+  ScanRequest request = *this;
+  std::erase_if(request.types, [&](const DeclaredType& declared) {
+    return declared.column != "*" && !FindColumn(available, declared.column, "").ok();
+  });
+  std::erase_if(request.skipped_columns,
+                [&](const std::string& name) { return !FindColumn(available, name, "").ok(); });
+  return request;
+}
+
 Result<std::vector<int>> ScanRequest::NeededColumns(std::span<const std::string> available) const {
   std::vector<bool> needed(available.size(), columns.empty());
   for (const std::string& name : columns) {
     ARROW_ASSIGN_OR_RAISE(const int position, FindColumn(available, name, kColumns.name));
     needed[position] = true;
+  }
+  for (const std::string& name : skipped_columns) {
+    ARROW_ASSIGN_OR_RAISE(const int position, FindColumn(available, name, kSkipColumns.name));
+    if (columns.empty() && !HasNamesake(available, available[position])) needed[position] = false;
+  }
+  if (!skipped_columns.empty() && !std::ranges::contains(needed, true)) {
+    return UsageError("--skip-columns leaves no column");
   }
   for (const std::string& name : where ? where->Columns() : std::vector<std::string>()) {
     ARROW_ASSIGN_OR_RAISE(const int position, FindColumn(available, name, kWhere.name));

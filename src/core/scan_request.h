@@ -29,6 +29,7 @@ struct ScanRequest {
   };
 
   std::vector<std::string> columns;  ///< Empty for all.
+  std::vector<std::string> skipped_columns;
   std::vector<DeclaredType> types;
   std::vector<Renaming> renamings;
   /// Of --schema, or null: the columns of the result, after renaming.
@@ -43,6 +44,13 @@ struct ScanRequest {
   std::string destination;   ///< The name of the connector that will write the rows, if any.
 
   static Result<ScanRequest> FromOptions(const Options& options);
+
+  [[nodiscard]] bool takes_all_columns() const {
+    return columns.empty() && skipped_columns.empty();
+  }
+  [[nodiscard]] bool Skips(const std::string& column) const;
+  /// For a table that may lack columns which the request skips or gives a type.
+  [[nodiscard]] ScanRequest ConfinedTo(std::span<const std::string> available) const;
 
   /// The positions in `available`, ascending, of the columns to read: the selected ones and those
   /// that `where` needs. Fails with a suggestion if the request names an unknown column.

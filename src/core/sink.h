@@ -16,6 +16,7 @@ namespace rowferry {
 struct TableInfo {
   std::shared_ptr<arrow::Schema> schema;
   std::string name;  ///< Of the first source, without folder or extension. It may be empty.
+  std::string part;  ///< What tells it from other tables of the same sheets. It may be empty.
   /// Reads the source's files to give a digest of each one's content, by the location that its rows
   /// carry in their Origin. Pipes and stores have none. Valid during Sink::Prepare only.
   std::function<Result<std::map<std::string, std::string>>()> content_digests;

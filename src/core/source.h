@@ -22,6 +22,8 @@ struct Plan {
   std::vector<std::string> splits;  ///< Opaque. There may be none.
   /// The old names of the renamings that the source applied itself, to merge synonyms.
   std::vector<std::string> merged_names;
+  /// Whether the source has checked the names of the skipped columns, and may have left them out.
+  bool checked_skipped = false;
   /// False if the rows have no order, which lets one stream take from several splits in turn.
   bool ordered = true;
   /// The source's number of rows before any filter or limit, if planning revealed it.

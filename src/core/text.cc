@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <numeric>
 
 namespace rowferry {
@@ -115,6 +116,17 @@ std::vector<std::string> SplitText(std::string_view text, char separator) {
   }
   parts.emplace_back(text);
   return parts;
+}
+
+std::string Hex(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+  return text;
+}
+
+std::string Environment(const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe): none is set.
+  return value == nullptr ? "" : value;
 }
 
 std::string Nearest(std::string_view typed, std::span<const std::string> candidates) {

@@ -8,6 +8,14 @@
 
 namespace rowferry {
 
+/// As UTF-8 spells it.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Of ASCII, whatever the system's locale.
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+constexpr bool IsSpace(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
+
 /// Makes users' text safe for a terminal: control characters and invalid UTF-8 become escapes.
 std::string Printable(std::string_view text);
 
@@ -27,6 +35,12 @@ std::string_view Trim(std::string_view text);
 std::string ToLower(std::string_view text);
 
 std::vector<std::string> SplitText(std::string_view text, char separator);
+
+/// Two digits in lower case for each byte.
+std::string Hex(std::string_view bytes);
+
+/// Empty if the variable is not set.
+std::string Environment(const std::string& variable);
 
 /// The candidate that `typed` is probably a misspelling of, or "" if none is near.
 std::string Nearest(std::string_view typed, std::span<const std::string> candidates);

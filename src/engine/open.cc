@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compat/hadoop_office/fit.h"
 #include "compat/hadoop_office/translation.h"
 #include "core/common_options.h"
 #include "core/implied_options.h"
@@ -22,45 +23,13 @@ bool Lists(const OptionList& options, std::string_view name) {
   return std::ranges::contains(options, name, &Option::name);
 }
 
-bool IsImplied(const Options& options, std::string_view name) {
-  return std::ranges::contains(options.List(kImplied), name);
-}
-
-/// Other keys that mean nothing to a job are passed over, but these would leave its output open.
-Status CheckImpliedProtection(const Options& options, const Connector& destination) {
-  constexpr auto kKeys = std::to_array<std::array<std::string_view, 3>>(
-      {{"out-password", "crypt.password", "encrypt"},
-       {"out-password-store", "crypt.credential.keystore.file", "encrypt"},
-       {"out-sign-key", "sign.keystore.file", "sign"}});
-  for (const auto& [option, key, deed] : kKeys) {
-    if (!IsImplied(options, option) || Lists(destination.sink_options, option)) continue;
-    return UsageError("hadoopoffice.write.security.{} is set, but rowferry cannot {} {}", key, deed,
-                      destination.name)
-        .Remedy(
-            fmt::format("write xlsx, or do without by -D hadoopoffice.write.security.{}=", key));
-  }
-  return Status::OK();
-}
-
-/// The name outranks HadoopOffice's key, which may be meant for other jobs.
 Result<const Connector*> FormatOfFile(const std::string& location, Context& context) {
   const Options& options = context.options();
   if (options.Has(kTo)) return FindFormat(options.Text(kTo), Role::kWriting);
-  ARROW_ASSIGN_OR_RAISE(const std::string wanted, hadoop_office::WantedFormat(options));
   Result<const Connector*> named = FormatOfDestination(WithoutSecrets(location));
-  if (named.ok()) {
-    const std::string_view name = (*named)->name;
-    if (!wanted.empty() && name != wanted && name.starts_with("xls")) {
-      context.Say(Severity::kWarning,
-                  fmt::format("hadoopoffice.write.mimetype asks for {}, but the destination's "
-                              "name for {}, which is written",
-                              wanted, name));
-    }
-    return named;
-  }
-  if (!wanted.empty()) return FindFormat(wanted, Role::kWriting);
-  if (!options.Has(hadoop_office::kCompat) || !FormatExtension(location).empty()) return named;
-  return FindFormat("xlsx", Role::kWriting);
+  ARROW_ASSIGN_OR_RAISE(const std::string implied,
+                        hadoop_office::ImpliedFormat(location, named.ValueOr(nullptr), context));
+  return implied.empty() ? named : FindFormat(implied, Role::kWriting);
 }
 
 /// Keys of storage and of HadoopOffice need no connector to take them.
@@ -87,6 +56,15 @@ Result<const Connector*> FindSourceFiles(std::span<const std::string> locations,
   if (!destination.empty()) LeaveOutDestination(files, destination, context);
   if (format != nullptr) return format;
   return FormatOfSources(files, context);
+}
+
+/// Each format has its own option for it.
+std::optional<std::string> HowToCompress(const Connector& destination) {
+  for (const Option* option : destination.sink_options) {
+    if (option->name.contains("compression")) return fmt::format("use --{}", option->name);
+  }
+  if (!destination.schemes.empty()) return std::nullopt;
+  return "add .gz, .bz2 or .zst to the file's name, or use --out-file-compression";
 }
 
 }  // namespace
@@ -123,31 +101,9 @@ Result<OpenedSink> OpenSink(const std::string& location, Context& context) {
   } else {
     ARROW_ASSIGN_OR_RAISE(opened.connector, FormatOfFile(location, context));
   }
-  ARROW_RETURN_NOT_OK(CheckImpliedProtection(context.options(), *opened.connector));
+  ARROW_RETURN_NOT_OK(hadoop_office::CheckImpliedProtection(context.options(), *opened.connector));
   ARROW_ASSIGN_OR_RAISE(opened.sink, opened.connector->make_sink(location, context));
   return opened;
-}
-
-Status CheckNoImpliedSecret(const Options& options, const Connector& connector,
-                            const OptionList& taken) {
-  if (connector.schemes.empty()) return Status::OK();
-  for (const Option* option : taken) {
-    if (!option->secret || !IsImplied(options, option->name)) continue;
-    return UsageError("a key of HadoopOffice stands for --{}, which {} would take as its own",
-                      option->name, connector.name)
-        .Remedy("leave that key out, or pass the option itself");
-  }
-  return Status::OK();
-}
-
-Status CheckImpliedVerification(const Options& options, const Connector& source) {
-  constexpr std::string_view kName = "verify-signature";
-  if (!IsImplied(options, kName) || Lists(source.source_options, kName)) return Status::OK();
-  return UsageError(
-             "hadoopoffice.read.security.sign.verifysignature is true, but {} has no "
-             "signature to verify",
-             source.name)
-      .Remedy("to read it unchecked, set that key to false with -D");
 }
 
 std::vector<std::string> NamesToCheck(const Options& options) {
@@ -162,11 +118,13 @@ std::vector<std::string> NamesToCheck(const Options& options) {
 Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,
                          const Connector* destination, const OptionList& others) {
   for (const Connector* source : sources) {
-    ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *source, source->source_options));
-    ARROW_RETURN_NOT_OK(CheckImpliedVerification(options, *source));
+    ARROW_RETURN_NOT_OK(
+        hadoop_office::CheckNoImpliedSecret(options, *source, source->source_options));
+    ARROW_RETURN_NOT_OK(hadoop_office::CheckImpliedVerification(options, *source));
   }
   if (destination != nullptr) {
-    ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *destination, destination->sink_options));
+    ARROW_RETURN_NOT_OK(
+        hadoop_office::CheckNoImpliedSecret(options, *destination, destination->sink_options));
   }
   for (const std::string& name : NamesToCheck(options)) {
     bool applies =
@@ -190,22 +148,11 @@ Status CheckOptionsApply(const Options& options, std::span<const Connector* cons
       if (Lists(destination->sink_options, "out-" + name)) {
         remedy = fmt::format("for the destination, use --out-{}", name);
       }
+      if (name.contains("compression")) remedy = HowToCompress(*destination).value_or(remedy);
     }
     return UsageError("--{} has no meaning for {}", name, job).Remedy(remedy);
   }
   return Status::OK();
-}
-
-std::string WithoutSecrets(const std::string& location) {
-  const size_t scheme_end = location.find("://");
-  if (scheme_end == std::string::npos) return location;
-  // The path of a file may hold @ and ? like any other character.
-  if (const auto file = FileUrl::Parse(location); file && !file->has_login()) return location;
-  const size_t authority = scheme_end + 3;
-  // An unescaped password may hold any character, so all up to the last @ goes.
-  const size_t at = location.rfind('@');
-  const size_t host = at == std::string::npos || at < authority ? authority : at + 1;
-  return location.substr(0, authority) + location.substr(host, location.find('?', host) - host);
 }
 
 }  // namespace rowferry

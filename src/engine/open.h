@@ -12,6 +12,10 @@ struct OpenedSource {
   const Connector* connector = nullptr;
   SourceArguments arguments;
   std::unique_ptr<Source> source;
+
+  [[nodiscard]] std::string PartName(const Options& options) const {
+    return connector->name_part == nullptr ? "" : connector->name_part(options);
+  }
 };
 
 struct OpenedSink {
@@ -32,19 +36,10 @@ Result<OpenedSink> OpenSink(const std::string& location, Context& context);
 
 /// The given options that some end must take. Others, such as --conf, may serve any file of a run.
 std::vector<std::string> NamesToCheck(const Options& options);
-/// Fails if a key that was meant for a workbook would give a store one of `taken`.
-Status CheckNoImpliedSecret(const Options& options, const Connector& connector,
-                            const OptionList& taken);
-
-/// Fails if a key of HadoopOffice asks for a signature that the format cannot have.
-Status CheckImpliedVerification(const Options& options, const Connector& source);
 
 /// Fails on a given option that neither end takes, so that none is silently ignored.
 /// `destination` may be null. The caller itself takes `others`.
 Status CheckOptionsApply(const Options& options, std::span<const Connector* const> sources,
                          const Connector* destination, const OptionList& others = {});
-
-/// A location without the password or query that its URL may hold.
-std::string WithoutSecrets(const std::string& location);
 
 }  // namespace rowferry

@@ -5,8 +5,8 @@
 #include "core/implied_options.h"
 #include "core/resumable.h"
 #include "core/values/notation.h"
+#include "engine/proof_options.h"
 #include "hadoop/configuration.h"
-#include "proof/options.h"
 #include "storage/file_sink.h"
 #include "storage/remote/options.h"
 
@@ -18,9 +18,9 @@ const OptionList& GeneralOptions() {
 }
 
 const OptionList& AnySourceOptions() {
-  static const OptionList options{&kFrom,       &kColumns, &kRename,      &kType,
-                                  &kSchema,     &kLocale,  &kDecimalMark, &kDateOrder,
-                                  &kDateFormat, &kWhere,   &kLimit,       &kOriginColumns};
+  static const OptionList options{&kFrom,   &kColumns, &kSkipColumns,  &kRename,    &kType,
+                                  &kSchema, &kLocale,  &kDecimalMark,  &kDateOrder, &kDateFormat,
+                                  &kWhere,  &kLimit,   &kOriginColumns};
   return options;
 }
 
@@ -47,8 +47,7 @@ const std::vector<OptionGroup>& OptionGroups() {
       all.push_back({fmt::format("Writing {}", connector->name), Side::kDestination,
                      connector->sink_options});
       // A sink lists it to say that it takes the rows of a dry run.
-      std::erase_if(all.back().options,
-                    [](const Option* option) { return option->name == kDryRun.name; });
+      std::erase(all.back().options, &kDryRun);
     }
     std::erase_if(all, [](const OptionGroup& group) { return group.options.empty(); });
     return all;
@@ -56,18 +55,24 @@ const std::vector<OptionGroup>& OptionGroups() {
   return groups;
 }
 
-Result<Options> ParseSettings(const Settings& settings) {
-  OptionList known;
+OptionList DeclaredOptions() {
+  OptionList options;
   for (const OptionGroup& group : OptionGroups()) {
-    known.insert(known.end(), group.options.begin(), group.options.end());
+    for (const Option* option : group.options) {
+      if (OptionNamed(options, option->name) == nullptr) options.push_back(option);
+    }
   }
+  return options;
+}
+
+Result<Options> ParseSettings(const Settings& settings) {
+  const OptionList known = DeclaredOptions();
   ARROW_ASSIGN_OR_RAISE(Options options, Options::Parse(settings, known));
   ARROW_ASSIGN_OR_RAISE(const Settings implied, hadoop_office::Translate(options));
   for (const auto& [name, value] : implied) {
-    const auto option = std::ranges::find(known, name, &Option::name);
-    const Status set = option == known.end()
-                           ? UsageError("there is no option --{}", name).ToStatus()
-                           : options.Set(**option, value);
+    const Option* option = OptionNamed(known, name);
+    const Status set = option == nullptr ? UsageError("there is no option --{}", name).ToStatus()
+                                         : options.Set(*option, value);
     if (!set.ok()) {
       Error error = Error::From(set);
       error.cause += ", which a key of HadoopOffice stands for";

@@ -20,6 +20,8 @@ struct OptionGroup {
 };
 
 const std::vector<OptionGroup>& OptionGroups();
+/// Every option of the engine, once.
+OptionList DeclaredOptions();
 
 // The groups that belong to no connector.
 const OptionList& GeneralOptions();

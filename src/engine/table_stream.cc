@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "engine/reject_log.h"
 #include "engine/scan.h"
+#include "storage/remote/file_url.h"
 
 namespace rowferry {
 namespace {

@@ -29,7 +29,28 @@ Result<std::vector<int>> SelectedColumns(std::span<const std::string> names,
     }
     selected.push_back(position);
   }
+  for (const std::string& name : request.skipped_columns) {
+    ARROW_ASSIGN_OR_RAISE(const int position, FindColumn(names, name, kSkipColumns.name));
+    std::erase(selected, position);
+    if (selected.empty()) return UsageError("--skip-columns leaves no column");
+  }
   return selected;
+}
+
+/// A store names the members of an object or a family like columns, but they come only with it.
+Status CheckNoMemberSkipped(const ScanRequest& request, std::span<const std::string> names) {
+  for (const std::string& skipped : request.skipped_columns) {
+    for (const std::string& name : names) {
+      const std::string start = name.ends_with(":*") ? name.substr(0, name.size() - 1) : name + '.';
+      if (!ToLower(skipped).starts_with(ToLower(start)) || FindColumn(names, skipped, "").ok()) {
+        continue;
+      }
+      return UsageError("--skip-columns cannot take {} out of the column {}", Quoted(skipped),
+                        Quoted(name))
+          .Remedy("list the wanted members with --columns");
+    }
+  }
+  return Status::OK();
 }
 
 /// Whether a column gets the name `to` some other way, so that one more synonym need not occur.
@@ -71,7 +92,7 @@ Status FollowPinned(const ScanRequest& request, arrow::FieldVector& fields,
   std::vector<int> ordered;
   for (const auto& pinned : request.pinned->fields()) {
     const Result<int> position = FindColumn(names, pinned->name(), kSchema.name);
-    if (!position.ok() && !request.columns.empty()) continue;
+    if (!position.ok() && (!request.columns.empty() || request.Skips(pinned->name()))) continue;
     if (!position.ok()) {
       return DataError("the source lacks the column {}, which --schema lists",
                        Quoted(pinned->name()))
@@ -84,7 +105,7 @@ Status FollowPinned(const ScanRequest& request, arrow::FieldVector& fields,
   }
   if (!unlisted.empty()) {
     return DataError("the source has columns that --schema does not list: {}", QuotedList(unlisted))
-        .Remedy("add them to the schema file, or leave them out with --columns");
+        .Remedy("add them to the schema file, or leave them out with --skip-columns");
   }
   if (request.columns.empty()) {
     fields = std::move(ordered_fields);
@@ -103,17 +124,6 @@ std::shared_ptr<const arrow::KeyValueMetadata> OwnMetadata(const arrow::Schema& 
   return kept;
 }
 
-/// A source that left out a column has already checked its name.
-Result<std::vector<std::shared_ptr<arrow::DataType>>> DeclaredTypes(
-    std::span<const std::string> names, ScanRequest request) {
-  if (!request.columns.empty()) {
-    std::erase_if(request.types, [names](const ScanRequest::DeclaredType& declared) {
-      return declared.column != "*" && !FindColumn(names, declared.column, kType.name).ok();
-    });
-  }
-  return request.TypesOf(names);
-}
-
 template <typename T>
 std::vector<T> Pick(const std::vector<T>& items, std::span<const int> positions) {
   std::vector<T> picked;
@@ -125,17 +135,20 @@ std::vector<T> Pick(const std::vector<T>& items, std::span<const int> positions)
 
 }  // namespace
 
-Result<std::unique_ptr<Transform>> Transform::Make(const Plan& plan, const ScanRequest& request,
+Result<std::unique_ptr<Transform>> Transform::Make(const Plan& plan, const ScanRequest& asked,
                                                    Context& context) {
   std::unique_ptr<Transform> transform(new Transform(context.time_zone()));
   const std::shared_ptr<arrow::Schema>& source = plan.schema;
   const std::vector<std::string> names = source->field_names();
-  if (request.columns.empty()) ARROW_RETURN_NOT_OK(CheckDateFormatNames(context.options(), names));
+  if (!plan.checked_skipped) ARROW_RETURN_NOT_OK(CheckNoMemberSkipped(asked, names));
+  // A source that left out a column has already checked its name.
+  const bool has_all =
+      asked.columns.empty() && (asked.skipped_columns.empty() || !plan.checked_skipped);
+  const ScanRequest request = has_all ? asked : asked.ConfinedTo(names);
+  if (has_all) ARROW_RETURN_NOT_OK(CheckDateFormatNames(context.options(), names));
   arrow::FieldVector fields = source->fields();
-  ARROW_ASSIGN_OR_RAISE(const auto declared, DeclaredTypes(names, request));
-  ARROW_ASSIGN_OR_RAISE(
-      const std::vector<int> needed,
-      (ScanRequest{.columns = request.columns, .where = request.where}.NeededColumns(names)));
+  ARROW_ASSIGN_OR_RAISE(const auto declared, request.TypesOf(names));
+  ARROW_ASSIGN_OR_RAISE(const std::vector<int> needed, request.NeededColumns(names));
   for (const int column : needed) {
     if (!declared[column] || declared[column]->Equals(*fields[column]->type())) continue;
     ARROW_ASSIGN_OR_RAISE(Notation notation, NotationOf(context.options(), names[column]));
@@ -149,8 +162,8 @@ Result<std::unique_ptr<Transform>> Transform::Make(const Plan& plan, const ScanR
   ARROW_ASSIGN_OR_RAISE(transform->selected_, SelectedColumns(names, request));
   fields = Pick(fields, transform->selected_);
   ARROW_RETURN_NOT_OK(Rename(request, plan, fields));
-  if (request.pinned) ARROW_RETURN_NOT_OK(FollowPinned(request, fields, transform->selected_));
-  const bool unchanged = fields == source->fields() && request.columns.empty();
+  if (request.pinned) ARROW_RETURN_NOT_OK(FollowPinned(asked, fields, transform->selected_));
+  const bool unchanged = fields == source->fields() && asked.takes_all_columns();
   transform->schema_ = unchanged ? source : arrow::schema(fields, OwnMetadata(*source));
   transform->result_schema_ = transform->schema_;
   if (context.options().Flag(kOriginColumns)) {

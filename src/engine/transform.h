@@ -14,7 +14,7 @@ namespace rowferry {
 /// --origin-columns, in that order. Any thread may use it.
 class Transform {
  public:
-  static Result<std::unique_ptr<Transform>> Make(const Plan& plan, const ScanRequest& request,
+  static Result<std::unique_ptr<Transform>> Make(const Plan& plan, const ScanRequest& asked,
                                                  Context& context);
 
   /// Of the batches that Apply returns.

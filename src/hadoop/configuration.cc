@@ -44,12 +44,6 @@ bool IsSecret(std::string_view key) {
 
 }  // namespace
 
-std::string Environment(const std::string& name) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets any.
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
-}
-
 std::string UserName() {
   if (std::string name = Environment("HADOOP_USER_NAME"); !name.empty()) return name;
   passwd entry{};

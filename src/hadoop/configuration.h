@@ -31,8 +31,6 @@ struct Site {
 inline constexpr Site kHadoopSite{"HADOOP_CONF_DIR", "/etc/hadoop/conf", "hdfs-site.xml"};
 inline constexpr Site kHBaseSite{"HBASE_CONF_DIR", "/etc/hbase/conf", "hbase-site.xml"};
 
-/// "" if the variable is not set.
-std::string Environment(const std::string& name);
 /// Who a client says it is, without Kerberos.
 std::string UserName();
 

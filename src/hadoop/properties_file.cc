@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "core/text.h"
-#include "text/encoding.h"
 
 namespace rowferry::hadoop {
 namespace {

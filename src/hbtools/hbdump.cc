@@ -1,5 +1,5 @@
-#include "engine/copy.h"
 #include "hbtools/tool.h"
+#include "jobs/copy.h"
 
 namespace rowferry::hbtools {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/console/terminal.h"
 #include "connectors/hbase/sink.h"
 #include "engine/open.h"
-#include "engine/runner.h"
 #include "hbtools/tool.h"
+#include "jobs/runner.h"
 
 namespace rowferry::hbtools {
 namespace {

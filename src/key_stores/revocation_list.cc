@@ -5,6 +5,7 @@
 
 #include <chrono>
 
+#include "auth/system_authorities.h"
 #include "crypto/openssl.h"
 
 namespace rowferry {
@@ -37,6 +38,9 @@ Result<std::string> Download(const std::string& url, const Context& context) {
   std::string body;
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  if (const std::string authorities = SystemAuthorities(); !authorities.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, authorities.c_str());
+  }
   curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl, CURLOPT_MAXREDIRS, kMostRedirects);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);

@@ -5,6 +5,7 @@
 #include "core/common_options.h"
 #include "core/text.h"
 #include "engine/digest.h"
+#include "storage/remote/file_url.h"
 
 namespace rowferry::proof {
 namespace {

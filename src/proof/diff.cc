@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
+#include "compat/hadoop_office/fit.h"
 #include "core/common_options.h"
 #include "core/text.h"
 #include "engine/formats.h"
+#include "engine/proof_options.h"
 #include "engine/registry.h"
 #include "engine/scan.h"
 #include "proof/diff/comparison.h"
 #include "proof/diff/difference_table.h"
-#include "proof/option_transfer.h"
-#include "proof/options.h"
 #include "proof/report_file.h"
+#include "storage/remote/file_url.h"
 #include "wide_rows/options.h"
 
 namespace rowferry {
@@ -140,11 +141,12 @@ class DiffJob {
       taken.insert(taken.end(), list->begin(), list->end());
     }
     for (const Connector* side : {&a, &b}) {
-      ARROW_RETURN_NOT_OK(CheckNoImpliedSecret(options, *side, side->source_options));
+      ARROW_RETURN_NOT_OK(
+          hadoop_office::CheckNoImpliedSecret(options, *side, side->source_options));
     }
     // Like any source option, it goes to each side that takes it.
-    if (!CheckImpliedVerification(options, a).ok()) {
-      ARROW_RETURN_NOT_OK(CheckImpliedVerification(options, b));
+    if (!hadoop_office::CheckImpliedVerification(options, a).ok()) {
+      ARROW_RETURN_NOT_OK(hadoop_office::CheckImpliedVerification(options, b));
     }
     for (const std::string& name : NamesToCheck(options)) {
       if (OptionNamed(taken, name) != nullptr) continue;

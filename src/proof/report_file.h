@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/copy.h"
+#include "core/context.h"
+#include "engine/copy_report.h"
 #include "proof/diff.h"
 
 namespace rowferry::proof {

@@ -8,6 +8,7 @@
 #include "core/values/parse.h"
 #include "engine/scan.h"
 #include "proof/canonical.h"
+#include "proof/verify/planning.h"
 #include "storage/mounts.h"
 
 namespace rowferry::proof {
@@ -58,7 +59,7 @@ void Verifier::Surplus::Add(int64_t more, Place place) {
 
 Result<std::unique_ptr<Verifier>> Verifier::Make(std::string location,
                                                  const OpenedSink& destination, Context& context) {
-  ARROW_RETURN_NOT_OK(ReadBack::CheckPossible(location, destination, context.options()));
+  ARROW_RETURN_NOT_OK(CheckCanReadBack(location, destination, context.options()));
   return std::unique_ptr<Verifier>(
       new Verifier(std::move(location), *destination.connector, context));
 }
@@ -67,7 +68,7 @@ Status Verifier::StartTable(std::shared_ptr<arrow::Schema> schema) {
   Table table{.schema = std::move(schema)};
   table.column_sums.resize(table.schema->num_fields());
   ARROW_ASSIGN_OR_RAISE(table.plan,
-                        ReadBack::Make(location_, writer_, *table.schema, context_.options()));
+                        PlanReadBack(location_, writer_, *table.schema, context_.options()));
   ARROW_ASSIGN_OR_RAISE(table.digester,
                         Digester::ForSent(table.schema, table.plan, tables_.size(), context_));
   tables_.push_back(std::move(table));
@@ -111,7 +112,7 @@ Status Verifier::Check(std::span<const Receipt> receipts, const std::atomic<bool
   std::vector<std::vector<Options>> parts{options};
   if (tables_.size() > 1) {
     ARROW_RETURN_NOT_OK(WhileReadingBack(
-        SheetsOfTables(location_, writer_, options, rows, context_).Value(&parts)));
+        writer_.read_back.divide(location_, options, rows, context_).Value(&parts)));
   }
   Side found(context_);
   for (size_t table = 0; table < tables_.size(); ++table) {
@@ -195,7 +196,7 @@ Status Verifier::Compare(Side& found) {
       ARROW_RETURN_NOT_OK(sent_.digests.Pop());
     }
     if (!may_hold_more && spare > excused) {
-      extra.Add(spare - excused, place_of(wide::RecordSorter::Record{.payload = last_found}));
+      extra.Add(spare - excused, place_of(RecordSorter::Record{.payload = last_found}));
     }
   }
   if (missing.count == 0 && extra.count == 0) return Status::OK();

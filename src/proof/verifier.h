@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/open.h"
 #include "proof/row_places.h"
 #include "proof/verify/digester.h"
-#include "wide_rows/record_sorter.h"
+#include "storage/record_sorter.h"
 
 namespace rowferry::proof {
 
@@ -41,7 +42,7 @@ class Verifier {
   struct Side {
     explicit Side(Context& context) : digests(context, context.memory().total() / 16) {}
 
-    wide::RecordSorter digests;
+    RecordSorter digests;
     int64_t count = 0;
   };
 

@@ -153,9 +153,8 @@ Result<InputFiles> ListInputFiles(const std::string& location, Context& context)
     files.push_back(MakeListedFile(path, PartitionsOf(path.substr(root.size())), context));
   }
   if (!files.empty()) return files;
-  return IoError("{}", parts.empty() ? "the folder holds no files to read"
-                                     : "no file matches this pattern")
-      .At({.location = location});
+  if (!parts.empty()) return IoError("no file matches this pattern").At({.location = location});
+  return IoError("the folder holds no files to read").At({.location = location}).NoTable();
 }
 
 }  // namespace rowferry

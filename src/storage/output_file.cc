@@ -15,6 +15,7 @@
 
 #include "core/text.h"
 #include "storage/compression.h"
+#include "storage/gathering_stream.h"
 #include "storage/local_disk.h"
 #include "storage/mounts.h"
 #include "storage/remote_output.h"
@@ -58,60 +59,23 @@ std::string FolderToOpen(const std::string& path) {
   return folder.empty() ? "." : folder;
 }
 
-/// Writes to a descriptor that it does not own. After Detach() it drops everything.
-class DescriptorStream final : public OutputStream {
- public:
-  DescriptorStream(int descriptor, std::string path, const Context& context)
-      : descriptor_(descriptor), path_(std::move(path)), context_(context) {}
+constexpr size_t kBufferBytes = size_t{64} << 10;
 
-  using OutputStream::Write;
-  Status Write(const void* data, int64_t size) override {
-    constexpr size_t kBufferBytes = size_t{64} << 10;
-    const std::string_view bytes(static_cast<const char*>(data), size);
-    position_ += size;
-    if (buffer_.size() + bytes.size() > kBufferBytes) ARROW_RETURN_NOT_OK(Flush());
-    if (bytes.size() >= kBufferBytes / 2 && buffer_.empty()) return Send(bytes);
-    buffer_ += bytes;
-    return Status::OK();
-  }
-
-  Status Flush() override {
-    const Status sent = Send(buffer_);
-    buffer_.clear();
-    return sent;
-  }
-
-  [[nodiscard]] Result<int64_t> Tell() const override { return position_; }
-  Status Close() override { return Status::OK(); }
-  [[nodiscard]] bool closed() const override { return false; }
-
-  void Detach() { descriptor_ = -1; }
-
- private:
-  /// A failure lasts, so that a writer that overlooks one cannot commit a file with a hole.
-  Status Send(std::string_view bytes) {
-    while (status_.ok() && descriptor_ >= 0 && !bytes.empty()) {
-      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-      if (written >= 0) {
-        bytes.remove_prefix(written);
-      } else if (errno == EAGAIN || errno == EINTR) {
-        pollfd wanted{.fd = descriptor_, .events = POLLOUT};
-        poll(&wanted, 1, kPatienceMs);
-        status_ = context_.CheckCancelled();
-      } else {
-        status_ = SystemError(errno, "write", path_);
-      }
+Status WriteAll(int descriptor, std::string_view bytes, const std::string& path,
+                const Context& context) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+      continue;
     }
-    return status_;
+    if (errno != EAGAIN && errno != EINTR) return SystemError(errno, "write", path);
+    pollfd wanted{.fd = descriptor, .events = POLLOUT};
+    poll(&wanted, 1, kPatienceMs);
+    ARROW_RETURN_NOT_OK(context.CheckCancelled());
   }
-
-  int descriptor_;
-  std::string path_;
-  const Context& context_;
-  std::string buffer_;
-  int64_t position_ = 0;
-  Status status_;
-};
+  return Status::OK();
+}
 
 class LocalOutputFile final : public OutputFile {
  public:
@@ -132,7 +96,11 @@ class LocalOutputFile final : public OutputFile {
     ARROW_RETURN_NOT_OK(context.CheckCancelled());
     if (number < 0) return SystemError(errno, "create the file", path_);
     if (!target_.empty()) KeepPermissions();
-    raw_ = std::make_shared<DescriptorStream>(number, path_, context);
+    raw_ = std::make_shared<GatheringStream>(
+        [this, number, &context](std::string_view bytes) {
+          return WriteAll(number, bytes, path_, context);
+        },
+        kBufferBytes);
     return Compress(raw_, path_).Value(&stream_);
   }
 
@@ -214,7 +182,7 @@ class LocalOutputFile final : public OutputFile {
   std::string target_;       ///< Empty for a pipe or device.
   std::string hidden_path_;  ///< Empty while the file has no name.
   Descriptor file_;
-  std::shared_ptr<DescriptorStream> raw_;
+  std::shared_ptr<GatheringStream> raw_;
   std::shared_ptr<OutputStream> stream_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "storage/compression.h"
+#include "storage/gathering_stream.h"
 
 namespace rowferry {
 namespace {
@@ -11,52 +12,8 @@ namespace {
 using arrow::io::OutputStream;
 using Kind = FileFacts::Kind;
 
-/// Gathers small writes, since each call may cost a request. Without a target it drops everything.
-class GatheringStream final : public OutputStream {
- public:
-  GatheringStream(std::shared_ptr<OutputStream> target, std::string path)
-      : target_(std::move(target)), place_{.location = std::move(path)} {}
-
-  using OutputStream::Write;
-  Status Write(const void* data, int64_t size) override {
-    constexpr size_t kBufferBytes = size_t{256} << 10;
-    const std::string_view bytes(static_cast<const char*>(data), size);
-    position_ += size;
-    if (buffer_.size() + bytes.size() > kBufferBytes) ARROW_RETURN_NOT_OK(Flush());
-    if (bytes.size() >= kBufferBytes) return Send(bytes);
-    buffer_ += bytes;
-    return Status::OK();
-  }
-
-  Status Flush() override {
-    const Status sent = Send(buffer_);
-    buffer_.clear();
-    return sent;
-  }
-
-  [[nodiscard]] Result<int64_t> Tell() const override { return position_; }
-  Status Close() override { return Status::OK(); }
-  [[nodiscard]] bool closed() const override { return false; }
-
-  Status Store() {
-    ARROW_RETURN_NOT_OK(Flush());
-    return At(place_, std::exchange(target_, nullptr)->Close());
-  }
-  void Detach() { target_.reset(); }
-
- private:
-  /// A failure lasts, so that a writer that overlooks one cannot commit a file with a hole.
-  Status Send(std::string_view bytes) {
-    if (status_.ok() && target_ && !bytes.empty()) status_ = At(place_, target_->Write(bytes));
-    return status_;
-  }
-
-  std::shared_ptr<OutputStream> target_;
-  Place place_;
-  std::string buffer_;
-  int64_t position_ = 0;
-  Status status_;
-};
+// Each write may cost a request.
+constexpr size_t kBufferBytes = size_t{256} << 10;
 
 class RemoteOutputFile final : public OutputFile {
  public:
@@ -66,6 +23,7 @@ class RemoteOutputFile final : public OutputFile {
   ~RemoteOutputFile() override {
     // A compressor ends its stream when it is destroyed, which would make a part look whole.
     if (raw_) raw_->Detach();
+    target_.reset();
     if (!hidden_path_.empty()) std::ignore = files_->Remove(hidden_path_);
   }
   RemoteOutputFile(const RemoteOutputFile&) = delete;
@@ -76,8 +34,10 @@ class RemoteOutputFile final : public OutputFile {
       ARROW_ASSIGN_OR_RAISE(const FileFacts facts, files_->Examine(path_));
       if (facts.kind != Kind::kPipe) hidden_path_ = HiddenPath();
     }
-    ARROW_ASSIGN_OR_RAISE(auto target, files_->Create(hidden_path_.empty() ? path_ : hidden_path_));
-    raw_ = std::make_shared<GatheringStream>(std::move(target), path_);
+    ARROW_ASSIGN_OR_RAISE(target_, files_->Create(hidden_path_.empty() ? path_ : hidden_path_));
+    raw_ = std::make_shared<GatheringStream>(
+        [this](std::string_view bytes) { return At({.location = path_}, target_->Write(bytes)); },
+        kBufferBytes);
     return Compress(raw_, path_).Value(&stream_);
   }
 
@@ -89,7 +49,9 @@ class RemoteOutputFile final : public OutputFile {
     if (files_->is_object_store() && !overwrite_) {
       ARROW_RETURN_NOT_OK(rowferry::CheckWritable(*files_, path_, overwrite_));
     }
-    ARROW_RETURN_NOT_OK(raw_->Store());
+    ARROW_RETURN_NOT_OK(raw_->Flush());
+    raw_->Detach();
+    ARROW_RETURN_NOT_OK(At({.location = path_}, std::exchange(target_, nullptr)->Close()));
     if (hidden_path_.empty()) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const bool was_free, files_->Rename(hidden_path_, path_));
     if (!was_free) ARROW_RETURN_NOT_OK(overwrite_ ? Replace() : AlreadyExists(path_).ToStatus());
@@ -124,6 +86,7 @@ class RemoteOutputFile final : public OutputFile {
   std::string path_;
   bool overwrite_;
   std::string hidden_path_;  ///< Empty for a pipe, and in an object store.
+  std::shared_ptr<OutputStream> target_;
   std::shared_ptr<GatheringStream> raw_;
   std::shared_ptr<OutputStream> stream_;
 };

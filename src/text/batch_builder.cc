@@ -33,6 +33,10 @@ FileColumns FileColumns::Make(std::shared_ptr<InputFile> file,
     columns.kept_column =
         FindColumn(columns.schema->field_names(), request.columns.front(), "columns").ValueOr(0);
   }
+  while (columns.kept_column + 1 < columns.schema->num_fields() &&
+         request.Skips(columns.schema->field(columns.kept_column)->name())) {
+    ++columns.kept_column;
+  }
   return columns;
 }
 

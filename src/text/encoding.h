@@ -7,11 +7,9 @@
 #include <string_view>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace rowferry {
-
-/// As UTF-8 spells it.
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Decodes `stream`, whose first bytes are `head`. A byte order mark goes before `encoding`, and
 /// with neither the stream is UTF-8 already.

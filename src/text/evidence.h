@@ -78,6 +78,12 @@ class ColumnEvidence {
     return !has(kBeyondCells) && count(Look::kNonFinite) + count(Look::kInstant) == 0;
   }
 
+  struct Verdict {
+    std::shared_ptr<arrow::DataType> type;
+    std::string why_text;  ///< Empty unless the user may have expected another type.
+    Severity severity = Severity::kWarning;
+  };
+  [[nodiscard]] Verdict Judge(DateOrder order) const;
   /// The narrowest type that holds every value, with dates in `order`. If that is text only because
   /// of some values, it says so.
   std::shared_ptr<arrow::DataType> Decide(const std::string& column, DateOrder order,

@@ -125,7 +125,7 @@ Result<TypePtr> ColumnEvidence::TypeOf(Look family, DateOrder order) const {
   return count(Look::kTimestamp) > 0 ? arrow::timestamp(unit) : arrow::date32();
 }
 
-TypePtr ColumnEvidence::Decide(const std::string& column, DateOrder order, Context& context) const {
+ColumnEvidence::Verdict ColumnEvidence::Judge(DateOrder order) const {
   const int64_t total = std::accumulate(counts_.begin(), counts_.end(), int64_t{0});
   const Family& family = *std::ranges::max_element(
       Families(), {}, [this](const Family& candidate) { return CountOf(candidate.looks); });
@@ -135,12 +135,12 @@ TypePtr ColumnEvidence::Decide(const std::string& column, DateOrder order, Conte
       has(kFromJson) &&
       CountOf(std::array{Look::kInteger, Look::kReal, Look::kCode, Look::kBool, Look::kNested}) > 0;
   if (total == 0 || (count(Look::kText) > total - count(Look::kText) && !loses_types)) {
-    return arrow::utf8();
+    return {arrow::utf8()};
   }
   std::string reason;
   if (alike == total) {
     const Result<TypePtr> type = TypeOf(family.looks.front(), order);
-    if (type.ok()) return *type;
+    if (type.ok()) return {*type};
     reason = Error::From(type.status()).cause;
   } else {
     const Example& odd = *std::ranges::find_if(examples_, [&family](const Example& example) {
@@ -153,9 +153,15 @@ TypePtr ColumnEvidence::Decide(const std::string& column, DateOrder order, Conte
   }
   // Text is what people mean by a column of codes.
   const bool is_expected = alike == total && count(Look::kCode) > 0 && !has(kFromJson);
-  context.Say(is_expected ? Severity::kNote : Severity::kWarning,
-              fmt::format("column {} is read as text: {}", Quoted(column), reason));
-  return arrow::utf8();
+  return {arrow::utf8(), std::move(reason), is_expected ? Severity::kNote : Severity::kWarning};
+}
+
+TypePtr ColumnEvidence::Decide(const std::string& column, DateOrder order, Context& context) const {
+  const auto [type, why_text, severity] = Judge(order);
+  if (!why_text.empty()) {
+    context.Say(severity, fmt::format("column {} is read as text: {}", Quoted(column), why_text));
+  }
+  return type;
 }
 
 }  // namespace rowferry

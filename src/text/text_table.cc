@@ -71,7 +71,7 @@ class TextReader final : public SplitReader {
 }  // namespace
 
 Result<JoinedColumns> JoinedColumns::Make(std::span<const std::string> names,
-                                          const SourceArguments& arguments,
+                                          const InputFiles& files, const ScanRequest& request,
                                           const Context& context) {
   if (names.size() > kMostTextColumns) {
     return DataError("the table has more than {}", Counted(kMostTextColumns, "column"));
@@ -79,14 +79,14 @@ Result<JoinedColumns> JoinedColumns::Make(std::span<const std::string> names,
   ARROW_RETURN_NOT_OK(CheckDateFormatNames(context.options(), names));
   JoinedColumns columns;
   for (const std::string& name : names) columns.fields.push_back(arrow::field(name, nullptr));
-  ARROW_ASSIGN_OR_RAISE(const auto partitions, PartitionFields(arguments.files, names, context));
+  ARROW_ASSIGN_OR_RAISE(const auto partitions, PartitionFields(files, names, context));
   std::vector<std::string> all(names.begin(), names.end());
   for (const auto& field : partitions) {
     columns.fields.push_back(field);
     all.push_back(field->name());
   }
-  ARROW_ASSIGN_OR_RAISE(columns.needed, arguments.request.NeededColumns(all));
-  ARROW_ASSIGN_OR_RAISE(const auto declared, arguments.request.TypesOf(all));
+  ARROW_ASSIGN_OR_RAISE(columns.needed, request.NeededColumns(all));
+  ARROW_ASSIGN_OR_RAISE(const auto declared, request.TypesOf(all));
   columns.in_plan.assign(all.size(), -1);
   for (int i = 0; i < std::ssize(columns.needed); ++i) {
     const int column = columns.needed[i];

@@ -7,7 +7,8 @@
 #include <span>
 #include <string>
 
-#include "connectors/connector.h"
+#include "core/source.h"
+#include "storage/input_file.h"
 #include "text/batch_builder.h"
 #include "text/blocks.h"
 
@@ -22,8 +23,8 @@ struct JoinedColumns {
   std::vector<int> needed;    ///< Ascending positions in `fields`.
   std::vector<int> in_plan;   ///< The position in the plan of each field, or -1.
 
-  static Result<JoinedColumns> Make(std::span<const std::string> names,
-                                    const SourceArguments& arguments, const Context& context);
+  static Result<JoinedColumns> Make(std::span<const std::string> names, const InputFiles& files,
+                                    const ScanRequest& request, const Context& context);
 
   [[nodiscard]] bool needs_types() const;
   /// Of the needed columns. `infer` gives the type of the field at a position.

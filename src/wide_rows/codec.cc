@@ -25,12 +25,6 @@ using arrow::Type;
 using ArrayPointer = std::shared_ptr<arrow::Array>;
 using TypePointer = std::shared_ptr<arrow::DataType>;
 
-bool IsText(Type::type id) { return arrow::is_string(id) || id == Type::STRING_VIEW; }
-
-bool IsBytes(Type::type id) {
-  return arrow::is_binary(id) || id == Type::BINARY_VIEW || id == Type::FIXED_SIZE_BINARY;
-}
-
 const arrow::DataType& Plain(const arrow::DataType& type) {
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): schemas own types.
   if (type.id() != Type::DICTIONARY) return type;

@@ -65,4 +65,9 @@ Result<std::vector<bool>> BinaryColumns(const Options& options, const Option& op
                                         std::span<const std::string> columns,
                                         std::span<const int> keys);
 
+/// Those that reading takes too, but that --verify must not pass on to it.
+inline std::vector<std::string_view> NotForReadingBack() {
+  return {kBinary.name, kFamilies.name, kStartKey.name, kStopKey.name, kKeyPrefix.name};
+}
+
 }  // namespace rowferry::wide

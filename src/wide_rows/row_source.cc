@@ -51,8 +51,8 @@ Shape ChooseShape(const RowStore& store, const ScanRequest& request, const Optio
   if (options.Flag(kCells) || store.traits().has_versions) return Shape::kCells;
   const bool to_wide_rows = request.destination == "hbase" || request.destination == "hbdump";
   const bool needs_columns = std::ranges::any_of(
-      std::initializer_list{&kColumns, &kRename, &kType, &kWhere, &kKey, &kSchema, &kOriginColumns,
-                            &kBinary, &kOutFamily, &kOutBinary, &kOutStoreKey},
+      std::initializer_list{&kColumns, &kSkipColumns, &kRename, &kType, &kWhere, &kKey, &kSchema,
+                            &kOriginColumns, &kBinary, &kOutFamily, &kOutBinary, &kOutStoreKey},
       [&](const Option* option) { return options.Has(*option); });
   return to_wide_rows && !needs_columns ? Shape::kPacked : Shape::kTable;
 }
@@ -192,7 +192,12 @@ class RowSource final : public Source, public ResumableSource {
   [[nodiscard]] std::vector<std::string> TypedNames() const {
     std::vector<std::string> names;
     names.reserve(request_.types.size());
-    for (const auto& declared : request_.types) names.push_back(declared.column);
+    for (const auto& [name, type, is_pinned] : request_.types) {
+      using Renaming = ScanRequest::Renaming;
+      const bool is_new = std::ranges::contains(request_.renamings, name, &Renaming::to) &&
+                          !std::ranges::contains(request_.renamings, name, &Renaming::from);
+      if (!is_new) names.push_back(name);
+    }
     return names;
   }
 

@@ -21,7 +21,8 @@ bool IsBinary(std::string_view bytes) {
 
 class ReplayReader final : public RowReader {
  public:
-  ReplayReader(const Spool& spool, std::span<const size_t> blocks) : spool_(spool), left_(blocks) {}
+  ReplayReader(const BlockSpool& spool, std::span<const size_t> blocks)
+      : spool_(spool), left_(blocks) {}
 
   Result<std::optional<RowBlock>> Next() override {
     if (left_.empty()) return std::nullopt;
@@ -32,7 +33,7 @@ class ReplayReader final : public RowReader {
   }
 
  private:
-  const Spool& spool_;
+  const BlockSpool& spool_;
   std::span<const size_t> left_;
 };
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "storage/block_spool.h"
 #include "wide_rows/row_store.h"
-#include "wide_rows/spool.h"
 
 namespace rowferry::wide {
 
@@ -55,7 +55,7 @@ class Survey {
   const Selection& selection_;
   bool keeps_rows_;
   Context& context_;
-  Spool spool_;
+  BlockSpool spool_;
   std::vector<std::vector<size_t>> blocks_;  ///< Of each split, their numbers in the spool.
   std::mutex mutex_;
   Findings found_;

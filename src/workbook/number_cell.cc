@@ -10,9 +10,6 @@
 namespace rowferry {
 namespace {
 
-constexpr double kDaysTo1904 = 1462;
-constexpr double kDaysToYear10000 = 2'958'466;
-
 struct FormatLetters {
   bool date = false;
   bool time = false;

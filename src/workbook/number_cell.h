@@ -16,8 +16,10 @@ FormatKind KindOfBuiltInFormat(int64_t id);
 
 enum class DateSystem : uint8_t { k1900, k1904 };
 
-/// From 1899-12-30, where the days of a date cell start, to 1970-01-01.
+/// From 1899-12-30, where the days of a date cell start, to the start of each of these years.
 inline constexpr int64_t kDaysBefore1970 = 25'569;
+inline constexpr int64_t kDaysTo1904 = 1462;
+inline constexpr int64_t kDaysToYear10000 = 2'958'466;
 inline constexpr int64_t kMicrosPerDay = 86'400'000'000;
 
 /// A stored number as a date or time. It stays a number where Excel could not show it as one.

@@ -35,7 +35,7 @@ static void BatchesOutliveTheStreamWhichOutlivesTheRun(void) {
   struct ArrowArray end;
   CHECK(rowferry_run_add_item(run, "columns", "a,\"b\"") == 0);
   CHECK(rowferry_run_set_option(run, "limit", "2") == 0);
-  CHECK(rowferry_run_read(run, &path, 1, &stream) == 0);
+  CHECK(rowferry_run_scan(run, &path, 1, &stream) == 0);
   CHECK(rowferry_run_error(run, "message") == NULL);
   rowferry_run_free(run);
 
@@ -59,12 +59,12 @@ static void AWrongCallIsAUsageError(void) {
   struct ArrowArrayStream stream;
   CHECK(rowferry_run_add_item(run, "limit", "1") == EINVAL);
   CHECK(rowferry_run_set_option(run, "colums", "a") == 0);
-  CHECK(rowferry_run_read(run, &path, 1, &stream) == EINVAL && stream.release == NULL);
+  CHECK(rowferry_run_scan(run, &path, 1, &stream) == EINVAL && stream.release == NULL);
   CHECK(Equal(rowferry_run_error(run, "kind"), "usage"));
   CHECK(strstr(rowferry_run_error(run, "remedy"), "columns") != NULL);
   CHECK(rowferry_run_error(run, "cell") == NULL && rowferry_run_error(run, "other") == NULL);
 
-  CHECK(rowferry_run_read(run, &path, 1, &stream) == EINVAL);
+  CHECK(rowferry_run_scan(run, &path, 1, &stream) == EINVAL);
   CHECK(Equal(rowferry_run_error(run, "cause"), "a run does only one job"));
   rowferry_run_free(run);
 }
@@ -74,7 +74,7 @@ static void AFailureOfTheStreamHasItsPlaceAndStays(void) {
   struct ArrowArrayStream stream;
   struct ArrowArray batch;
   CHECK(rowferry_run_set_option(run, "type", "*=int64") == 0);
-  CHECK(rowferry_run_read(run, &path, 1, &stream) == 0);
+  CHECK(rowferry_run_scan(run, &path, 1, &stream) == 0);
   CHECK(stream.get_next(&stream, &batch) == EINVAL);
   CHECK(stream.get_next(&stream, &batch) == EINVAL);
   CHECK(Equal(stream.get_last_error(&stream), rowferry_run_error(run, "message")));
@@ -90,7 +90,7 @@ static void CancellingEndsTheStream(void) {
   RowferryRun* run = RunOn("a\n1\n");
   struct ArrowArrayStream stream;
   struct ArrowArray batch;
-  CHECK(rowferry_run_read(run, &path, 1, &stream) == 0);
+  CHECK(rowferry_run_scan(run, &path, 1, &stream) == 0);
   rowferry_run_cancel(run);
   CHECK(stream.get_next(&stream, &batch) == ECANCELED);
   CHECK(Equal(rowferry_run_error(run, "kind"), "cancelled"));

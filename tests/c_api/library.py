@@ -68,7 +68,7 @@ class Run:
             return reader.read_all()
 
     def read(self, *sources):
-        return self._table("read", *_texts(sources))
+        return self._table("scan", *_texts(sources))
 
     def copy(self, source, destination):
         return self.call("copy", *_texts([source]), str(destination))

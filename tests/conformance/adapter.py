@@ -43,6 +43,7 @@ class Adapter:
     keeps_order = True  # Otherwise rows and columns may come back in any order.
     empty_keeps_columns = True  # A table without rows still has its column names.
     many_rows = 150_000  # Enough for several batches.
+    most_columns = 16_384  # Or more.
     worker_options = ()  # Added to write_options where other processes write the splits.
     fixture_module = ""  # A module of pytest fixtures to load, such as a server's.
 

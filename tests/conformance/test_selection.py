@@ -10,6 +10,7 @@ from tests.conformance.subject import assert_same, assert_same_column
 
 TABLE = orders(500)
 ROWS = TABLE.to_pylist()
+OSAKA = TABLE.take(list(range(1, 500, 5)))
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,20 @@ def test_a_row_stays_when_its_only_selected_column_is_null(subject, location):
 def test_a_mistyped_column_gets_a_suggestion(subject, location):
     amount = subject.adapter.column("amount")
     options = [*subject.read_options(ORDER_TYPES), "--columns", amount + "t"]
+    outcome = subject.rowferry("head", location, *options, status=2)
+    assert f'did you mean "{amount}"' in outcome.stderr
+
+
+def test_skipped_columns_are_left_out_but_may_filter(subject, location):
+    skipped = ",".join(subject.adapter.column(name) for name in ("city", "paid"))
+    options = ["--skip-columns", skipped, *where(subject, "{city} = 'Osaka'")]
+    back = subject.read(location, ORDER_TYPES, *options)
+    assert_same(back.select(sorted(back.column_names)), OSAKA.select(["amount", "id"]))
+
+
+def test_a_mistyped_skipped_column_gets_a_suggestion(subject, location):
+    amount = subject.adapter.column("amount")
+    options = [*subject.read_options(ORDER_TYPES), "--skip-columns", amount + "t"]
     outcome = subject.rowferry("head", location, *options, status=2)
     assert f'did you mean "{amount}"' in outcome.stderr
 

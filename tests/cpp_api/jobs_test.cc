@@ -51,7 +51,7 @@ TEST_F(Jobs, AnErrorHasItsParts) {
   EXPECT_EQ(std::tie(error.kind, error.location, error.row, error.column),
             std::tuple("data", source, 3, "a"));
   EXPECT_EQ(error.output, Path("out.csv") + " was not created");
-  EXPECT_EQ(FailureOf([&] { Read(source + '\0' + ".gz"); }).kind, "usage");
+  EXPECT_EQ(FailureOf([&] { Scan(source + '\0' + ".gz"); }).kind, "usage");
 }
 
 TEST_F(Jobs, StopAndProgress) {
@@ -63,7 +63,7 @@ TEST_F(Jobs, StopAndProgress) {
   options.on_progress = [&last](const Progress& now) { last = now; };
   Copy(source, Path("out.csv"), options);
   EXPECT_EQ(last.rows, 2);
-  Batches batches = Read(source, options);
+  Batches batches = Scan(source, options);
   stop.request_stop();
   EXPECT_EQ(FailureOf([&] { batches.Next(); }).kind, "cancelled");
 }
@@ -75,18 +75,18 @@ TEST_F(Jobs, DiffAndInspect) {
                      report.b.rows),
             std::tuple(false, 1, 1, 1, 2));
   EXPECT_TRUE(Diff(a, a).equal);
-  const Facts facts = Inspect(a);
+  const InspectReport facts = Inspect(a);
   EXPECT_EQ(std::tie(facts.format, facts.rows, facts.columns.at(1).name, facts.columns.at(0).type),
             std::tuple("csv", 3, "x", "int64"));
 }
 
 TEST_F(Jobs, AWriterShowsNothingBeforeItsCommit) {
-  const Batch batch = Read(FileWith("in.csv", "a\n1\n")).Next().value();
+  const Batch batch = Scan(FileWith("in.csv", "a\n1\n")).Next().value();
   Writer(batch.schema(), Path("dropped.csv")).Write(batch);
   Writer writer(batch.schema(), Path("out.csv"));
   writer.Write(batch);
   writer.Write(batch);
-  EXPECT_THROW(writer.Write(Read(FileWith("text.csv", "a\nx\n")).Next().value()), Error);
+  EXPECT_THROW(writer.Write(Scan(FileWith("text.csv", "a\nx\n")).Next().value()), Error);
   EXPECT_FALSE(std::filesystem::exists(Path("out.csv")));
   EXPECT_EQ(writer.Commit().rows_written, 2);
   EXPECT_EQ(Content(Path("out.csv")), "a\n1\n1\n");
@@ -104,6 +104,14 @@ TEST_F(Jobs, CellsComeBack) {
   std::vector<Cell> found;
   for (const Cell& cell : ReadCells(Path("book.xlsx"))) found.push_back(cell);
   EXPECT_TRUE(found == cells);
+}
+
+TEST_F(Jobs, AnArrayFormulaStaysOne) {
+  const std::vector<Cell> cells{{.address = "A1", .formula = "SUM(ROW(1:3))", .array = "A1:A1"}};
+  WriteCells(cells, Path("book.xlsx"));
+  const Cell found = ReadCells(Path("book.xlsx")).Next().value();
+  EXPECT_EQ(found.value, "6");
+  EXPECT_TRUE(found.array.starts_with("A1"));
 }
 
 TEST_F(Jobs, EveryLayoutOfArrowCrossesAndIsReadAsRows) {
@@ -142,7 +150,7 @@ TEST_F(Jobs, EveryLayoutOfArrowCrossesAndIsReadAsRows) {
     const auto batch =
         arrow::RecordBatch::Make(arrow::schema({arrow::field("c", type)}), 2, {array->Slice(1)});
     Write(*arrow::RecordBatchReader::Make({batch}), Path("t.arrow"), {{"overwrite", true}});
-    EXPECT_TRUE((*ToArrow(Read(Path("t.arrow")))->Next())->Equals(*batch));
+    EXPECT_TRUE((*ToArrow(Scan(Path("t.arrow")))->Next())->Equals(*batch));
 
     ArrowArray rows{};
     ArrowSchema columns{};

@@ -57,5 +57,5 @@ def by_address(rows):
 
 def formulas(rowferry, path):
     """By sheet and address, as rowferry's reader turns them back into text."""
-    lines = map(json.loads, rowferry("cells", path, "--skip-bad-formulas").text.splitlines())
+    lines = map(json.loads, rowferry("cells", path, "--bad-formulas=warn").text.splitlines())
     return {f"{c['sheet']}!{c['address']}": c["formula"] for c in lines if "formula" in c}

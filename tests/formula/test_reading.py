@@ -97,9 +97,9 @@ def test_recalculating_reports_what_falls_back(rowferry, stale):
 def test_what_cannot_be_calculated_is_named(rowferry, tmp_path, formula, cause):
     book = save(tmp_path / "a.xlsx", Data=[["x"], [formula], ["=IFERROR(A2,0)"]])
     said = rowferry("copy", book, "out.csv", status=1).stderr
-    assert "cell A2" in said and cause in said and "--skip-bad-formulas" in said
+    assert "cell A2" in said and cause in said and "--bad-formulas warn" in said
     assert not (tmp_path / "out.csv").exists()
-    found, said = cells(rowferry, book, "--skip-bad-formulas")
+    found, said = cells(rowferry, book, "--bad-formulas=warn")
     assert found == {"A1": "x", "A2": "#NAME?", "A3": "#NAME?"} and cause in said
 
 

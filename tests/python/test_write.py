@@ -9,6 +9,7 @@ import uuid
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -152,6 +153,15 @@ def test_cells_both_ways(package, tmp_path):
     assert list(package.cells(tmp_path / "b.xlsx")) == list(found)
 
 
+def test_an_array_formula_stays_one_through_cells(package, tmp_path):
+    cells = [package.Cell("A1", 2), package.Cell("A2", 3)]
+    cells.append(package.Cell("B1", formula="SUM(A1:A2*A1:A2)", array="B1"))
+    package.write(cells, tmp_path / "a.xlsx", out_cells=True)
+    package.write(list(package.cells(tmp_path / "a.xlsx")), tmp_path / "b.xlsx", out_cells=True)
+    assert openpyxl.load_workbook(tmp_path / "b.xlsx").active["B1"].value.ref == "B1"
+    assert openpyxl.load_workbook(tmp_path / "b.xlsx", data_only=True).active["B1"].value == 13
+
+
 def test_diff(package):
     report = package.diff(TABLE, b"id,name\n1,Zoe\n2,\n4,x\n", key="id")
     assert report
@@ -243,7 +253,6 @@ def test_values_of_numpy_are_what_pyarrow_makes_of_them(written, values):
 
 
 def test_values_of_pandas_are_what_pyarrow_makes_of_them(package, written):
-    pd = pytest.importorskip("pandas", reason="pandas is no part of the build environment")
     frame = pd.DataFrame({"n": pd.array([1, pd.NA]), "span": [pd.Timedelta(-1), pd.NaT]})
     frame["at"] = [pd.Timestamp(1, tz="UTC"), pd.NaT]
     rows = [row._asdict() for row in frame.itertuples(index=False)]

@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +47,15 @@ class Program:
 
     def start(self, *arguments, **popen):
         return subprocess.Popen([self.path, *map(str, arguments)], cwd=self.folder, **popen)
+
+    def peak_mib(self, *arguments):
+        """Runs to the end, and returns the greatest resident size."""
+        with tempfile.NamedTemporaryFile("r") as figures:
+            launcher = [sys.executable, "-IS", ROOT / "bench/launcher.py", figures.name]
+            subprocess.run(
+                [*launcher, self.path, *map(str, arguments)], cwd=self.folder, check=True
+            )
+            return int(figures.read().split()[2]) >> 20
 
     def read_with_messages(self, *arguments, **keywords):
         """Copies sources to Arrow, and returns the table and what was said."""

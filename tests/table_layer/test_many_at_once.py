@@ -42,6 +42,39 @@ def test_unlike_workbooks_are_joined_by_name(rowferry, save, tmp_path):
     assert 'lacks "note"' in said
 
 
+@pytest.mark.parametrize("name", ["Betrag", "Amount"])
+@pytest.mark.parametrize("other", ["Betrag", "Amount"], ids=["renamed", "merged"])
+def test_a_type_goes_by_the_old_name_or_the_new(rowferry, save, name, other):
+    save([["id", other], [1, 5]], "in/a.xlsx")
+    save([["id", "Betrag"], [2, 7]], "in/b.xlsx")
+    table = rowferry.read("in", "--rename", "Betrag=Amount", "--type", f"{name}=string")
+    assert table.to_pydict() == {"id": [1, 2], "Amount": ["5", "7"]}
+
+
+def test_nothing_is_said_of_a_column_that_is_skipped_or_declared(rowferry, save, tmp_path):
+    save([["id", "note", "day"], [1, 5, "2024-01-31"]], "in/a.xlsx")
+    (tmp_path / "in/b.xls").write_text("id\tnote\tday\n2\t6\t2024-02-01\n3\t7\t \n4\tlate\t\n")
+    table, said = rowferry.read_with_messages("in", "--skip-columns", "NOTE", "--type", "day=date")
+    assert table.column_names == ["id", "day"] and "warning" not in said
+    assert (
+        "leaves no column" in rowferry("head", "in", "--skip-columns=id,note,day", status=2).stderr
+    )
+
+
+def test_a_skipped_column_need_not_match_a_pinned_schema(rowferry, save, tmp_path):
+    pinned = rowferry("inspect", save([["id", "x"], [1, 2.5]]), "--json").stdout
+    (tmp_path / "schema.json").write_bytes(pinned)
+    later = save([["id", "new", "x"], [2, "a", "b"]], "b.xlsx")
+    table = rowferry.read(later, "--schema", "schema.json", "--skip-columns", "new,x")
+    assert table.to_pydict() == {"id": [2]}
+
+
+def test_a_schema_fits_the_options_that_it_was_made_with(rowferry, save, tmp_path):
+    arguments = [save([["id", "a", "b"], [1, 2, 3]]), "--skip-columns=a", "--rename=b=a"]
+    (tmp_path / "schema.json").write_bytes(rowferry("inspect", *arguments, "--json").stdout)
+    assert rowferry.read(*arguments, "--schema=schema.json").to_pydict() == {"id": [1], "a": [3]}
+
+
 def test_bad_files_are_all_named_and_can_be_skipped(rowferry, save, tmp_path):
     for name in "ab":
         save([["id"], [1]], f"in/{name}.xlsx")

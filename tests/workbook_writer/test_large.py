@@ -1,14 +1,10 @@
 import struct
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
-from tests.support.program import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -23,12 +19,6 @@ def count_in_part(archive, name, needle):
     return count
 
 
-def peak_mib(rowferry, *arguments):
-    launcher = [sys.executable, "-IS", ROOT / "bench/launcher.py", "figures"]
-    subprocess.run([*launcher, rowferry.path, *arguments], cwd=rowferry.folder, check=True)
-    return int((rowferry.folder / "figures").read_text().split()[2]) >> 20
-
-
 def test_ten_million_rows_stay_within_the_memory_limit(rowferry, tmp_path):
     seeded = np.random.default_rng(8)
     numbers = {f"x{i}": seeded.random(250_000) for i in range(4)}
@@ -36,7 +26,7 @@ def test_ten_million_rows_stay_within_the_memory_limit(rowferry, tmp_path):
     with pq.ParquetWriter(tmp_path / "in.parquet", group.schema) as writer:
         for _ in range(40):
             writer.write_table(group)
-    assert peak_mib(rowferry, "copy", "in.parquet", "out.xlsx", "--memory=256MiB") < 256 + 100
+    assert rowferry.peak_mib("copy", "in.parquet", "out.xlsx", "--memory=256MiB") < 256 + 100
     assert (tmp_path / "out.xlsx").stat().st_size > (256 + 100) << 20
     with zipfile.ZipFile(tmp_path / "out.xlsx") as archive:
         sheets = [name for name in archive.namelist() if "worksheets" in name]
@@ -48,7 +38,7 @@ def test_only_a_sheet_past_4_gib_has_zip64(rowferry, source, tmp_path):
     rows = 140_000
     texts = pa.DictionaryArray.from_arrays(np.zeros(rows, np.int8), ["x" * 32_000])
     assert (
-        peak_mib(rowferry, "copy", source({"t": texts}), "out.xlsx", "--memory=256MiB") < 256 + 100
+        rowferry.peak_mib("copy", source({"t": texts}), "out.xlsx", "--memory=256MiB") < 256 + 100
     )
     data = (tmp_path / "out.xlsx").read_bytes()
     with zipfile.ZipFile(tmp_path / "out.xlsx") as archive:

@@ -15,15 +15,26 @@ from tools.environments import ROOT, SetupError
 USAGE = """\
 usage: ./dev COMMAND [ARGUMENTS]
 
-  build [--sanitize]               Build everything into build/release or build/sanitize.
+  build [SANITIZER]                Build everything into build/release.
   run ARGUMENTS                    Build the rowferry program and run it.
-  test [--all] [--sanitize] [...]  Build and test. Other arguments go to pytest.
+  test [--all] [SANITIZER] [...]   Build and test. Other arguments go to pytest.
   lint [--fix] [PATH...]           Check format, lint rules and types.
   bench [JOB...] [--runs N]        Measure rowferry beside its peers.
   fuzz [TARGET...] [--minutes N]   Fuzz the parsers under the sanitizers.
   package [--only KIND]            Make the wheel, the tarball and the jars in dist/.
   server NAME                      Run a test server until Ctrl-C.
+
+SANITIZER is --sanitize (ASan and UBSan) or --sanitize-threads (TSan).
 """
+
+# A finding must not pass for the program's own exit status of 1.
+_SANITIZER_VARIABLES = {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # The sanitizers cannot see into Arrow's own allocator.
+    "ASAN_OPTIONS": "exitcode=66",
+    "UBSAN_OPTIONS": "exitcode=66:print_stacktrace=1",
+    # Without the locks and counts inside the libraries, their calls would look like races.
+    "TSAN_OPTIONS": "exitcode=66:ignore_noninstrumented_modules=1",
+}
 
 
 def _build_parser(command: str) -> argparse.ArgumentParser:
@@ -35,6 +46,13 @@ def _build_parser(command: str) -> argparse.ArgumentParser:
         const="sanitize",
         default="release",
         help="with AddressSanitizer and UndefinedBehaviorSanitizer",
+    )
+    parser.add_argument(
+        "--sanitize-threads",
+        dest="preset",
+        action="store_const",
+        const="threads",
+        help="with ThreadSanitizer",
     )
     return parser
 
@@ -59,13 +77,14 @@ def test_command(arguments: list[str]) -> None:
 
     chosen = os.environ.get("ROWFERRY_BIN")
     programs = Path(chosen).absolute() if chosen else build(options.preset) / "bin"
-    if not chosen and not pytest_arguments:
-        run_tool("ctest", "--test-dir", programs.parent, "--output-on-failure")
     selection = [] if options.all else ["-m", "not slow"]
-    if options.preset == "sanitize":
+    variables = {"ROWFERRY_BIN": str(programs), "AWS_EC2_METADATA_DISABLED": "true"}
+    if options.preset != "release":
         # An ordinary Python or JVM cannot load that build.
         selection += ["--ignore=tests/python", "--ignore=tests/c_api", "--ignore=tests/jvm"]
-    variables = {"ROWFERRY_BIN": str(programs), "AWS_EC2_METADATA_DISABLED": "true"}
+        variables |= _SANITIZER_VARIABLES
+    if not chosen and not pytest_arguments:
+        run_tool("ctest", "--test-dir", programs.parent, "--output-on-failure", variables=variables)
     run_tool(sys.executable, "-m", "pytest", *selection, *pytest_arguments, variables=variables)
 
 

@@ -12,6 +12,8 @@ from tools.servers import maven
 # What an activated conda environment or a shell profile may set for another compiler.
 _FOREIGN_FLAGS = {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"}
 
+JNI_TARGET = "rowferry_jni"
+
 
 def tool_variables() -> dict[str, str]:
     """Environment variables under which the project's tools come first."""
@@ -49,26 +51,28 @@ def tool_output(*command: str | Path, variables: dict[str, str] | None = None) -
     return done.stdout
 
 
-def configure(preset: str = "release") -> Path:
+def configure(preset: str = "release", *, with_jvm: bool = True) -> Path:
     """Returns the preset's build folder. Once it exists, Ninja keeps it up to date."""
     folder = ROOT / "build" / preset
     manifest = folder / "build.ninja"
+    # An ordinary JVM cannot load a sanitized build.
+    with_jvm = with_jvm and preset == "release"
     if (
         manifest.exists()
+        and (not with_jvm or JNI_TARGET in manifest.read_text())
         and manifest.stat().st_mtime >= (ROOT / "CMakePresets.json").stat().st_mtime
     ):
         return folder
     # libFuzzer is clang's, and one build serves both the fuzzers and the sanitized tests.
-    clang = {"ROWFERRY_CLANG": str(clang_environment())} if preset == "sanitize" else {}
-    # An ordinary JVM cannot load a sanitized build.
-    jdk = {} if clang else {"ROWFERRY_JDK": str(maven.java_home())}
+    clang = {"ROWFERRY_CLANG": str(clang_environment())} if preset != "release" else {}
+    jdk = {"ROWFERRY_JDK": str(maven.java_home())} if with_jvm else {}
     tool_output("cmake", "--preset", preset, "--fresh", variables=clang | jdk)
     return folder
 
 
 def build(preset: str = "release", targets: Sequence[str] = (), *, quiet: bool = False) -> Path:
     """Returns the build folder. A quiet build leaves standard input and output alone."""
-    folder = configure(preset)
+    folder = configure(preset, with_jvm=not targets or JNI_TARGET in targets)
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
     command = ["ninja", "-C", str(folder), f"-j{jobs}", *targets]
     if not quiet:

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools.dev import bundle, jvm, licences, manuals, wheel
-from tools.dev.build import build, tool_output
+from tools.dev.build import JNI_TARGET, build, tool_output
 from tools.environments import ENVIRONMENT, ROOT
 
 PROGRAMS = ("rowferry", "hbdump", "hbload")
@@ -24,13 +24,14 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--only", choices=("wheel", "tarball", "jars"))
     options = parser.parse_args(arguments)
 
-    built = build(targets=["_native", "rowferry_jni", *PROGRAMS])
+    with_jvm = options.only in (None, "jars")
+    built = build(targets=["_native", *PROGRAMS, *([JNI_TARGET] if with_jvm else [])])
     cache = (built / "CMakeCache.txt").read_text()
     version = re.findall(r"CMAKE_PROJECT_VERSION:\w+=(.+)", cache)[0]
     options.into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=built) as scratch, ThreadPoolExecutor() as pool:
         shared = Path(scratch, "shared")
-        _lay_out_shared(built, shared)
+        _lay_out_shared(built, shared, [jvm.LIBRARY] if with_jvm else [])
         makers = {"wheel": _make_wheel, "tarball": _make_tarball, "jars": _make_jars}
         jobs = [
             pool.submit(make, shared, Path(scratch, kind), version)
@@ -42,10 +43,10 @@ def main(arguments: list[str]) -> None:
             print(f"{made}: {made.stat().st_size / 1e6:.0f} MB")
 
 
-def _lay_out_shared(built: Path, folder: Path) -> None:
+def _lay_out_shared(built: Path, folder: Path, bindings: list[str]) -> None:
     """What the packages hold, in the same places relative to the libraries."""
     shutil.copytree(ROOT / "include", folder / "include")
-    names = ["lib/librowferry.so", jvm.LIBRARY, *(f"bin/{program}" for program in PROGRAMS)]
+    names = ["lib/librowferry.so", *bindings, *(f"bin/{program}" for program in PROGRAMS)]
     own = {built / name: folder / name for name in names}
     own[built / "python/rowferry" / _NATIVE_MODULE] = folder / _NATIVE_MODULE
     libraries = bundle.bundle(own, folder / "lib")

@@ -1,5 +1,6 @@
 #include "cli/console/console.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -25,9 +26,19 @@ double NowInSeconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+/// By default malloc hands memory back after each small file, only to have it cleared anew.
+void KeepFreedMemory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs yet.
+  mallopt(M_TOP_PAD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 }  // namespace
 
 Console::Console() : start_seconds_(NowInSeconds()), terminal_(Terminal::Of(STDERR_FILENO)) {
+  KeepFreedMemory();
   HandleSignals();
 }
 

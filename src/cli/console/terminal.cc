@@ -11,16 +11,12 @@
 #include <utility>
 
 #include "cli/console/signals.h"
+#include "core/text.h"
 
 namespace rowferry {
 namespace {
 
 constexpr size_t kUsualWidth = 80;
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 Error Cancelled(std::string cause) {
   return {.kind = ErrorKind::kCancelled, .cause = std::move(cause)};
@@ -31,10 +27,10 @@ Error Cancelled(std::string cause) {
 Terminal Terminal::Of(int descriptor) {
   winsize size{};
   if (ioctl(descriptor, TIOCGWINSZ, &size) != 0) return {};
-  const bool takes_escapes = Variable("TERM") != "dumb";
+  const bool takes_escapes = Environment("TERM") != "dumb";
   return {.width = size.ws_col > 0 ? size.ws_col : kUsualWidth,
           .takes_escapes = takes_escapes,
-          .colour = takes_escapes && Variable("NO_COLOR").empty()};
+          .colour = takes_escapes && Environment("NO_COLOR").empty()};
 }
 
 std::string Terminal::Styled(Style style, std::string_view text) const {

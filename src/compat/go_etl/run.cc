@@ -16,10 +16,10 @@
 #include "engine/digest.h"
 #include "engine/existing_output.h"
 #include "engine/formats.h"
+#include "engine/proof_options.h"
 #include "engine/registry.h"
-#include "proof/option_transfer.h"
-#include "proof/options.h"
 #include "proof/report_file.h"
+#include "storage/remote/file_url.h"
 #include "storage/remote/options.h"
 #include "storage/same_file.h"
 
@@ -154,7 +154,9 @@ class Task {
     const auto digests = [this] {
       return ContentDigests(scan_->opened().arguments.files, context_);
     };
-    ARROW_RETURN_NOT_OK(feed_.Start({.schema = schema, .content_digests = digests}));
+    ARROW_RETURN_NOT_OK(feed_.Start({.schema = schema,
+                                     .part = scan_->opened().PartName(context_.options()),
+                                     .content_digests = digests}));
     MergedSplits batches(*scan_, context_);
     while (true) {
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());

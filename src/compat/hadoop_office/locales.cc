@@ -32,7 +32,7 @@ std::string LiteralCode(std::string_view text) {
 std::string LocaleTag(const std::string& tag) {
   std::string name = tag;
   for (const char* variable : {"LC_ALL", "LC_MESSAGES", "LANG"}) {
-    if (name.empty()) name = hadoop::Environment(variable);
+    if (name.empty()) name = Environment(variable);
   }
   name.erase(std::min(name.find_first_of(".@"), name.size()));
   std::ranges::replace(name, '_', '-');

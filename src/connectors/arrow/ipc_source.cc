@@ -160,7 +160,7 @@ class IpcSource final : public Source {
   Result<Plan> MakePlan() override {
     const InputFiles& files = arguments_.files;
     FileTable table(files, arguments_.request, context_);
-    Plan plan{.rows = 0};
+    Plan plan{.checked_skipped = true, .rows = 0};
     for (size_t i = 0; i < files.size(); ++i) {
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());
       ARROW_ASSIGN_OR_RAISE(auto input, IpcInput::Open(*files[i]));

@@ -1,6 +1,8 @@
 #include "connectors/csv/csv.h"
 #include "core/common_options.h"
+#include "core/text.h"
 #include "core/values/notation.h"
+#include "storage/output_file.h"
 #include "text/delimited/likeness.h"
 #include "text/delimited/options.h"
 
@@ -15,6 +17,17 @@ Recognition Recognise(std::string_view head) {
   return likeness == csv::Likeness::kRegularColumns ? Recognition::kLikely : Recognition::kPossible;
 }
 
+Status AdjustReadBack(const std::string& location, const arrow::Schema& /*sent*/,
+                      const Options& given, ReadBack& plan) {
+  const bool has_header = csv::WritesHeader(given);
+  ARROW_RETURN_NOT_OK(plan.NameByHeader(1, 0, has_header, given));
+  ARROW_RETURN_NOT_OK(plan.options.Set(kHeader, has_header ? "true" : "false"));
+  ARROW_RETURN_NOT_OK(plan.options.Set(kKeepEmptyRows, "true"));
+  if (given.Has(csv::kOutDelimiter)) return Status::OK();
+  const std::string format = given.Has(kTo) ? ToLower(given.Text(kTo)) : FormatExtension(location);
+  return plan.options.Set(csv::kDelimiter, format == "tsv" ? "tab" : ",");
+}
+
 }  // namespace
 
 const Connector& CsvConnector() {
@@ -27,7 +40,8 @@ const Connector& CsvConnector() {
                          &kKeepEmptyRows, &kNullValue},
       .make_source = csv::MakeSource,
       .sink_options = {&csv::kOutDelimiter, &kOutHeader, &csv::kOutDefuseFormulas},
-      .make_sink = csv::MakeSink};
+      .make_sink = csv::MakeSink,
+      .read_back = {.adjust = AdjustReadBack}};
   return connector;
 }
 

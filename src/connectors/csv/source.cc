@@ -32,7 +32,8 @@ class CsvSource final : public Source {
     std::vector<std::vector<std::string>*> headers(files_.size());
     std::ranges::transform(files_, headers.begin(),
                            [](FilePlan& file) { return &file.layout.names; });
-    Plan plan{.merged_names = MergeSynonyms(arguments_.request.renamings, headers)};
+    Plan plan{.merged_names = MergeSynonyms(arguments_.request.renamings, headers),
+              .checked_skipped = true};
     ARROW_ASSIGN_OR_RAISE(const JoinedColumns columns, JoinColumns());
 
     for (const int column : columns.needed) {
@@ -118,8 +119,9 @@ class CsvSource final : public Source {
       return DataError("there is no table in the file: it is empty")
           .At({.location = files_.front().path});
     }
-    ARROW_ASSIGN_OR_RAISE(JoinedColumns columns,
-                          JoinedColumns::Make(names.names(), arguments_, context_));
+    ARROW_ASSIGN_OR_RAISE(
+        JoinedColumns columns,
+        JoinedColumns::Make(names.names(), arguments_.files, arguments_.request, context_));
     for (FilePlan& file : files_) {
       for (int& target : file.targets) target = columns.in_plan[target];
       file.notations.assign(file.targets.size(),

@@ -3,6 +3,7 @@
 #include "connectors/elasticsearch/options.h"
 #include "connectors/elasticsearch/read/ranges.h"
 #include "connectors/elasticsearch/read/source.h"
+#include "connectors/elasticsearch/read_back.h"
 #include "connectors/elasticsearch/write/row_ids.h"
 #include "connectors/elasticsearch/write/sink.h"
 #include "core/store_options.h"
@@ -30,7 +31,8 @@ Connector Describe() {
                                       &kOutNulls, &kOutCreateIndex, &kOutRefresh, &kOutBulkSize,
                                       &kOutBulkRows, &kOutConcurrency, &kOutUnordered, &kOutIdSeed},
                                      kSinkAccess),
-          .make_sink = MakeSink};
+          .make_sink = MakeSink,
+          .read_back = IndexReadBack()};
 }
 
 }  // namespace

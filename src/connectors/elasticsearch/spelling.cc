@@ -51,12 +51,6 @@ std::string Sha256(std::string_view bytes) {
   return digest;
 }
 
-std::string Hex(std::string_view bytes) {
-  std::string text;
-  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  return text;
-}
-
 std::string RandomName() {
   std::random_device device;
   return fmt::format("{:08x}{:08x}", device(), device());

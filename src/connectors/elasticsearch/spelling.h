@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include "core/text.h"
 
 namespace rowferry::elasticsearch {
 
@@ -19,7 +20,6 @@ bool MatchesAny(std::span<const std::string> patterns, std::string_view name);
 
 /// The 32 bytes of the digest.
 std::string Sha256(std::string_view bytes);
-std::string Hex(std::string_view bytes);
 /// 16 hexadecimal digits that no other run has.
 std::string RandomName();
 

@@ -1,9 +1,11 @@
 #include "connectors/connector.h"
 
+#include <arrow/type.h>
 #include "connectors/hbase/delegation.h"
 #include "connectors/hbase/sink.h"
 #include "connectors/hbase/source.h"
 #include "connectors/hbase/sync/destination.h"
+#include "core/common_options.h"
 #include "core/store_options.h"
 #include "wide_rows/options.h"
 
@@ -14,6 +16,13 @@ OptionList Joined(std::initializer_list<OptionList> lists) {
   OptionList all;
   for (const OptionList& list : lists) all.insert(all.end(), list.begin(), list.end());
   return all;
+}
+
+Status AdjustReadBack(const std::string& /*location*/, const arrow::Schema& sent,
+                      const Options& given, ReadBack& plan) {
+  plan.is_wide = true;
+  if (sent.GetFieldIndex("timestamp") < 0 || given.Has(wide::kOutFamily)) return Status::OK();
+  return plan.options.Set(hbase::kAllVersions, "true");
 }
 
 }  // namespace
@@ -31,10 +40,11 @@ const Connector& HBaseConnector() {
           Joined({wide::WritingOptions(),
                   {&hbase::kCreateTable, &hbase::kRegions, &kOutUnordered, &hbase::kAddRows,
                    &hbase::kAddValues, &hbase::kUpdateValues, &hbase::kDeleteValues,
-                   &hbase::kDeleteRows, &hbase::kMaxDeletes, &hbase::kDryRun, &hbase::kCompare,
+                   &hbase::kDeleteRows, &hbase::kMaxDeletes, &kDryRun, &hbase::kCompare,
                    &wide::kFamilies, &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},
                   hbase::ClientOptions()}),
       .make_sink = hbase::MakeSink,
+      .read_back = {.withheld_options = wide::NotForReadingBack(), .adjust = AdjustReadBack},
       .delegate = hbase::Delegate};
   return connector;
 }

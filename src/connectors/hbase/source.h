@@ -13,9 +13,12 @@ inline constexpr Option kAllVersions{
 inline constexpr Option kSince{
     .name = "since",
     .value_name = "TIME",
-    .help = "Read only cells with this timestamp or a later one: a date, a time or milliseconds."};
-inline constexpr Option kUntil{
-    .name = "until", .value_name = "TIME", .help = "Read only cells with an earlier timestamp."};
+    .help = "Read only cells with this timestamp or a later one: a date, a time or milliseconds.",
+    .filters_rows = true};
+inline constexpr Option kUntil{.name = "until",
+                               .value_name = "TIME",
+                               .help = "Read only cells with an earlier timestamp.",
+                               .filters_rows = true};
 inline constexpr Option kSaveToken{
     .name = "hbase-save-credentials",
     .value_name = "FILE",

@@ -82,6 +82,12 @@ OptionList SourceOptions() {
   return options;
 }
 
+Status AdjustReadBack(const std::string& /*location*/, const arrow::Schema& /*sent*/,
+                      const Options& /*given*/, ReadBack& plan) {
+  plan.is_wide = true;
+  return Status::OK();
+}
+
 }  // namespace
 }  // namespace hbdump
 
@@ -92,7 +98,9 @@ const Connector& HBDumpConnector() {
                                    .source_options = hbdump::SourceOptions(),
                                    .make_source = hbdump::MakeSource,
                                    .sink_options = wide::WritingOptions(),
-                                   .make_sink = hbdump::MakeSink};
+                                   .make_sink = hbdump::MakeSink,
+                                   .read_back = {.withheld_options = wide::NotForReadingBack(),
+                                                 .adjust = hbdump::AdjustReadBack}};
   return connector;
 }
 

@@ -5,11 +5,11 @@
 #include "connectors/jsonl/jsonl.h"
 #include "connectors/jsonl/survey.h"
 #include "core/columns.h"
+#include "core/common_options.h"
 #include "core/text.h"
 #include "core/values/types.h"
 #include "core/wire.h"
 #include "text/text_table.h"
-#include "workbook/writing/options.h"
 
 namespace rowferry::jsonl {
 namespace {
@@ -137,14 +137,15 @@ class JsonlSource final : public Source {
     if (rows == 0) {
       // Without rows, only the request can tell the columns.
       names.Add(NamesInRequest());
+      arguments_.request.skipped_columns.clear();
       joined.resize(names.names().size());
     }
-    ARROW_ASSIGN_OR_RAISE(const auto columns,
-                          JoinedColumns::Make(names.names(), arguments_, context_));
-    Plan plan{.rows = rows};
+    ARROW_ASSIGN_OR_RAISE(const auto columns, JoinedColumns::Make(names.names(), arguments_.files,
+                                                                  arguments_.request, context_));
+    Plan plan{.checked_skipped = true, .rows = rows};
     // In lines of cells, `type` says what each value is, and text must stay as it is spelled.
     const bool has_typed_cells =
-        context_.options().Flag(writing::kOutCells) && std::ranges::contains(names.names(), "type");
+        context_.options().Flag(kOutCells) && std::ranges::contains(names.names(), "type");
     plan.schema = columns.Schema([&](int column) {
       const std::string& name = names.names()[column];
       const bool is_verbatim =

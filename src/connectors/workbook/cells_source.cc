@@ -99,7 +99,7 @@ class CellsSource final : public Source {
     const std::vector<std::string> names(kColumnNames.begin(), kColumnNames.end());
     ARROW_ASSIGN_OR_RAISE(const std::vector<int> needed, arguments_.request.NeededColumns(names));
     for (const int column : needed) fields.push_back(arrow::field(names[column], arrow::utf8()));
-    Plan plan{.schema = arrow::schema(std::move(fields))};
+    Plan plan{.schema = arrow::schema(std::move(fields)), .checked_skipped = true};
     for (const auto& file : arguments_.files) plan.splits.push_back(file->path());
     return plan;
   }

@@ -3,6 +3,7 @@
 #include "connectors/workbook/cells_source.h"
 #include "connectors/workbook/workbook_source.h"
 #include "core/common_options.h"
+#include "core/text.h"
 #include "core/values/notation.h"
 #include "text/delimited/options.h"
 #include "workbook/formula/reading/options.h"
@@ -13,6 +14,22 @@
 #include "workbook/workbook.h"
 
 namespace rowferry {
+namespace {
+
+/// Without the rows of a range, so ranges that overlap agree on the rows that they share.
+std::string PlaceOnSheet(const Options& options) {
+  std::string range = ToLower(Trim(options.Text(kRange)));
+  std::erase(range, '$');
+  range.erase(0, range.rfind('!') + 1);
+  const std::string column = range.substr(0, range.find_first_of("0123456789:"));
+  std::string place;
+  if (!column.empty() && column != "a") place += " column " + column;
+  if (options.Has(kTable)) place += " table " + ToLower(options.Text(kTable));
+  if (options.Flag(kCells)) place += " cells";
+  return place;
+}
+
+}  // namespace
 
 const Connector& WorkbookConnector() {
   static const Connector connector{
@@ -37,7 +54,8 @@ const Connector& WorkbookConnector() {
           [](SourceArguments arguments, Context& context) {
             return (context.options().Flag(kCells) ? MakeCellsSource : MakeWorkbookSource)(
                 std::move(arguments), context);
-          }};
+          },
+      .name_part = PlaceOnSheet};
   return connector;
 }
 

@@ -90,13 +90,17 @@ Result<std::optional<std::string>> PlanBuilder::DeviationFromSchema(const Layout
     const std::vector<std::string> lacking = Missing(request.columns, names);
     return lacking.empty() ? std::nullopt : std::optional("it lacks " + QuotedList(lacking));
   }
+  std::erase_if(names, [&request](const std::string& name) { return request.Skips(name); });
   const std::vector<std::string> old_names = names;
   for (const auto& [from, to] : request.renamings) {
     if (const Result<int> position = FindColumn(old_names, from, ""); position.ok()) {
       names[*position] = to;
     }
   }
-  const std::vector<std::string> pinned = request.pinned->field_names();
+  std::vector<std::string> pinned = request.pinned->field_names();
+  std::erase_if(pinned, [&](const std::string& name) {
+    return request.Skips(name) && !FindColumn(names, name, "").ok();
+  });
   const std::vector<std::string> lacking = Missing(pinned, names);
   const std::vector<std::string> extra = Missing(names, pinned);
   if (lacking.empty() && extra.empty()) return std::nullopt;
@@ -131,7 +135,10 @@ Result<Plan> PlanBuilder::Finish() {
           name, declared[column] ? declared[column] : ChooseType(types[column], name)));
     }
   }
-  Plan plan{.schema = arrow::schema(std::move(fields)), .merged_names = merged_names_, .rows = 0};
+  Plan plan{.schema = arrow::schema(std::move(fields)),
+            .merged_names = merged_names_,
+            .checked_skipped = true,
+            .rows = 0};
   for (Sheet& sheet : sheets_) {
     plan.splits.push_back(MakeSplit(sheet, needed, columns));
     plan.rows = plan.rows && sheet.rows ? std::optional(*plan.rows + *sheet.rows) : std::nullopt;

@@ -38,6 +38,7 @@ class SheetSplitReader final : public SplitReader {
       Result<std::optional<CellBlock>> block = At(converter_.origin.table, NextPiece());
       ended_ = !block.ok() || !block->has_value();
       if (block.ok() && ended_) break;
+      if (block.ok() && batches_.empty() && is_used_up()) return converter_.Convert(**block);
       // A failure takes its turn too, so that the earliest fault in the sheet is the one reported.
       batches_.Push([this, block = std::move(block)]() -> Result<Batch> {
         ARROW_RETURN_NOT_OK(block);
@@ -50,6 +51,11 @@ class SheetSplitReader final : public SplitReader {
   }
 
  private:
+  /// Whether it is known that no piece is left, as after the only one of a small sheet.
+  [[nodiscard]] bool is_used_up() const {
+    return !rows_ && leftovers_.rows->blocks.empty() && !current_ && pieces_.empty();
+  }
+
   Result<std::optional<CellBlock>> NextPiece() {
     while (pieces_.empty()) {
       if (!current_) {

@@ -1,4 +1,7 @@
+#include <arrow/type.h>
 #include "connectors/connector.h"
+#include "connectors/workbook_writer/read_back.h"
+#include "core/columns.h"
 #include "core/common_options.h"
 #include "core/text.h"
 #include "storage/file_sink.h"
@@ -119,6 +122,25 @@ Result<std::unique_ptr<Sink>> MakeOdsSink(const std::string& location, Context& 
   return MakeWorkbookSink(location, "ods", kOdsLimits, make_writer, {}, context);
 }
 
+/// A column of --out-number-format is in some table, or is made by --out-formula.
+Status CheckFormattedColumns(std::span<const std::shared_ptr<arrow::Schema>> tables,
+                             const Options& options) {
+  const auto name_in = [](const std::string& entry) { return entry.substr(0, entry.find('=')); };
+  for (const std::string& format : options.List(kOutNumberFormat)) {
+    Status found;
+    for (const auto& table : tables) {
+      std::vector<std::string> columns = table->field_names();
+      for (const std::string& formula : options.List(kOutFormula)) {
+        if (!std::ranges::contains(columns, name_in(formula))) columns.push_back(name_in(formula));
+      }
+      found = FindColumn(columns, name_in(format), kOutNumberFormat.name).status();
+      if (found.ok()) break;
+    }
+    ARROW_RETURN_NOT_OK(found);
+  }
+  return Status::OK();
+}
+
 }  // namespace
 }  // namespace writing
 
@@ -131,7 +153,9 @@ const Connector& XlsxWriterConnector() {
                                     writing::ExcelOptions(),
                                     protection::PasswordWritingOptions(),
                                     protection::PackageWritingOptions()}),
-      .make_sink = writing::MakeXlsxSink};
+      .make_sink = writing::MakeXlsxSink,
+      .check_columns = writing::CheckFormattedColumns,
+      .read_back = writing::WorkbookReadBack()};
   return connector;
 }
 
@@ -141,7 +165,9 @@ const Connector& XlsWriterConnector() {
       .extensions = {"xls"},
       .sink_options =
           writing::WorkbookOptions({writing::ExcelOptions(), protection::PasswordWritingOptions()}),
-      .make_sink = writing::MakeXlsSink};
+      .make_sink = writing::MakeXlsSink,
+      .check_columns = writing::CheckFormattedColumns,
+      .read_back = writing::WorkbookReadBack()};
   return connector;
 }
 
@@ -150,7 +176,9 @@ const Connector& OdsWriterConnector() {
       .name = "ods",
       .extensions = {"ods"},
       .sink_options = writing::WorkbookOptions({{&writing::kOutCompressionLevel}}),
-      .make_sink = writing::MakeOdsSink};
+      .make_sink = writing::MakeOdsSink,
+      .check_columns = writing::CheckFormattedColumns,
+      .read_back = writing::WorkbookReadBack()};
   return connector;
 }
 

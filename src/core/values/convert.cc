@@ -13,6 +13,7 @@
 #include "core/values/format.h"
 #include "core/values/parse.h"
 #include "core/values/spelling.h"
+#include "core/values/types.h"
 
 namespace rowferry {
 namespace {
@@ -20,12 +21,6 @@ namespace {
 using arrow::Type;
 using ArrayPtr = std::shared_ptr<arrow::Array>;
 using TypePtr = std::shared_ptr<arrow::DataType>;
-
-bool IsText(Type::type id) { return arrow::is_string(id) || id == Type::STRING_VIEW; }
-
-bool IsBytes(Type::type id) {
-  return arrow::is_binary(id) || id == Type::BINARY_VIEW || id == Type::FIXED_SIZE_BINARY;
-}
 
 bool IsInstant(const arrow::DataType& type) {
   return !static_cast<const arrow::TimestampType&>(type).timezone().empty();

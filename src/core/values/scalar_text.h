@@ -22,9 +22,6 @@ inline constexpr Problem kOutOfRange = "is outside the range of {}";
 inline constexpr Problem kTooPrecise = "has more digits than {} holds";
 inline constexpr Problem kAmbiguousDate = "is ambiguous: the day or the month may come first";
 
-constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
 /// Trim, without a call for the usual value that has nothing to trim.
 inline std::string_view TrimValue(std::string_view text) {
   const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };

@@ -319,4 +319,11 @@ std::string TypeName(const arrow::DataType& type) {
   return type.ToString();
 }
 
+bool IsText(arrow::Type::type id) { return arrow::is_string(id) || id == arrow::Type::STRING_VIEW; }
+
+bool IsBytes(arrow::Type::type id) {
+  return arrow::is_binary(id) || id == arrow::Type::BINARY_VIEW ||
+         id == arrow::Type::FIXED_SIZE_BINARY;
+}
+
 }  // namespace rowferry

@@ -17,4 +17,7 @@ Result<std::shared_ptr<arrow::DataType>> ParseType(std::string_view name);
 /// The spelling that ParseType reads back.
 std::string TypeName(const arrow::DataType& type);
 
+bool IsText(arrow::Type::type id);
+bool IsBytes(arrow::Type::type id);
+
 }  // namespace rowferry

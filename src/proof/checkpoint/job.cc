@@ -6,11 +6,11 @@
 #include "core/bytes.h"
 #include "core/common_options.h"
 #include "core/text.h"
-#include "engine/open.h"
-#include "proof/option_transfer.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#include "engine/registry.h"
+#include "storage/remote/file_url.h"
 
 namespace rowferry::proof {
 namespace {

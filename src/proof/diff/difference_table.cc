@@ -8,7 +8,7 @@
 #include "engine/existing_output.h"
 #include "engine/formats.h"
 #include "engine/open.h"
-#include "proof/options.h"
+#include "engine/proof_options.h"
 
 namespace rowferry::proof {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "proof/diff/column_match.h"
 #include "proof/row_places.h"
-#include "wide_rows/record_sorter.h"
+#include "storage/record_sorter.h"
 
 namespace rowferry {
 class Scan;
@@ -18,7 +18,7 @@ namespace rowferry::proof {
 /// the keys of their records are.
 class SortedRows {
  public:
-  using Record = wide::RecordSorter::Record;
+  using Record = RecordSorter::Record;
 
   /// A record, taken apart. It has an entry for each pair of columns.
   struct Row {
@@ -53,7 +53,7 @@ class SortedRows {
   size_t side_;
   Context& context_;
   RowPlaces places_;
-  wide::RecordSorter sorter_;
+  RecordSorter sorter_;
   int64_t count_ = 0;
   std::set<int> filled_fields_;
 };

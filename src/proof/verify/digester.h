@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "connectors/read_back.h"
 #include "core/context.h"
-#include "proof/verify/read_back.h"
 
 namespace rowferry::proof {
 

@@ -42,4 +42,16 @@ Status FileUrl::CheckNoLogin() const {
                     : "set HADOOP_USER_NAME, or log in to Kerberos");
 }
 
+std::string WithoutSecrets(const std::string& location) {
+  const size_t scheme_end = location.find("://");
+  if (scheme_end == std::string::npos) return location;
+  // The path of a file may hold @ and ? like any other character.
+  if (const auto file = FileUrl::Parse(location); file && !file->has_login()) return location;
+  const size_t authority = scheme_end + 3;
+  // An unescaped password may hold any character, so all up to the last @ goes.
+  const size_t at = location.rfind('@');
+  const size_t host = at == std::string::npos || at < authority ? authority : at + 1;
+  return location.substr(0, authority) + location.substr(host, location.find('?', host) - host);
+}
+
 }  // namespace rowferry

@@ -25,4 +25,7 @@ struct FileUrl {
   [[nodiscard]] Status CheckNoLogin() const;
 };
 
+/// Any location, without the password or query that its URL may hold.
+std::string WithoutSecrets(const std::string& location);
+
 }  // namespace rowferry

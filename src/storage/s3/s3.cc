@@ -89,8 +89,8 @@ Result<fs::S3Options> ReadOptions(const std::string& bucket, Context& context) {
     context.Say(Severity::kWarning, Printable(KeyFor(bucket, name, keys)) + " has no effect");
   }
   const auto variable = [](const char* name, const char* other) {
-    const std::string value = hadoop::Environment(name);
-    return value.empty() ? hadoop::Environment(other) : value;
+    const std::string value = Environment(name);
+    return value.empty() ? Environment(other) : value;
   };
   fs::S3Options options = key("access.key").empty()
                               ? fs::S3Options::Defaults()

@@ -1,22 +1,12 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
+#include "core/bytes.h"
 #include "core/error.h"
 
 namespace rowferry::biff {
-
-static_assert(std::endian::native == std::endian::little);
-
-template <typename T>
-T Load(const char* at) {
-  T value;
-  std::memcpy(&value, at, sizeof value);
-  return value;
-}
 
 /// Reads the fields of a record in order. Past the end it yields 0 and "", and is no longer ok.
 class FieldReader {

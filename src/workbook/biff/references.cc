@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "workbook/reference_spelling.h"
 
 namespace rowferry::biff {
 namespace {
@@ -24,35 +25,11 @@ enum TableFlag : uint16_t {
   kInAnotherBook = 0x2000,
 };
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
-bool LooksLikeR1C1(std::string_view name) {
-  std::string letters = ToLower(name);
-  std::erase_if(letters, IsDigit);
-  return letters == "r" || letters == "c" || letters == "rc";
-}
-
-bool LooksLikeCell(std::string_view name, int32_t columns) {
-  const std::optional<CellAddress> cell = CellAddress::Parse(name);
-  return cell && cell->column < columns;
-}
-
-/// `columns` is the width of the format's sheets, which decides whether Sh3 is a cell.
-bool NeedsQuotes(std::string_view name, int32_t columns) {
-  const auto is_plain = [](char c) {
-    return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '.' ||
-           (c & 0x80) != 0;
-  };
-  if (name.empty()) return false;
-  return !std::ranges::all_of(name, is_plain) || IsDigit(name[0]) || name[0] == '.' ||
-         LooksLikeCell(name, columns) || LooksLikeR1C1(name);
-}
-
 std::string PrefixOf(const ReferenceReader::Sheets& sheets, int32_t columns) {
   if (sheets.first.empty() || sheets.last.empty()) return sheets.book + "#REF!";
   std::string text = sheets.book + sheets.first;
   if (sheets.last != sheets.first) text += ':' + sheets.last;
-  if (!NeedsQuotes(sheets.first, columns) && !NeedsQuotes(sheets.last, columns)) {
+  if (!SheetNeedsQuotes(sheets.first, columns) && !SheetNeedsQuotes(sheets.last, columns)) {
     return text + '!';
   }
   return fmt::format("'{}'!", fmt::join(SplitText(text, '\''), "''"));

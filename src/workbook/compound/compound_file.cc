@@ -75,7 +75,7 @@ Result<std::unique_ptr<CompoundFile>> CompoundFile::Open(File file) {
   auto compound = std::make_unique<CompoundFile>();
   ARROW_ASSIGN_OR_RAISE(compound->file_size_, file->GetSize());
   compound->file_ = std::move(file);
-  ARROW_RETURN_NOT_OK(compound->Load());
+  ARROW_RETURN_NOT_OK(compound->LoadLayout());
   return compound;
 }
 
@@ -88,19 +88,19 @@ Result<File> CompoundFile::OpenStream(std::string_view name) const {
   return entry.size < mini_cutoff_ ? OpenMiniChain(entry) : OpenChain(entry);
 }
 
-Status CompoundFile::Load() {
+Status CompoundFile::LoadLayout() {
   if (file_size_ < kHeaderBytes) return CutShort();
   std::string header(kHeaderBytes, '\0');
   ARROW_RETURN_NOT_OK(file_->ReadAt(0, kHeaderBytes, /*allow_short_read=*/false, header.data()));
-  const auto shift = biff::Load<uint16_t>(&header[30]);
+  const auto shift = Load<uint16_t>(&header[30]);
   if (!header.starts_with(kCompoundFileSignature) || (shift != 9 && shift != 12)) {
     return Damaged("its header is not that of a compound file");
   }
   sector_size_ = int64_t{1} << shift;
-  mini_cutoff_ = biff::Load<uint32_t>(&header[56]);
-  mini_table_sector_ = biff::Load<uint32_t>(&header[60]);
+  mini_cutoff_ = Load<uint32_t>(&header[56]);
+  mini_table_sector_ = Load<uint32_t>(&header[60]);
   ARROW_RETURN_NOT_OK(LoadTable(header));
-  return LoadDirectory(biff::Load<uint32_t>(&header[48]));
+  return LoadDirectory(Load<uint32_t>(&header[48]));
 }
 
 Status CompoundFile::ReadSector(uint32_t sector, std::vector<uint32_t>& onto) const {
@@ -115,12 +115,11 @@ Status CompoundFile::LoadTable(std::string_view header) {
   // The size of the file bounds the table, whatever the header declares.
   const int64_t links = sector_size_ / 4;
   const size_t wanted =
-      std::min<int64_t>(biff::Load<uint32_t>(&header[44]), (file_size_ / sector_size_ / links) + 1);
+      std::min<int64_t>(Load<uint32_t>(&header[44]), (file_size_ / sector_size_ / links) + 1);
   std::vector<uint32_t> sectors(109);
   std::memcpy(sectors.data(), &header[76], sectors.size() * sizeof(uint32_t));
   std::vector<uint32_t> visited;
-  for (auto next = biff::Load<uint32_t>(&header[68]);
-       sectors.size() < wanted && next < kFirstMark;) {
+  for (auto next = Load<uint32_t>(&header[68]); sectors.size() < wanted && next < kFirstMark;) {
     if (std::ranges::contains(visited, next)) return Damaged("a chain of sectors runs in a loop");
     visited.push_back(next);
     ARROW_RETURN_NOT_OK(ReadSector(next, sectors));
@@ -145,10 +144,8 @@ Status CompoundFile::LoadTable(std::string_view header) {
 
 CompoundFile::Entry CompoundFile::EntryAt(const char* at) const {
   // With small sectors, the upper half of a size may hold anything.
-  const uint64_t size =
-      sector_size_ == 512 ? biff::Load<uint32_t>(at + 120) : biff::Load<uint64_t>(at + 120);
-  return {biff::Load<uint32_t>(at + 116),
-          static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX))};
+  const uint64_t size = sector_size_ == 512 ? Load<uint32_t>(at + 120) : Load<uint64_t>(at + 120);
+  return {Load<uint32_t>(at + 116), static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX))};
 }
 
 Result<std::vector<CompoundFile::Member>> CompoundFile::Members() const {
@@ -159,18 +156,17 @@ Result<std::vector<CompoundFile::Member>> CompoundFile::Members() const {
   std::vector<bool> seen(directory->size() / kEntryBytes);
   const char* root = directory->data_as<char>();
   std::vector<Member> members;
-  for (std::vector pending{std::pair(biff::Load<uint32_t>(root + 76), std::u16string())};
+  for (std::vector pending{std::pair(Load<uint32_t>(root + 76), std::u16string())};
        !pending.empty();) {
     const auto [index, folder] = std::move(pending.back());
     pending.pop_back();
     if (index >= seen.size() || seen[index]) continue;
     seen[index] = true;
     const char* at = root + (index * kEntryBytes);
-    for (const int sibling : {68, 72})
-      pending.emplace_back(biff::Load<uint32_t>(at + sibling), folder);
+    for (const int sibling : {68, 72}) pending.emplace_back(Load<uint32_t>(at + sibling), folder);
     Member member{.path = folder};
-    for (size_t i = 0; i < kLongestName && biff::Load<char16_t>(at + (2 * i)) != 0; ++i) {
-      member.path += biff::Load<char16_t>(at + (2 * i));
+    for (size_t i = 0; i < kLongestName && Load<char16_t>(at + (2 * i)) != 0; ++i) {
+      member.path += Load<char16_t>(at + (2 * i));
     }
     if (member.path.size() > kLongestPath) return Damaged("its storages are nested too deeply");
     if (at[66] == kStreamEntry) {
@@ -180,7 +176,7 @@ Result<std::vector<CompoundFile::Member>> CompoundFile::Members() const {
                                                 : OpenChain(entry));
     } else if (at[66] == kStorageEntry) {
       member.storage_class.assign(at + 80, 16);
-      pending.emplace_back(biff::Load<uint32_t>(at + 76), member.path + u'/');
+      pending.emplace_back(Load<uint32_t>(at + 76), member.path + u'/');
     } else {
       continue;
     }
@@ -198,16 +194,15 @@ Status CompoundFile::LoadDirectory(uint32_t first_sector) {
   const char* root = directory->data_as<char>();
   mini_stream_sector_ = EntryAt(root).first_sector;
   // Only the root's children count: an embedded workbook has streams of the same names.
-  for (std::vector pending{biff::Load<uint32_t>(root + 76)}; !pending.empty();) {
+  for (std::vector pending{Load<uint32_t>(root + 76)}; !pending.empty();) {
     const uint32_t index = pending.back();
     pending.pop_back();
     if (index >= seen.size() || seen[index]) continue;
     seen[index] = true;
     const char* at = root + (index * kEntryBytes);
-    pending.insert(pending.end(), {biff::Load<uint32_t>(at + 68), biff::Load<uint32_t>(at + 72)});
+    pending.insert(pending.end(), {Load<uint32_t>(at + 68), Load<uint32_t>(at + 72)});
     if (at[66] != kStreamEntry) continue;
-    const std::string name =
-        biff::FromUtf16({at, std::min<size_t>(biff::Load<uint16_t>(at + 64), 64)});
+    const std::string name = biff::FromUtf16({at, std::min<size_t>(Load<uint16_t>(at + 64), 64)});
     streams_.emplace(ToLower(name.substr(0, name.find('\0'))), EntryAt(at));
   }
   return Status::OK();

@@ -42,7 +42,7 @@ class CompoundFile {
   };
 
   [[nodiscard]] Entry EntryAt(const char* at) const;
-  Status Load();
+  Status LoadLayout();
   Status LoadTable(std::string_view header);
   Status LoadDirectory(uint32_t first_sector);
   Status ReadSector(uint32_t sector, std::vector<uint32_t>& onto) const;

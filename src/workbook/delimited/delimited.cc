@@ -121,7 +121,7 @@ class DelimitedWorkbook final : public Workbook {
     const auto files = static_cast<size_t>(context_.pool().threads());
     ARROW_ASSIGN_OR_RAISE(auto survey,
                           csv::Survey::Of(*text, reading_.layout, notations, files, context_));
-    DecideColumns(survey, names, reading_.columns, context_);
+    ARROW_RETURN_NOT_OK(DecideColumns(survey, names, reading_.columns, context_));
     reading_.bytes = survey.bytes;
     return Status::OK();
   }

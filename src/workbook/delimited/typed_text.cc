@@ -3,11 +3,10 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
-#include "core/columns.h"
-#include "core/common_options.h"
 #include "core/scan_request.h"
 #include "core/values/calendar.h"
 #include "core/values/scalar_text.h"
+#include "workbook/number_cell.h"
 
 namespace rowferry {
 namespace {
@@ -31,7 +30,7 @@ CellKind KindOf(const arrow::DataType& type) {
   }
 }
 
-std::optional<Cell> NumberCell(std::string_view text, const Notation& notation) {
+std::optional<Cell> CellOfNumber(std::string_view text, const Notation& notation) {
   std::string plain;
   if (!ToPlainNumber(text, notation, plain)) return std::nullopt;
   double real = 0;
@@ -45,7 +44,7 @@ std::optional<Cell> NumberCell(std::string_view text, const Notation& notation) 
 }  // namespace
 
 std::optional<Cell> TypedCell(std::string_view text, const ColumnReading& column) {
-  if (kNumberKinds.Has(column.kind)) return NumberCell(text, column.notation);
+  if (kNumberKinds.Has(column.kind)) return CellOfNumber(text, column.notation);
   if (column.kind == CellKind::kBool) {
     bool value = false;
     if (ReadBool(text, value) != nullptr) return std::nullopt;
@@ -53,28 +52,26 @@ std::optional<Cell> TypedCell(std::string_view text, const ColumnReading& column
   }
   Moment moment;
   if (ReadMoment(text, column.notation, moment) != nullptr) return std::nullopt;
-  constexpr int64_t kSerialOf1970 = 25'569;
-  const auto days = static_cast<double>(moment.days ? *moment.days + kSerialOf1970 : 0);
+  const auto days = static_cast<double>(moment.days ? *moment.days + kDaysBefore1970 : 0);
   return Cell::Of(column.kind,
                   days + (static_cast<double>(moment.nanos.value_or(0)) / kNanosPerDay));
 }
 
 Result<std::vector<bool>> DeclaredAsText(std::span<const std::string> names,
                                          const Options& options) {
-  ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(options));
+  ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(options));
   // Other files may have the other columns.
-  std::erase_if(request.types, [&names](const ScanRequest::DeclaredType& declared) {
-    return declared.column != "*" && !FindColumn(names, declared.column, kType.name).ok();
-  });
-  ARROW_ASSIGN_OR_RAISE(const auto types, request.TypesOf(names));
+  ARROW_ASSIGN_OR_RAISE(const auto types, request.ConfinedTo(names).TypesOf(names));
   std::vector<bool> is_text;
   is_text.reserve(types.size());
   for (const auto& type : types) is_text.push_back(type && arrow::is_string(type->id()));
   return is_text;
 }
 
-void DecideColumns(csv::Survey& survey, std::span<const std::string> names,
-                   std::span<ColumnReading> columns, Context& context) {
+Status DecideColumns(csv::Survey& survey, std::span<const std::string> names,
+                     std::span<ColumnReading> columns, Context& context) {
+  ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(context.options()));
+  ARROW_ASSIGN_OR_RAISE(const auto declared, request.ConfinedTo(names).TypesOf(names));
   const Notation given = columns.front().notation;
   const std::vector<char> marks = survey.SettleNumbers(given.decimal_mark, context);
   const std::vector<DateOrder> orders = csv::SettleDates(survey.columns, given.date_order);
@@ -82,9 +79,13 @@ void DecideColumns(csv::Survey& survey, std::span<const std::string> names,
     ColumnReading& column = columns[i];
     column.notation.decimal_mark = marks[i];
     column.notation.date_order = orders[i];
-    const auto type = survey.columns[i].Decide(names[i], orders[i], context);
-    if (survey.columns[i].fits_cells()) column.kind = KindOf(*type);
+    const ColumnEvidence& evidence = survey.columns[i];
+    const auto type = declared[i] || request.Skips(names[i])
+                          ? evidence.Judge(orders[i]).type
+                          : evidence.Decide(names[i], orders[i], context);
+    if (evidence.fits_cells()) column.kind = KindOf(*type);
   }
+  return Status::OK();
 }
 
 }  // namespace rowferry

@@ -23,8 +23,8 @@ Result<std::vector<bool>> DeclaredAsText(std::span<const std::string> names,
                                          const Options& options);
 
 /// Completes `columns`, of which there is at least one, and which have the options' notations.
-void DecideColumns(csv::Survey& survey, std::span<const std::string> names,
-                   std::span<ColumnReading> columns, Context& context);
+Status DecideColumns(csv::Survey& survey, std::span<const std::string> names,
+                     std::span<ColumnReading> columns, Context& context);
 
 /// For a column that is not text, and a value without outer spaces.
 std::optional<Cell> TypedCell(std::string_view text, const ColumnReading& column);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
+#include "workbook/number_cell.h"
 
 namespace rowferry {
 namespace {
@@ -26,7 +27,7 @@ Moment MomentOf(double serial, DateSystem system, int subsecond_digits) {
   const auto unit = static_cast<int64_t>(std::pow(10, subsecond_digits));
   const int64_t ticks = std::llround(serial * 86'400 * static_cast<double>(unit));
   Moment moment{.seconds = ticks / unit, .subsecond = ticks % unit};
-  const int64_t day = (moment.seconds / 86'400) + (system == DateSystem::k1904 ? 1462 : 0);
+  const int64_t day = (moment.seconds / 86'400) + (system == DateSystem::k1904 ? kDaysTo1904 : 0);
   moment.weekday = (day + 6) % 7;
   // Excel's calendar has a 0 January and a 29 February in 1900.
   if (day <= 60) {

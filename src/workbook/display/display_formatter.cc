@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "workbook/display/date_layout.h"
 #include "workbook/display/number_layout.h"
+#include "workbook/number_cell.h"
 
 namespace rowferry {
 namespace {
@@ -115,7 +116,7 @@ class Formatter final : public DisplayFormatter {
   void AppendTemporal(Cell cell, std::string_view iso, const Format& format, std::string& out) {
     double serial = cell.number();
     if (kDateKinds.Has(cell.kind)) {
-      serial -= date_system_ == DateSystem::k1904 ? 1462 : static_cast<int>(serial < 61);
+      serial -= date_system_ == DateSystem::k1904 ? kDaysTo1904 : int64_t{serial < 61};
     }
     if (kDateKinds.Has(cell.kind) && (serial < 0 || !format.numbers.front().shows_date())) {
       out += iso;
@@ -125,7 +126,6 @@ class Formatter final : public DisplayFormatter {
   }
 
   void AppendValue(double value, const Format& format, std::string& out) {
-    constexpr double kYear10000 = 2'958'466;
     auto [section, needs_minus] = Choose(format.numbers, value);
     const double size = std::abs(value);
     if (!std::isfinite(value)) {
@@ -134,7 +134,7 @@ class Formatter final : public DisplayFormatter {
     }
     // Excel fills the cell with #, which would lose the value.
     const bool is_no_date =
-        size >= kYear10000 || (value < 0 && needs_minus && date_system_ == DateSystem::k1900);
+        size >= kDaysToYear10000 || (value < 0 && needs_minus && date_system_ == DateSystem::k1900);
     if (section == nullptr || (section->shows_date() && is_no_date)) {
       section = &general_.numbers.front();
       needs_minus = true;

@@ -8,12 +8,11 @@
 #include "core/values/calendar.h"
 #include "workbook/display/locale_words.h"
 #include "workbook/formula/letters.h"
+#include "workbook/number_cell.h"
 
 namespace rowferry::formula {
 namespace {
 
-constexpr int64_t kDaysTo1904 = 1462;
-constexpr int64_t kDaysToYear10000 = 2'958'466;
 constexpr int64_t kFirstOfMarch1900 = 61;
 
 bool Eat(std::string_view& text, std::string_view word) {
@@ -134,7 +133,7 @@ std::optional<DateParts> SplitDate(std::string_view text, bool takes_dots) {
       if (parts.count == 0) parts.year_is_first = digits.size() > 2;
       parts.numbers[parts.count++] = static_cast<int>(ToDouble(digits).value_or(0));
     } else {
-      const int month = MonthNamed(EatWhile(text, IsAsciiLetter));
+      const int month = MonthNamed(EatWhile(text, IsLetter));
       if (std::exchange(parts.month, month) != 0 || month == 0) return {};
     }
     if (text.empty()) break;

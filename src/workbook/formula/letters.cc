@@ -76,7 +76,7 @@ size_t Match(std::string_view pattern, std::string_view text, bool is_whole) {
 
 bool StartsWithWord(std::string_view text, std::string_view word) {
   return std::ranges::equal(text.substr(0, word.size()), word, [](char left, char right) {
-    return left == right || (IsAsciiLetter(left) && (left ^ right) == 0x20);
+    return left == right || (IsLetter(left) && (left ^ right) == 0x20);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include "core/text.h"
 
 // Text as formulas see it. It is UTF-8, but positions count UTF-16 units, as they do in Excel.
 
@@ -10,8 +11,6 @@ namespace rowferry::formula {
 
 inline constexpr int64_t kLongestText = 32'767;
 
-inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-inline bool IsAsciiLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 /// Whether `text` starts with an ASCII word, in any letter case.
 bool StartsWithWord(std::string_view text, std::string_view word);
 

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "workbook/formula/letters.h"
 #include "workbook/formula/syntax.h"
+#include "workbook/reference_spelling.h"
 
 namespace rowferry::formula {
 namespace {
@@ -28,44 +29,6 @@ int LevelOf(Operator op) {
     default:
       return kComparisonLevel;
   }
-}
-
-bool IsSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
-
-bool IsInWord(char c) {
-  return IsAsciiLetter(c) || IsDigit(c) || c == '$' || c == '_' || c == '.' || c == '\\' ||
-         c == '?' || (c & 0x80) != 0;
-}
-
-/// A cell, a column or a row.
-struct Corner {
-  int32_t column = 0;  ///< From 1, and 0 for none, like the row.
-  int32_t row = 0;
-  bool column_is_fixed = false;
-  bool row_is_fixed = false;
-  uint32_t row_digits = 0;
-
-  [[nodiscard]] bool is_cell() const { return row > 0 && column > 0; }
-};
-
-std::optional<Corner> ParseCorner(std::string_view word, int32_t sheet_columns) {
-  Corner corner;
-  const size_t dollar = word.starts_with('$') ? 1 : 0;
-  size_t at = dollar;
-  for (; at < word.size() && IsAsciiLetter(word[at]); ++at) {
-    corner.column = (corner.column * 26) + (word[at] | 0x20) - 'a' + 1;
-    if (corner.column > sheet_columns) return {};
-  }
-  corner.column_is_fixed = dollar == 1;
-  if (corner.column == 0) at = 0;
-  corner.row_is_fixed = at < word.size() && word[at] == '$';
-  for (at += corner.row_is_fixed ? 1 : 0; at < word.size(); ++at, ++corner.row_digits) {
-    corner.row = (corner.row * 10) + word[at] - '0';
-    if (!IsDigit(word[at]) || corner.row > kSheetRows) return {};
-  }
-  if (corner.row == 0 && (corner.column == 0 || corner.row_is_fixed || corner.row_digits > 0))
-    return {};
-  return corner;
 }
 
 /// After a fault it stands at the end, so every loop stops.
@@ -387,7 +350,7 @@ class Parser {
     if (At(end) == ':' && !first.empty()) {
       const size_t second_end = end + 1 + WordAt(end + 1).size();
       if (At(second_end) != '!') return Node::kNone;
-      const std::optional<Corner> corner = ParseCorner(first, sheet_columns_);
+      const std::optional<ReferenceCorner> corner = ReferenceCorner::Parse(first, sheet_columns_);
       if (!corner || !corner->is_cell()) end = second_end;
     }
     if (At(end) != '!') return Node::kNone;
@@ -400,7 +363,7 @@ class Parser {
     return At(index) == '(' || At(index) == '[' || At(index) == '!';
   }
 
-  void NoteRow(const Corner& corner, size_t word_end) {
+  void NoteRow(const ReferenceCorner& corner, size_t word_end) {
     if (corner.row == 0 || corner.row_is_fixed) return;
     out_.moving_rows.push_back(
         {static_cast<uint32_t>(word_end) - corner.row_digits, corner.row_digits, corner.row});
@@ -408,12 +371,12 @@ class Parser {
 
   std::optional<Cells> ReadCells() {
     const std::string_view word = WordAt(at_);
-    const std::optional<Corner> first = ParseCorner(word, sheet_columns_);
+    const std::optional<ReferenceCorner> first = ReferenceCorner::Parse(word, sheet_columns_);
     const size_t first_end = at_ + word.size();
     if (!first || MarksName(first_end)) return {};
     const std::string_view next = At(first_end) == ':' ? WordAt(first_end + 1) : "";
     const size_t last_end = first_end + 1 + next.size();
-    const std::optional<Corner> last = ParseCorner(next, sheet_columns_);
+    const std::optional<ReferenceCorner> last = ReferenceCorner::Parse(next, sheet_columns_);
     const bool is_pair = last && (first->row > 0) == (last->row > 0) &&
                          (first->column > 0) == (last->column > 0) && !MarksName(last_end);
     if (!is_pair && !first->is_cell()) return {};
@@ -423,7 +386,7 @@ class Parser {
 
     Cells cells{.shape = is_pair ? Cells::Shape::kArea : Cells::Shape::kCell};
     for (size_t i = 0; i < 2; ++i) {
-      const Corner& corner = i == 1 && is_pair ? *last : *first;
+      const ReferenceCorner& corner = i == 1 && is_pair ? *last : *first;
       cells.corners[i] = {corner.row, corner.column - 1};
       cells.row_is_fixed[i] = corner.row_is_fixed || corner.row == 0;
       cells.column_is_fixed[i] = corner.column_is_fixed || corner.column == 0;

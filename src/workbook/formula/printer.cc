@@ -3,20 +3,13 @@
 #include "core/quoting.h"
 #include "workbook/formula/letters.h"
 #include "workbook/formula/syntax.h"
+#include "workbook/reference_spelling.h"
 
 namespace rowferry::formula {
 namespace {
 
 bool IsPlain(char c) {
-  return IsAsciiLetter(c) || IsDigit(c) || c == '_' || c == '.' || (c & 0x80) != 0;
-}
-
-bool NeedsQuotes(std::string_view sheet) {
-  if (sheet.empty()) return false;
-  std::string letters = Folded(sheet);
-  std::erase_if(letters, IsDigit);
-  return !std::ranges::all_of(sheet, IsPlain) || IsDigit(sheet[0]) || sheet[0] == '.' ||
-         CellAddress::Parse(sheet) || letters == "r" || letters == "c" || letters == "rc";
+  return IsLetter(c) || IsDigit(c) || c == '_' || c == '.' || (c & 0x80) != 0;
 }
 
 std::string ColumnItem(std::string_view name) {
@@ -163,7 +156,8 @@ std::string PrefixText(const Prefix& prefix) {
   text += prefix.first_sheet;
   if (!prefix.last_sheet.empty()) text += ':' + prefix.last_sheet;
   const bool needs_quotes = !std::ranges::all_of(prefix.book, IsPlain) ||
-                            NeedsQuotes(prefix.first_sheet) || NeedsQuotes(prefix.last_sheet);
+                            SheetNeedsQuotes(prefix.first_sheet) ||
+                            SheetNeedsQuotes(prefix.last_sheet);
   return (needs_quotes ? InQuotes(text, '\'') : text) + '!';
 }
 

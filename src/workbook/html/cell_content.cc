@@ -15,7 +15,7 @@ constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr auto kBlocks =
     std::to_array<std::string_view>({"p", "div", "li", "h1", "h2", "h3", "h4", "h5", "h6", "pre"});
 
-bool IsSpace(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f'; }
+bool IsHtmlSpace(char c) { return IsSpace(c) || c == '\f'; }
 
 /// Whether `serial` is the date shown if it counts from 1904, and is not if it counts from 1900.
 bool CountsFrom1904(double serial, std::string_view shown) {
@@ -46,11 +46,11 @@ bool CountsFrom1904(double serial, std::string_view shown) {
 void ShownText::Add(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     char c = text[at];
-    if (in_space_run_ && (IsSpace(c) || text.substr(at).starts_with(kNoBreakSpace))) {
+    if (in_space_run_ && (IsHtmlSpace(c) || text.substr(at).starts_with(kNoBreakSpace))) {
       if (c == '\r') continue;
-      at += IsSpace(c) ? 0 : 1;
+      at += IsHtmlSpace(c) ? 0 : 1;
       c = ' ';
-    } else if (IsSpace(c) && !is_preformatted_) {
+    } else if (IsHtmlSpace(c) && !is_preformatted_) {
       if (pending_ == '\0') pending_ = ' ';
       continue;
     }

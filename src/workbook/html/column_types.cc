@@ -54,7 +54,9 @@ class ColumnSurvey {
       if (is_text[i] || has_declared_text_[i]) survey_.columns[i] = {};
       survey_.columns[i].SetLocation(path, /*in_lines=*/false);
     }
-    if (!names_.empty()) DecideColumns(survey_, names_, types_.columns_, context_);
+    if (!names_.empty()) {
+      ARROW_RETURN_NOT_OK(DecideColumns(survey_, names_, types_.columns_, context_));
+    }
     return std::move(types_);
   }
 

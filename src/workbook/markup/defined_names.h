@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text.h"
 #include "workbook/formula_facts.h"
 #include "workbook/workbook.h"
 
@@ -34,8 +35,7 @@ std::string QuotedName(std::string_view name);
 
 /// Whether a byte can be part of a name or a number in a formula.
 inline bool IsNameByte(char c) {
-  return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' ||
-         c == '.' || c == '\\' || (c & 0x80) != 0;
+  return IsDigit(c) || IsLetter(c) || c == '_' || c == '.' || c == '\\' || (c & 0x80) != 0;
 }
 
 }  // namespace rowferry

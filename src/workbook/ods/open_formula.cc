@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "core/values/scalar_text.h"
 #include "workbook/markup/defined_names.h"
+#include "workbook/reference_spelling.h"
 
 namespace rowferry {
 namespace {
@@ -93,11 +94,6 @@ Corner CornerOf(std::string_view text) {
   if (dot == kNowhere) return {.cell = text};
   const size_t start = text.starts_with('$') ? 1 : 0;
   return {UnquotedName(text.substr(start, dot - start)), text.substr(dot + 1)};
-}
-
-bool NeedsQuotes(std::string_view sheet) {
-  return !sheet.empty() && (IsDigit(sheet.front()) || !std::ranges::all_of(sheet, IsNameByte) ||
-                            CellAddress::Parse(sheet).has_value());
 }
 
 /// Writes Excel's notation as OpenFormula.
@@ -225,7 +221,8 @@ std::string FromOpenAddress(std::string_view address) {
   std::string text = book + first.sheet;
   const bool spans_sheets = !last.sheet.empty() && last.sheet != first.sheet;
   if (spans_sheets) text += ':' + last.sheet;
-  if (!book.empty() || NeedsQuotes(first.sheet) || NeedsQuotes(last.sheet)) text = QuotedName(text);
+  if (!book.empty() || SheetNeedsQuotes(first.sheet) || SheetNeedsQuotes(last.sheet))
+    text = QuotedName(text);
   if (!text.empty()) text += '!';
   text += first.cell;
   if (!last.cell.empty() && !(spans_sheets && last.cell == first.cell)) {

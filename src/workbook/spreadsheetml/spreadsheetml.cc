@@ -5,6 +5,7 @@
 #include "workbook/markup/named_styles.h"
 #include "workbook/markup/office_xml.h"
 #include "workbook/markup/xml_workbook.h"
+#include "workbook/number_cell.h"
 #include "workbook/spreadsheetml/r1c1.h"
 #include "workbook/zip/package.h"
 
@@ -199,11 +200,10 @@ class SpreadsheetMlWorkbook final : public XmlWorkbook {
     const std::optional<Cell> cell =
         IsoCell(text, has_clock ? FormatKind::kDateTime : FormatKind::kDate);
     if (!cell || !kDateKinds.Has(cell->kind)) return cell;
-    constexpr double kStartOf1904 = 1462;
     constexpr double kStartOfMarch1900 = 61;
     const double days = cell->number();
     double serial = days < kStartOfMarch1900 ? days - 1 : days;
-    if (date_system_ == DateSystem::k1904 && days >= kStartOf1904) serial = days - kStartOf1904;
+    if (date_system_ == DateSystem::k1904 && days >= kDaysTo1904) serial = days - kDaysTo1904;
     if (serial < 0) return cell;
     if (format == FormatKind::kTime || format == FormatKind::kElapsed) {
       return TemporalCell(serial, format, date_system_);

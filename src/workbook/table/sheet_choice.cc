@@ -52,11 +52,9 @@ Result<std::vector<size_t>> FirstWithData(Workbook& workbook, const Place& place
 /// A sheet's own name comes first, since it may have a comma or, outside Excel, a colon.
 Result<std::vector<size_t>> ListedSheets(const Workbook& workbook, const std::string& list) {
   if (const Result<size_t> one = workbook.FindSheet(list); one.ok()) return std::vector{*one};
-  static constexpr Option kList{.name = kSheet.name, .type = OptionType::kList};
-  Options parsed;
-  ARROW_RETURN_NOT_OK(parsed.Set(kList, list));
+  ARROW_ASSIGN_OR_RAISE(const std::vector<std::string> items, SplitList(kSheet, list));
   std::vector<size_t> chosen;
-  for (const std::string& item : parsed.List(kList)) {
+  for (const std::string& item : items) {
     const size_t colon = workbook.FindSheet(item).ok() ? std::string::npos : item.find(':');
     ARROW_ASSIGN_OR_RAISE(const size_t first, workbook.FindSheet(item.substr(0, colon)));
     ARROW_ASSIGN_OR_RAISE(const size_t last, workbook.FindSheet(item.substr(colon + 1)));

@@ -44,7 +44,8 @@ inline constexpr Option kSkipTotals{
     .help = "Leave out rows of numbers that start with a label such as Total or Acme Total."};
 inline constexpr Option kSkipHiddenRows{.name = "skip-hidden-rows",
                                         .type = OptionType::kFlag,
-                                        .help = "Leave out rows that are hidden or filtered out."};
+                                        .help = "Leave out rows that are hidden or filtered out.",
+                                        .filters_rows = true};
 inline constexpr Option kFillMerged{
     .name = "fill-merged",
     .type = OptionType::kFlag,

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "core/columns.h"
 #include "core/common_options.h"
 #include "core/text.h"
 #include "workbook/formula/letters.h"
 #include "workbook/formula_facts.h"
+#include "workbook/templates/resize_plan.h"
 #include "workbook/templates/scan.h"
 #include "workbook/writing/names.h"
 #include "workbook/writing/options.h"
@@ -18,11 +18,6 @@ namespace {
 
 using formula::SameLetters;
 using Kind = Placement::Kind;
-
-bool Overlap(const CellRange& a, const CellRange& b) {
-  return a.first.row <= b.last.row && b.first.row <= a.last.row &&
-         a.first.column <= b.last.column && b.first.column <= a.last.column;
-}
 
 bool NamesSheets(const Options& options) {
   return options.Has(kOutSheet) || options.Flag(kOutSheetPerSource) || options.Flag(kOutCells);
@@ -47,103 +42,6 @@ bool AnyMatches(std::span<const std::string> names, std::span<const std::string>
   return std::ranges::any_of(Match(names, header), [](int place) { return place >= 0; });
 }
 
-/// What a sheet holds in and below some data.
-struct Survey {
-  CellAddress last{.row = 0};              ///< The last row and column that have a value.
-  std::map<int32_t, int32_t> first_below;  ///< By column, the first row with one.
-  std::map<int32_t, CellDetail> formulas;  ///< By column, the last of the data.
-  /// By column, the last two in the rows of the data, in it or beside it.
-  std::map<int32_t, std::vector<CellDetail>> last_formulas;
-  std::vector<CellRange> arrays;  ///< Of several cells.
-};
-
-Result<Survey> SurveySheet(Workbook& workbook, size_t sheet, const CellRange& data) {
-  Survey survey;
-  ARROW_RETURN_NOT_OK(ScanSheet(workbook, sheet, [&](const rowferry::CellBlock& block) {
-    survey.last = {block.rows.back(), std::max(survey.last.column, block.columns.back().position)};
-    for (const CellDetail& detail : block.details) {
-      const CellAddress cell{detail.row, detail.column};
-      if (int64_t{detail.array_rows} * detail.array_columns > 1) {
-        survey.arrays.push_back(
-            {cell, {cell.row + detail.array_rows - 1, cell.column + detail.array_columns - 1}});
-      }
-      if (!detail.formula.empty() && data.Contains(cell) &&
-          (cell.row == data.first.row || survey.formulas.contains(cell.column))) {
-        survey.formulas[cell.column] = detail;
-      }
-      if (!detail.formula.empty() && cell.row >= data.first.row && cell.row <= data.last.row) {
-        std::vector<CellDetail>& last = survey.last_formulas[cell.column];
-        if (last.size() == 2) last.erase(last.begin());
-        last.push_back(detail);
-      }
-    }
-    const size_t below = std::ranges::upper_bound(block.rows, data.last.row) - block.rows.begin();
-    for (const rowferry::CellColumn& column : block.columns) {
-      size_t row = below;
-      while (row < block.rows.size() && column.kind[row] == rowferry::CellKind::kEmpty) ++row;
-      if (row < block.rows.size()) survey.first_below.emplace(column.position, block.rows[row]);
-    }
-    return true;
-  }));
-  return survey;
-}
-
-/// The rows without $ that two formulas of one build have in common.
-std::optional<std::vector<Resize::Pin>> SharedRows(const formula::Formula& upper,
-                                                   const formula::Formula& lower) {
-  if (!std::ranges::equal(upper.nodes, lower.nodes, {}, &formula::Node::kind, &formula::Node::kind))
-    return std::nullopt;
-  std::vector<Resize::Pin> pins;
-  for (size_t node = 0; node < lower.nodes.size(); ++node) {
-    if (lower.nodes[node].kind != formula::NodeKind::kCells) continue;
-    const formula::Cells& cells = lower.nodes[node].cells;
-    for (size_t i = 0; i < cells.corners.size(); ++i) {
-      if (!cells.row_is_fixed[i] && cells.corners[i] == upper.nodes[node].cells.corners[i]) {
-        pins.push_back({node, i, cells.corners[i].row});
-      }
-    }
-  }
-  return pins;
-}
-
-/// For a formula with none to compare it with: the rows of cells below the data, and of ranges that
-/// are a whole column of it.
-std::vector<Resize::Pin> EvidentPins(const formula::Formula& tree, const Resize& resize,
-                                     const Survey& survey) {
-  std::vector<Resize::Pin> pins;
-  for (size_t node = 0; node < tree.nodes.size(); ++node) {
-    const std::optional<CellRange> range = resize.RangeOf(tree, tree.nodes[node], true);
-    if (!range) continue;
-    const formula::Cells& cells = tree.nodes[node].cells;
-    const bool is_below =
-        range->first.row > resize.data.last.row && survey.first_below.contains(range->first.column);
-    const bool is_column = cells.shape == formula::Cells::Shape::kArea && !cells.row_is_fixed[0] &&
-                           !cells.row_is_fixed[1] && range->first.column == range->last.column &&
-                           range->first.row == resize.data.first.row &&
-                           range->last.row == resize.data.last.row;
-    if (!is_below && !is_column) continue;
-    for (size_t i = 0; i < cells.corners.size(); ++i)
-      pins.push_back({node, i, cells.corners[i].row});
-  }
-  return pins;
-}
-
-/// Tells from the last formulas of each column which of their rows go along when they are copied.
-void CompareFormulas(const Survey& survey, Resize& resize) {
-  formula::Formula upper;
-  formula::Formula lower;
-  for (const auto& [column, last] : survey.last_formulas) {
-    if (!lower.Parse(last.back().formula).ok()) continue;
-    const bool has_pair = last.size() == 2 && upper.Parse(last.front().formula).ok();
-    if (survey.formulas.contains(column)) {
-      auto pins = has_pair ? SharedRows(upper, lower) : std::nullopt;
-      resize.pins[column] = pins ? *std::move(pins) : EvidentPins(lower, resize, survey);
-    } else if (has_pair && upper.Print(last.back().row - last.front().row) == lower.Print()) {
-      resize.copied_columns.insert(column);
-    }
-  }
-}
-
 class Placer {
  public:
   Placer(const SheetLayout& layout, Workbook& workbook, bool can_move, const BookLimits& limits,
@@ -157,9 +55,7 @@ class Placer {
 
   Result<Placement> Run() && {
     ARROW_ASSIGN_OR_RAISE(ranges_, workbook_.NamedRanges());
-    ARROW_ASSIGN_OR_RAISE(FormulaFacts facts, workbook_.FactsForFormulas());
-    tables_ = std::move(facts.tables);
-    names_ = std::move(facts.names);
+    ARROW_ASSIGN_OR_RAISE(facts_, workbook_.FactsForFormulas());
     const bool is_named = NamesSheets(options_) || (layout_.rows && layout_.rows->continues);
     ChooseSheet(is_named ? layout_.name : FirstVisibleSheet(workbook_));
     ARROW_ASSIGN_OR_RAISE(const NamedRange* range, ChooseRange(is_named));
@@ -384,7 +280,7 @@ class Placer {
                       "so what refers to that range stays as it is",
                       range.ToString(), Quoted(sheet)));
     };
-    if (can_move_) ARROW_RETURN_NOT_OK(WidenBand(survey, resize));
+    if (can_move_) ARROW_RETURN_NOT_OK(WidenBand(workbook_, placed_.sheet, facts_, survey, resize));
     for (const auto& [column, row] : survey.first_below) {
       if (column < resize.left || column > resize.right) continue;
       resize.moves_rest = can_move_;
@@ -400,73 +296,6 @@ class Placer {
           fmt::format("the rows run past the end of {}, which does not grow in an {} "
                       "template: formulas and charts may miss {}",
                       Quoted(named.name), limits_.format, Counted(resize.growth(), "row")));
-    }
-    return Status::OK();
-  }
-
-  /// The ranges of several columns below the data that cells and names refer to.
-  Result<std::vector<CellRange>> RangesReadBelow(const Resize& resize) {
-    std::set<std::pair<CellAddress, CellAddress>> found;
-    formula::Formula tree;
-    const auto note = [&](const std::string& text, bool is_on_sheet) {
-      if (!text.contains(':') || !(is_on_sheet || text.contains('!')) || !tree.Parse(text).ok())
-        return;
-      for (const formula::Node& node : tree.nodes) {
-        const std::optional<CellRange> range = resize.RangeOf(tree, node, is_on_sheet);
-        if (!range || range->first.row <= resize.data.last.row ||
-            range->first.column == range->last.column) {
-          continue;
-        }
-        found.emplace(range->first, range->last);
-      }
-    };
-    for (const NameDefinition& name : names_) note(name.formula, false);
-    for (size_t sheet = 0; sheet < workbook_.sheets().size(); ++sheet) {
-      ARROW_RETURN_NOT_OK(ScanSheet(workbook_, sheet, [&](const rowferry::CellBlock& block) {
-        for (const CellDetail& detail : block.details) {
-          note(detail.formula, sheet == placed_.sheet);
-        }
-        return true;
-      }));
-    }
-    std::vector<CellRange> ranges;
-    ranges.reserve(found.size());
-    for (const auto& [first, last] : found) ranges.push_back({first, last});
-    return ranges;
-  }
-
-  /// A merge, an array or a table below the data moves whole, as does a range that a formula reads.
-  Status WidenBand(const Survey& survey, Resize& resize) {
-    ARROW_ASSIGN_OR_RAISE(std::vector<CellRange> wholes, workbook_.MergedRanges(placed_.sheet));
-    std::ranges::copy(survey.arrays, std::back_inserter(wholes));
-    for (const TableDefinition& table : tables_) {
-      if (table.sheet == placed_.sheet) wholes.push_back(table.range);
-    }
-    ARROW_ASSIGN_OR_RAISE(const std::vector<CellRange> read, RangesReadBelow(resize));
-    resize.moves_rest =
-        survey.first_below.lower_bound(resize.left) != survey.first_below.upper_bound(resize.right);
-    for (bool is_widened = true; std::exchange(is_widened, false);) {
-      for (const CellRange& range : read) {
-        if (!resize.Straddles(range) || (!resize.moves_rest && range.first.row > resize.bottom))
-          continue;
-        resize.left = std::min(resize.left, range.first.column);
-        resize.right = std::max(resize.right, range.last.column);
-        is_widened = resize.moves_rest = true;
-      }
-      for (const CellRange& whole : wholes) {
-        if (!Overlap(whole, {{resize.data.last.row + 1, resize.left}, {INT32_MAX, resize.right}}))
-          continue;
-        if (whole.first.row <= resize.data.last.row && !Overlap(whole, resize.data)) {
-          return DataError("the cells below the data cannot move without tearing {} apart",
-                           whole.ToString())
-              .Remedy("move that range in the template");
-        }
-        is_widened = is_widened || !resize.moves_rest || whole.first.column < resize.left ||
-                     whole.last.column > resize.right;
-        resize.left = std::min(resize.left, whole.first.column);
-        resize.right = std::max(resize.right, whole.last.column);
-        resize.moves_rest = true;
-      }
     }
     return Status::OK();
   }
@@ -498,7 +327,7 @@ class Placer {
 
   /// Excel offers to repair a table whose header differs from its definition.
   void GuardHeaders() {
-    for (const TableDefinition& table : tables_) {
+    for (const TableDefinition& table : facts_.tables) {
       if (table.sheet != placed_.sheet || !table.has_header) continue;
       for (CellAddress cell = table.range.first; const std::string& name : table.columns) {
         placed_.guards.push_back(
@@ -516,7 +345,7 @@ class Placer {
   /// Rows from a start cell do not move it out of their way.
   void GuardTotals() {
     if (placed_.kind != Kind::kCells || !layout_.rows) return;
-    for (const TableDefinition& table : tables_) {
+    for (const TableDefinition& table : facts_.tables) {
       if (table.sheet != placed_.sheet || !table.has_totals) continue;
       placed_.guards.push_back(
           {{{table.range.last.row, table.range.first.column}, table.range.last},
@@ -531,8 +360,7 @@ class Placer {
   Context& context_;
   const Options& options_;
   std::vector<NamedRange> ranges_;
-  std::vector<TableDefinition> tables_;
-  std::vector<NameDefinition> names_;
+  FormulaFacts facts_;
   Placement placed_;
 };
 

@@ -1,6 +1,7 @@
 #include "workbook/templates/sheet_filler.h"
 
 #include <algorithm>
+#include "workbook/number_cell.h"
 
 namespace rowferry::writing {
 namespace {
@@ -8,7 +9,6 @@ namespace {
 using Kind = Placement::Kind;
 
 constexpr int32_t kNoRow = INT32_MAX;
-constexpr double kDaysTo1904 = 1462;
 
 auto Seek(std::vector<RowCell>& cells, int32_t column) {
   return std::ranges::lower_bound(cells, column, {}, &RowCell::column);

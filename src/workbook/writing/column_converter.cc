@@ -9,6 +9,7 @@
 
 #include "core/values/calendar.h"
 #include "core/values/format.h"
+#include "workbook/number_cell.h"
 #include "workbook/writing/caveats.h"
 #include "workbook/writing/unicode.h"
 
@@ -20,7 +21,7 @@ using Converter = std::unique_ptr<ColumnConverter>;
 
 constexpr int64_t kSerialOf1970 = 25'569;
 constexpr int64_t kSerialOfMarch1900 = 61;
-constexpr int64_t kLastSerial = 2'958'465;  // 9999-12-31
+constexpr int64_t kLastSerial = kDaysToYear10000 - 1;
 constexpr int kExcelDigits = 15;
 
 /// Excel counts a 29 February 1900, which never was. A result below 1 is no date.

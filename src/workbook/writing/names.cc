@@ -29,8 +29,6 @@ std::string_view FaultOfSheetName(std::string_view name) {
   return "";
 }
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
 /// R, C, R2, RC3, R2C3 and the like.
 bool IsRowColumnReference(std::string_view name) {
   for (const char letter : {'r', 'c'}) {

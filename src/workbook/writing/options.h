@@ -38,10 +38,6 @@ inline constexpr Option kOutTruncateText{
     .name = "out-truncate-text",
     .type = OptionType::kFlag,
     .help = "Cut text to the 32,767 characters that a cell holds, instead of refusing its row."};
-inline constexpr Option kOutCells{
-    .name = "out-cells",
-    .type = OptionType::kFlag,
-    .help = "Take each row as one cell, in the form that the cells command prints."};
 inline constexpr Option kOutProperty{
     .name = "out-property",
     .type = OptionType::kRepeated,

@@ -9,69 +9,14 @@
 #include "core/context.h"
 #include "workbook/address.h"
 #include "workbook/biff/bytes.h"
+#include "workbook/biff/record_ids.h"
 
 namespace rowferry::xls {
 
 using biff::Damaged;
 using biff::FieldReader;
-using biff::Load;
 using biff::Record;
 using File = arrow::io::RandomAccessFile;
-
-/// As [MS-XLS] names them. A digit marks the form that an earlier version of BIFF has.
-enum RecordId : uint16_t {
-  kInteger2 = 0x0002,
-  kNumber2 = 0x0003,
-  kLabel2 = 0x0004,
-  kBoolErr2 = 0x0005,
-  kFormula = 0x0006,
-  kString2 = 0x0007,
-  kBof2 = 0x0009,
-  kEof = 0x000A,
-  kExternSheet = 0x0017,
-  kLbl = 0x0018,
-  kNote = 0x001C,
-  kFormat2 = 0x001E,
-  kArray2 = 0x0021,
-  kDate1904 = 0x0022,
-  kExternName = 0x0023,
-  kFilePass = 0x002F,
-  kContinue = 0x003C,
-  kCodePage = 0x0042,
-  kXct = 0x0059,
-  kCrn = 0x005A,
-  kObj = 0x005D,
-  kUncalced = 0x005E,
-  kBoundSheet = 0x0085,
-  kMulRk = 0x00BD,
-  kRString = 0x00D6,
-  kXf = 0x00E0,
-  kMergeCells = 0x00E5,
-  kSst = 0x00FC,
-  kLabelSst = 0x00FD,
-  kSupBook = 0x01AE,
-  kTxO = 0x01B6,
-  kNumber = 0x0203,
-  kLabel = 0x0204,
-  kBoolErr = 0x0205,
-  kFormula3 = 0x0206,
-  kString = 0x0207,
-  kRow = 0x0208,
-  kBof3 = 0x0209,
-  kArray = 0x0221,
-  kTable = 0x0236,
-  kXf3 = 0x0243,
-  kRk = 0x027E,
-  kFormula4 = 0x0406,
-  kBof4 = 0x0409,
-  kFormat = 0x041E,
-  kXf4 = 0x0443,
-  kShrFmla = 0x04BC,
-  kBof = 0x0809,
-  kFeature11 = 0x0872,
-  kList12 = 0x0877,
-  kFeature12 = 0x0878,
-};
 
 inline constexpr size_t kRecordHeaderBytes = 4;
 /// A MulRk has a row and a first column, and then a style and a number for each cell.

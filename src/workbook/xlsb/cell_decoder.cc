@@ -114,19 +114,19 @@ class RowDecoder {
     BlockBuilder::Cursor cursor = cursor_;
     const char* at = records.data();
     for (const char* end = at + records.size(); end - at >= kLongest;) {
-      const auto header = biff::Load<uint16_t>(at);
-      const auto position = biff::Load<uint32_t>(at + 2);
-      const uint32_t style = biff::Load<uint32_t>(at + 6) & 0xFFFFFF;
+      const auto header = Load<uint16_t>(at);
+      const auto position = Load<uint32_t>(at + 2);
+      const uint32_t style = Load<uint32_t>(at + 6) & 0xFFFFFF;
       if (position >= kSheetColumns) break;
       Cell cell;
       if (header == kReal) {
-        cell = formats_.Number(biff::Load<double>(at + 10), style, cursor);
+        cell = formats_.Number(Load<double>(at + 10), style, cursor);
         at += 18;
       } else if (header == kShared) {
-        cell = cursor.SharedText(biff::Load<uint32_t>(at + 10));
+        cell = cursor.SharedText(Load<uint32_t>(at + 10));
         at += 14;
       } else if (header == kRk) {
-        cell = formats_.Rk(biff::Load<uint32_t>(at + 10), style, cursor);
+        cell = formats_.Rk(Load<uint32_t>(at + 10), style, cursor);
         at += 14;
       } else {
         break;

@@ -1,62 +1,25 @@
 #include "workbook/xlsx/formula_groups.h"
 
 #include <algorithm>
-#include <charconv>
+#include "core/text.h"
+#include "workbook/reference_spelling.h"
 
 namespace rowferry {
 namespace {
 
-bool IsLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
-bool IsInWord(char c) {
-  return IsLetter(c) || IsDigit(c) || std::string_view("$_.\\?").contains(c) || (c & 0x80) != 0;
+/// Excel wraps around the edges of the sheet.
+void AppendMoved(const ReferenceCorner& corner, int32_t rows, int32_t columns, std::string& out) {
+  const auto wrap = [](int64_t index, int64_t count) { return ((index % count) + count) % count; };
+  if (corner.column > 0) {
+    if (corner.column_is_fixed) out += '$';
+    out += ColumnLetters(
+        wrap(corner.column - 1 + (corner.column_is_fixed ? 0 : columns), kSheetColumns));
+  }
+  if (corner.row > 0) {
+    if (corner.row_is_fixed) out += '$';
+    out += std::to_string(wrap(corner.row - 1 + (corner.row_is_fixed ? 0 : rows), kSheetRows) + 1);
+  }
 }
-
-/// A cell, a column or a row, as a reference spells it.
-struct Reference {
-  static std::optional<Reference> Parse(std::string_view word) {
-    Reference reference;
-    const size_t dollar = word.starts_with('$') ? 1 : 0;
-    size_t at = dollar;
-    for (; at < word.size() && IsLetter(word[at]) && reference.column <= kSheetColumns; ++at) {
-      reference.column = (reference.column * 26) + (word[at] | 0x20) - 'a' + 1;
-    }
-    reference.column_is_fixed = dollar == 1 && reference.column > 0;
-    word.remove_prefix(reference.column > 0 ? at : 0);
-    reference.row_is_fixed = word.starts_with('$');
-    if (!word.empty()) {
-      const char* end = word.data() + word.size();
-      const auto parsed =
-          std::from_chars(word.data() + (reference.row_is_fixed ? 1 : 0), end, reference.row);
-      if (parsed.ptr != end || reference.row < 1 || reference.row > kSheetRows) return {};
-    }
-    if (reference.column > kSheetColumns || reference.row + reference.column == 0) return {};
-    return reference;
-  }
-
-  [[nodiscard]] bool is_cell() const { return row > 0 && column > 0; }
-
-  /// Excel wraps around the edges of the sheet.
-  void AppendMoved(int32_t rows, int32_t columns, std::string& out) const {
-    const auto wrap = [](int64_t index, int64_t count) {
-      return ((index % count) + count) % count;
-    };
-    if (column > 0) {
-      if (column_is_fixed) out += '$';
-      out += ColumnLetters(wrap(column - 1 + (column_is_fixed ? 0 : columns), kSheetColumns));
-    }
-    if (row > 0) {
-      if (row_is_fixed) out += '$';
-      out += std::to_string(wrap(row - 1 + (row_is_fixed ? 0 : rows), kSheetRows) + 1);
-    }
-  }
-
-  int32_t column = 0;  ///< From 1, and 0 for none, like the row.
-  int32_t row = 0;
-  bool column_is_fixed = false;
-  bool row_is_fixed = false;
-};
 
 size_t WordLength(std::string_view text) {
   return std::ranges::find_if_not(text, IsInWord) - text.begin();
@@ -85,19 +48,19 @@ std::string MoveFormula(std::string_view formula, int32_t rows, int32_t columns)
   while (!formula.empty()) {
     size_t length = WordLength(formula);
     const std::string_view rest = formula.substr(length);
-    const std::optional<Reference> first = Reference::Parse(formula.substr(0, length));
+    const std::optional<ReferenceCorner> first = ReferenceCorner::Parse(formula.substr(0, length));
     const size_t second_length = rest.starts_with(':') ? WordLength(rest.substr(1)) : 0;
     const std::string_view after = rest.substr(second_length > 0 ? second_length + 1 : 0);
-    const std::optional<Reference> second =
-        second_length > 0 ? Reference::Parse(rest.substr(1, second_length)) : std::nullopt;
+    const std::optional<ReferenceCorner> second =
+        second_length > 0 ? ReferenceCorner::Parse(rest.substr(1, second_length)) : std::nullopt;
     if (first && second && (first->row > 0) == (second->row > 0) &&
         (first->column > 0) == (second->column > 0) && !MarksName(after)) {
-      first->AppendMoved(rows, columns, moved);
+      AppendMoved(*first, rows, columns, moved);
       moved += ':';
-      second->AppendMoved(rows, columns, moved);
+      AppendMoved(*second, rows, columns, moved);
       length += second_length + 1;
     } else if (first && first->is_cell() && !MarksName(rest)) {
-      first->AppendMoved(rows, columns, moved);
+      AppendMoved(*first, rows, columns, moved);
     } else {
       if (length == 0) length = OpaqueLength(formula);
       moved += formula.substr(0, length);

@@ -28,18 +28,16 @@ class PartScan {
   /// Nothing at the end, by when the part has been verified.
   Result<std::optional<Scanned>> Next() {
     ARROW_RETURN_NOT_OK(context_.CheckCancelled());
+    if (!started_) return First();
     if (!ended_) InflateAhead();
     if (ended_ || scans_.empty()) {
       ARROW_RETURN_NOT_OK(chunker_.Drain());
-      if (ended_ || !started_) return std::nullopt;
+      if (ended_) return std::nullopt;
       return DataError("the workbook's XML cannot be read: it ends inside an element");
     }
     Result<Scanned> scanned = scans_.Pop();
     reservation_.Release(kBytesInFlight);
-    started_ = true;
-    ended_ = scanned.ok() && scanned->ended;
-    if (!scanned.ok()) return Blame(scanned.status());
-    return *std::move(scanned);
+    return Take(std::move(scanned));
   }
 
   /// Nonsense in the XML usually comes from damaged bytes, which is the better thing to say.
@@ -52,10 +50,26 @@ class PartScan {
  private:
   static constexpr int64_t kBytesInFlight = 2 * kChunkBytes;
 
+  /// It is scanned alone and on this thread, since it is often all that there is or that is wanted.
+  Result<std::optional<Scanned>> First() {
+    started_ = true;
+    const Result<std::optional<XmlChunk>> chunk = chunker_.Next();
+    failed_ = !chunk.ok();
+    if (failed_) return Blame(chunk.status());
+    if (const std::optional<XmlChunk>& first = *chunk) return Take(scanner_(*first));
+    ended_ = true;
+    return Next();
+  }
+
+  Result<std::optional<Scanned>> Take(Result<Scanned> scanned) {
+    ended_ = scanned.ok() && scanned->ended;
+    if (!scanned.ok()) return Blame(scanned.status());
+    return *std::move(scanned);
+  }
+
   void InflateAhead() {
-    // The first chunk goes alone, since a look at it is often all that is wanted.
     const int threads = context_.pool().threads();
-    const size_t depth = started_ && threads > 1 ? threads + 2 : 1;
+    const size_t depth = threads > 1 ? threads + 2 : 1;
     while (!chunker_.at_end() && !failed_ && scans_.size() < depth && !scans_.ready()) {
       if (!reservation_.TryGrow(kBytesInFlight) && !scans_.empty()) return;
       Result<std::optional<XmlChunk>> chunk = chunker_.Next();

@@ -18,6 +18,8 @@ namespace {
 
 // Excel stops at 255 characters.
 constexpr size_t kLongestFormat = 1024;
+// Below this, waiting for another thread costs more than it saves.
+constexpr int64_t kStringsWorthATask = 256 << 10;
 
 std::vector<StyleFormat> FormatsOfStyles(pugi::xml_node style_sheet) {
   std::unordered_map<int32_t, std::string> declared;
@@ -142,6 +144,10 @@ class XlsxWorkbook final : public Workbook {
     const int64_t bytes = part ? part->most_bytes_left() : 0;
     strings_ = std::make_shared<SharedStrings>(bytes, context_);
     if (bytes == 0) return Status::OK();
+    if (bytes < kStringsWorthATask) {
+      strings_status_ = ReadSharedStrings(std::move(part), *strings_, context_);
+      return Status::OK();
+    }
     decoding_.Push([this, part = std::move(part)]() mutable {
       return ReadSharedStrings(std::move(part), *strings_, context_);
     });

@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include "core/text.h"
 
 namespace rowferry {
 namespace {
 
 constexpr const char* kCutShort = "it ends inside an element";
 constexpr const char* kBadTag = "a tag is malformed";
-
-bool IsSpace(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
 
 bool EndsName(char c) { return IsSpace(c) || c == '>' || c == '/' || c == '=' || c == '<'; }
 

@@ -1,7 +1,7 @@
 #include "workbook/zip/zip_archive.h"
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
+#include <arrow/io/memory.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <zip.h>
@@ -169,6 +169,11 @@ class LibzipArchive final : public ZipArchive {
   Status Open(std::shared_ptr<arrow::io::RandomAccessFile> file) {
     ARROW_ASSIGN_OR_RAISE(adapter_.size, file->GetSize());
     adapter_.file = std::move(file);
+    // libzip asks for each header by itself.
+    if (adapter_.size <= kInputBytes) {
+      ARROW_ASSIGN_OR_RAISE(auto whole, adapter_.file->ReadAt(0, adapter_.size));
+      adapter_.file = std::make_shared<arrow::io::BufferReader>(std::move(whole));
+    }
     zip_error_t error{};
     zip_source_t* source = zip_source_function_create(&FileAdapter::Call, &adapter_, &error);
     if (source != nullptr) archive_ = zip_open_from_source(source, ZIP_RDONLY, &error);

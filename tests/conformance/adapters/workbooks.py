@@ -34,3 +34,4 @@ class Xls(Xlsx):
     connectors = ("xls",)
     extension = "xls"
     many_rows = 65_000
+    most_columns = 256

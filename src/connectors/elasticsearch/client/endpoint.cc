@@ -107,11 +107,6 @@ Status SetResource(std::string_view resource, bool in_url, Endpoint& endpoint, C
   return Status::OK();
 }
 
-std::string Environment(const char* name) {
-  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): none is set.
-  return value == nullptr ? "" : value;
-}
-
 Status SetSigv4(const std::string& scope, Cluster& cluster) {
   cluster.sigv4 = scope.contains(':') ? scope : scope + ":es";
   if (!cluster.user.empty()) return Status::OK();

@@ -58,7 +58,7 @@ Result<Indices> Indices::Fetch(Client& client, const Endpoint& endpoint) {
   }
   if (indices.mappings.empty()) {
     if (endpoint.keys.Flag("index.read.missing.as.empty")) return indices;
-    return IoError("there is no index, alias or data stream {}", Quoted(endpoint.index));
+    return IoError("there is no index, alias or data stream {}", Quoted(endpoint.index)).NoTable();
   }
   if (!indices.mappings.front().contains("mappings")) return StrangeReply("reading the mapping");
   ARROW_ASSIGN_OR_RAISE(indices.settings, FetchSettings(client, indices.path));

@@ -174,7 +174,7 @@ Result<Layout> Layout::Make(Field mapped, const Endpoint& endpoint, const ScanRe
   layout.excluded_ = endpoint.keys.List("read.field.exclude");
   const std::string field_setting = FieldSetting(endpoint);
   const bool needs_fields =
-      !request.columns.empty() || !request.types.empty() || request.where ||
+      !request.takes_all_columns() || !request.types.empty() || request.where ||
       !field_setting.empty() || options.Has(kRename) || KeyNeedsFields(options) ||
       options.Has(kOutRouting) || endpoint.keys.Flag("read.metadata") ||
       std::ranges::any_of(std::array{"mapping.id", "mapping.include", "mapping.exclude"},

@@ -380,8 +380,9 @@ class IndexSource final : public Source, public ResumableSource {
   }
 
   [[nodiscard]] std::string Definition() const {
-    const bool keeps_fields = request_.destination == kConnectorName && request_.columns.empty() &&
-                              request_.types.empty() && !endpoint_.options.Has(kRename);
+    const bool keeps_fields = request_.destination == kConnectorName &&
+                              request_.takes_all_columns() && request_.types.empty() &&
+                              !endpoint_.options.Has(kRename);
     if (!layout_.settings().raw && !keeps_fields) return "";
     std::string definition = indices_.Definition();
     if (definition.empty() && !indices_.mappings.empty()) {
@@ -398,6 +399,7 @@ class IndexSource final : public Source, public ResumableSource {
                                        : key.size() == 1 && key.front() == kIdColumn;
     const bool drops_index =
         (!request_.columns.empty() && !std::ranges::contains(request_.columns, kIndexColumn)) ||
+        request_.Skips(std::string(kIndexColumn)) ||
         std::ranges::contains(request_.renamings, kIndexColumn, &ScanRequest::Renaming::from);
     return request_.destination == kConnectorName && indices_.mappings.size() > 1 && keeps_ids &&
            drops_index;

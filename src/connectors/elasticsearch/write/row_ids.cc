@@ -3,9 +3,7 @@
 #include <arrow/array/array_binary.h>
 
 #include "connectors/elasticsearch/spelling.h"
-#include "core/common_options.h"
 #include "core/text.h"
-#include "workbook/table/table_options.h"
 
 namespace rowferry::elasticsearch {
 namespace {
@@ -26,31 +24,16 @@ void AppendEscaped(std::string_view bytes, std::string& id) {
   }
 }
 
-/// What tells apart rows with one number on one sheet. The rows of a range are no part of it, so
-/// ranges that overlap agree on the ids of the rows that they share.
-std::string PlaceOnSheet(const Options& options) {
-  std::string range = ToLower(Trim(options.Text(kRange)));
-  std::erase(range, '$');
-  range.erase(0, range.rfind('!') + 1);
-  const std::string column = range.substr(0, range.find_first_of("0123456789:"));
-  std::string place;
-  if (!column.empty() && column != "a") place += " column " + column;
-  if (options.Has(kTable)) place += " table " + ToLower(options.Text(kTable));
-  if (options.Flag(kCells)) place += " cells";
-  return place;
-}
-
 }  // namespace
 
 IdSeeds IdSeeds::Make(const std::map<std::string, std::string>& content_digests,
-                      const Options& options) {
+                      const std::string& part, const Options& options) {
   const bool has_seed = options.Has(kOutIdSeed);
   IdSeeds seeds{.of_run = has_seed ? options.Text(kOutIdSeed) : RandomName(),
                 .run_has_seed = has_seed};
   std::map<std::string, int> copies;
   for (const auto& [location, digest] : content_digests) {
-    seeds.by_location[location] =
-        fmt::format("{} {}{}", digest, copies[digest]++, PlaceOnSheet(options));
+    seeds.by_location[location] = fmt::format("{} {}{}", digest, copies[digest]++, part);
   }
   return seeds;
 }

@@ -20,7 +20,7 @@ inline constexpr Option kOutIdSeed{
 struct IdSeeds {
   /// Files with the same content get different seeds, and so do tables side by side on a sheet.
   static IdSeeds Make(const std::map<std::string, std::string>& content_digests,
-                      const Options& options);
+                      const std::string& part, const Options& options);
 
   void Write(WireWriter& out) const;
   static IdSeeds Read(WireReader& in);

@@ -228,7 +228,7 @@ class IndexSink final : public Sink, public ResumableSink {
     }
     WireWriter out;
     out.Text(replacement_ ? replacement_->staging_name() : endpoint_.index);
-    IdSeeds::Make(digests, options()).Write(out);
+    IdSeeds::Make(digests, table.part, options()).Write(out);
     std::string state = out.Finish();
     ARROW_RETURN_NOT_OK(Join(*table.schema, state));
     return state;

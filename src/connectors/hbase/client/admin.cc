@@ -90,7 +90,7 @@ Status CreateTable(Table& table, const Families& families,
 }
 
 Error NoSuchTable(Table& table) {
-  Error error = IoError("the table {} does not exist", Quoted(table.name().ToString()));
+  Error error = IoError("the table {} does not exist", Quoted(table.name().ToString())).NoTable();
   const Result<Reply> reply = table.cluster().CallMaster("GetTableNames", {});
   if (!reply.ok()) return error;
   std::vector<std::string> names;

@@ -113,7 +113,7 @@ Status ReadTokens(const Options& options, ClientSettings& settings) {
   const bool named = options.Has(kTokenFile);
   if (named && options.Has(kKeytab)) return UsageError("pass a keytab or a token file, not both");
   const std::string path =
-      named ? options.Text(kTokenFile) : hadoop::Environment("HADOOP_TOKEN_FILE_LOCATION");
+      named ? options.Text(kTokenFile) : Environment("HADOOP_TOKEN_FILE_LOCATION");
   if (path.empty() || !settings.secure || options.Has(kKeytab)) return Status::OK();
   ARROW_ASSIGN_OR_RAISE(settings.tokens, ReadTokenFile(path));
   std::erase_if(settings.tokens,

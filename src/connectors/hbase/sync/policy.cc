@@ -3,12 +3,9 @@
 #include <algorithm>
 
 #include "connectors/hbase/source.h"
-#include "connectors/parquet/reading/row_group_intervals.h"
-#include "connectors/workbook/workbook_source.h"
 #include "core/common_options.h"
 #include "core/source_marks.h"
 #include "wide_rows/options.h"
-#include "workbook/table/table_options.h"
 
 namespace rowferry::hbase {
 namespace {
@@ -16,13 +13,8 @@ namespace {
 /// What makes the source leave out rows that it has, or else empty.
 std::string RowFilterOf(const arrow::Schema& schema, const Options& options) {
   if (HasMark(schema, kQueriedMark)) return "a query";
-  for (const Option* filter :
-       {&kSince, &kUntil, &kWhere, &kLimit, &kRowGroups, &kSkipHiddenRows, &kSkipBadFiles}) {
-    if (filter->type == OptionType::kFlag ? options.Flag(*filter) : options.Has(*filter)) {
-      return fmt::format("--{}", filter->name);
-    }
-  }
-  return "";
+  const std::string name = options.RowFilterName();
+  return name.empty() ? "" : "--" + name;
 }
 
 Status CheckSelectionApplies(const Policy& policy, const arrow::Schema& schema,
@@ -83,7 +75,7 @@ Result<DeleteScope> DeleteScope::Make(const Policy& policy, const wide::RowMaker
   }
   if (maker.shape() == wide::Shape::kTable) {
     scope.columns_ = maker.columns();
-    scope.columns_limit_rows_ = options.Has(kColumns);
+    scope.columns_limit_rows_ = options.Has(kColumns) || options.Has(kSkipColumns);
   }
   return scope;
 }

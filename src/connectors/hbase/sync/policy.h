@@ -36,9 +36,6 @@ inline constexpr Option kMaxDeletes{
     .help =
         "Change nothing if more rows and cells than this would be deleted. Only with it may an "
         "empty source, or one with an unreadable key, delete rows."};
-inline constexpr Option kDryRun{.name = "dry-run",
-                                .type = OptionType::kFlag,
-                                .help = "Count the changes to the table without making them."};
 inline constexpr Option kCompare{
     .name = "out-compare",
     .type = OptionType::kChoice,

@@ -7,8 +7,8 @@
 #include "connectors/hbase/sync/mutations.h"
 #include "connectors/hbase/sync/table_join.h"
 #include "core/text.h"
+#include "storage/block_spool.h"
 #include "wide_rows/packing.h"
-#include "wide_rows/spool.h"
 
 namespace rowferry::hbase {
 namespace {
@@ -59,7 +59,7 @@ class Backlog {
   }
 
  private:
-  wide::Spool spool_;
+  BlockSpool spool_;
   RequestPacker packer_;
 };
 

@@ -11,7 +11,8 @@ inline constexpr Option kRowGroups{
     .name = "row-groups",
     .type = OptionType::kList,
     .value_name = "START:END",
-    .help = "Read only these row groups of one file, counted from 0 and without END."};
+    .help = "Read only these row groups of one file, counted from 0 and without END.",
+    .filters_rows = true};
 
 struct RowGroupInterval {
   int start = 0;

@@ -74,7 +74,7 @@ class ParquetSource final : public Source {
       }));
     }
 
-    Plan plan;
+    Plan plan{.checked_skipped = true};
     ARROW_ASSIGN_OR_RAISE(plan.schema, table.Finish());
     int64_t rows = 0;
     for (size_t i = 0; i < files.size(); ++i) {

@@ -264,7 +264,7 @@ Value NumberValue(Call& call) {
 Value EncodeUrl(Call& call) {
   std::string text;
   for (const char c : call.text(0)) {
-    const bool is_plain = IsAsciiLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.';
+    const bool is_plain = IsLetter(c) || IsDigit(c) || c == '-' || c == '_' || c == '.';
     text += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<uint8_t>(c));
   }
   return call.host.MakeText(text);

@@ -77,7 +77,8 @@ class CalculatingWorkbook final : public Workbook {
                       .sheet = calculation_->book().sheets()[fault.sheet].name,
                       .row = fault.address.row,
                       .sheet_column = fault.address.column};
-    if (fault.effect == Fault::Effect::kFellBack || context_.options().Flag(kSkipBadFormulas)) {
+    if (fault.effect == Fault::Effect::kFellBack ||
+        context_.options().Text(kBadFormulas) == "warn") {
       report_.Add(OutcomeOf(fault.effect), fault.obstacle.cause, place);
       return Status::OK();
     }
@@ -91,7 +92,7 @@ class CalculatingWorkbook final : public Workbook {
                is_cut ? "cannot be read whole" : "has no stored result and cannot be calculated",
                fault.obstacle.cause)
         .At(place)
-        .Remedy(fmt::format("{}; or pass --skip-bad-formulas to read {}", remedy,
+        .Remedy(fmt::format("{}; or pass --bad-formulas warn to read {}", remedy,
                             is_cut ? "the part that fits" : "it as #NAME?"));
   }
 

@@ -9,12 +9,14 @@ inline constexpr Option kRecalculate{.name = "recalculate",
                                      .help =
                                          "Calculate every formula anew. By default only those "
                                          "without a stored result are calculated."};
-inline constexpr Option kSkipBadFormulas{
-    .name = "skip-bad-formulas",
-    .type = OptionType::kFlag,
+inline constexpr Option kBadFormulas{
+    .name = "bad-formulas",
+    .type = OptionType::kChoice,
+    .value_name = "fail|warn",
+    .default_value = "fail",
     .help =
-        "Read a formula that has no stored result and cannot be calculated as #NAME?, with a "
-        "warning, instead of failing."};
+        "Fail at a formula that has no stored result and cannot be calculated, or warn and read "
+        "it as #NAME?."};
 inline constexpr Option kLinks{.name = "links",
                                .type = OptionType::kFlag,
                                .help =
@@ -34,8 +36,7 @@ inline constexpr Option kMissingLinks{.name = "missing-links",
 
 /// `others`, and then these.
 inline OptionList WithReadingOptions(OptionList others) {
-  others.insert(others.end(),
-                {&kRecalculate, &kSkipBadFormulas, &kLinks, &kLinkDir, &kMissingLinks});
+  others.insert(others.end(), {&kRecalculate, &kBadFormulas, &kLinks, &kLinkDir, &kMissingLinks});
   return others;
 }
 

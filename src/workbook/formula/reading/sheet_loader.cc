@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "workbook/number_cell.h"
 
 namespace rowferry::formula {
 namespace {
@@ -68,7 +69,6 @@ class SheetLoader {
   }
 
   Value ValueOf(Cell cell, const CellBlock& block) {
-    constexpr double kDaysTo1904 = 1462;
     constexpr double kFirstOfMarch1900 = 61;
     switch (cell.kind) {
       case CellKind::kEmpty:

@@ -1,8 +1,8 @@
 #include "storage/filter_stream.h"
+#include "workbook/compound/compound_writer.h"
 #include "workbook/protection/encryption/package.h"
 #include "workbook/writing/bytes.h"
 #include "workbook/writing/spool.h"
-#include "workbook/writing/xls/compound_file.h"
 
 namespace rowferry::protection {
 namespace {

@@ -5,26 +5,23 @@
 #include "storage/filter_stream.h"
 #include "storage/view_file.h"
 #include "workbook/biff/bytes.h"
+#include "workbook/biff/record_ids.h"
 #include "workbook/writing/bytes.h"
 
 namespace rowferry::protection {
 namespace {
 
 constexpr size_t kHeaderBytes = 4;
-constexpr uint16_t kFilePass = 0x002F;
-constexpr uint16_t kBoundSheet = 0x0085;
-// BOF, FILEPASS, UsrExcl, FileLock, InterfaceHdr, RRDInfo and RRDHead.
-constexpr std::array<uint16_t, 7> kNeverEncrypted{0x0809, kFilePass, 0x0194, 0x0195,
-                                                  0x00E1, 0x0196,    0x0138};
+constexpr auto kNeverEncrypted =
+    std::to_array<uint16_t>({xls::kBof, xls::kFilePass, xls::kUsrExcl, xls::kFileLock,
+                             xls::kInterfaceHdr, xls::kRrdInfo, xls::kRrdHead});
 // FILEPASS is the second or third record.
 constexpr int64_t kHeadBytes = 4096;
 constexpr int64_t kLandmarkSpacing = 4096;
 constexpr int64_t kPieceBytes = 128 << 10;
 
-uint16_t TypeAt(std::span<const char> bytes, size_t at) { return biff::Load<uint16_t>(&bytes[at]); }
-size_t SizeAt(std::span<const char> bytes, size_t at) {
-  return biff::Load<uint16_t>(&bytes[at + 2]);
-}
+uint16_t TypeAt(std::span<const char> bytes, size_t at) { return Load<uint16_t>(&bytes[at]); }
+size_t SizeAt(std::span<const char> bytes, size_t at) { return Load<uint16_t>(&bytes[at + 2]); }
 
 /// `records` are at `position` in the stream and start with a header. The last may be cut off.
 Status ApplyToRecords(RecordCipher& cipher, int64_t position, std::span<char> records) {
@@ -34,7 +31,7 @@ Status ApplyToRecords(RecordCipher& cipher, int64_t position, std::span<char> re
     if (std::ranges::contains(kNeverEncrypted, type)) continue;
     const size_t size = SizeAt(records, at);
     // A sheet's offset stays readable.
-    const size_t begin = at + kHeaderBytes + (type == kBoundSheet ? 4 : 0);
+    const size_t begin = at + kHeaderBytes + (type == xls::kBoundSheet ? 4 : 0);
     const size_t end = std::min(at + kHeaderBytes + size, records.size());
     if (begin >= end) continue;
     ARROW_RETURN_NOT_OK(cipher.Apply(position + static_cast<int64_t>(begin), size,
@@ -138,8 +135,8 @@ class RecordEncrypter final : public FilterStream {
       whole += kHeaderBytes + SizeAt(pending_, whole);
       if (!is_first) continue;
       const std::string& body = seal_.file_pass;
-      pending_.insert(whole,
-                      std::string_view(writing::Bytes().U16(kFilePass).U16(body.size()).Raw(body)));
+      pending_.insert(
+          whole, std::string_view(writing::Bytes().U16(xls::kFilePass).U16(body.size()).Raw(body)));
     }
     ARROW_RETURN_NOT_OK(ApplyToRecords(*seal_.cipher, written_, std::span(pending_).first(whole)));
     ARROW_RETURN_NOT_OK(out_.Write(std::string_view(pending_).substr(0, whole)));
@@ -160,7 +157,7 @@ Result<std::unique_ptr<Lock>> ReadRecordLock(File stream) {
   ARROW_ASSIGN_OR_RAISE(const auto buffer, stream->ReadAt(0, kHeadBytes));
   const std::string_view head(*buffer);
   for (size_t at = 0; at + kHeaderBytes <= head.size(); at += kHeaderBytes + SizeAt(head, at)) {
-    if (TypeAt(head, at) != kFilePass) continue;
+    if (TypeAt(head, at) != xls::kFilePass) continue;
     ARROW_ASSIGN_OR_RAISE(FilePass file_pass,
                           FilePass::Parse(head.substr(at + kHeaderBytes, SizeAt(head, at))));
     return std::make_unique<RecordLock>(std::move(stream), at, std::move(file_pass));

@@ -8,21 +8,9 @@
 namespace rowferry::writing {
 namespace {
 
-/// Those that the reader has no name for.
-enum MoreRecords : uint16_t {
-  kWasFilePass = 0x0000,
-  kFont = 0x0031,
-  kMsoDrawingGroup = 0x00EB,
-  kExtSst = 0x00FF,
-  kRrTabId = 0x013D,
-  kRecalcId = 0x01C1,
-  kHfPicture = 0x0866,
-  kXfCrc = 0x087C,
-  kNamePublish = 0x0893,
-  kNameCmt = 0x0894,
-  kNameFnGrp12 = 0x0899,
-  kLinksMark = 0xFFFF,
-};
+// No record has these ids.
+constexpr uint16_t kWasFilePass = 0x0000;
+constexpr uint16_t kLinksMark = 0xFFFF;
 
 constexpr size_t kXfBytes = 20;
 constexpr size_t kFontBytes = 14;
@@ -65,10 +53,10 @@ EditedGlobals::EditedGlobals(std::string_view records, biff::FormulaScope scope)
       last = id;
       is_in_links =
           IsAmong(id, {xls::kSupBook, xls::kExternName, xls::kXct, xls::kCrn, xls::kExternSheet,
-                       xls::kLbl, kNamePublish, kNameCmt, kNameFnGrp12});
+                       xls::kLbl, xls::kNamePublish, xls::kNameCmt, xls::kNameFnGrp12});
     }
     const bool follows_links =
-        IsAmong(id, {kRecalcId, kHfPicture, kMsoDrawingGroup, xls::kSst, xls::kEof});
+        IsAmong(id, {xls::kRecalcId, xls::kHfPicture, xls::kMsoDrawingGroup, xls::kSst, xls::kEof});
     if (!has_mark && (is_in_links || (follows_links && Last(xls::kBoundSheet) > 0))) {
       records_.push_back({kLinksMark});
       has_mark = true;
@@ -77,7 +65,7 @@ EditedGlobals::EditedGlobals(std::string_view records, biff::FormulaScope scope)
       records_.push_back({xls::kSst, std::string(8, '\0')});
     if (is_in_links) {
       TakeLinkRecord(id, {record.body.data() - xls::kRecordHeaderBytes, record.body.end()});
-    } else if (last != kWasFilePass && last != kExtSst) {  // That is an index of offsets.
+    } else if (last != kWasFilePass && last != xls::kExtSst) {  // That is an index of offsets.
       records_.push_back({id, std::string(record.body)});
     }
   }
@@ -89,7 +77,8 @@ void EditedGlobals::TakeLinkRecord(uint16_t id, std::string_view whole) {
   if (id == xls::kExternSheet) {
     continued_ = nullptr;
   } else if (id != xls::kContinue) {
-    const bool is_of_name = IsAmong(id, {xls::kLbl, kNamePublish, kNameCmt, kNameFnGrp12});
+    const bool is_of_name =
+        IsAmong(id, {xls::kLbl, xls::kNamePublish, xls::kNameCmt, xls::kNameFnGrp12});
     continued_ = is_of_name ? &names_ : (books_.empty() ? nullptr : &books_.back());
   }
   if (continued_ != nullptr) *continued_ += whole;
@@ -115,7 +104,7 @@ size_t EditedGlobals::Ensure(uint16_t id, const std::string& body) {
     if (record.id == id) ++number;
   }
   // Formats follow fonts.
-  const size_t last = number > 0 ? Last(id) : Last(kFont);
+  const size_t last = number > 0 ? Last(id) : Last(xls::kFont);
   records_.insert(records_.begin() + static_cast<ptrdiff_t>(last) + 1, {id, body});
   return number;
 }
@@ -131,8 +120,8 @@ std::vector<uint32_t> EditedGlobals::SheetOffsets() const {
 void EditedGlobals::AddTab(const std::string& name) {
   Ensure(xls::kBoundSheet, std::string(Bytes().U32(0).U16(0).Raw(ShortString(name))));
   links_.tabs().push_back(name);
-  if (Last(kRrTabId) == 0) return;
-  std::string& ids = records_[Last(kRrTabId)].body;
+  if (Last(xls::kRrTabId) == 0) return;
+  std::string& ids = records_[Last(xls::kRrTabId)].body;
   uint16_t highest = 0;
   for (size_t at = 0; at < ids.size(); at += 2) highest = std::max(highest, Get<uint16_t>(ids, at));
   ids += Bytes().U16(highest + 1);
@@ -169,10 +158,10 @@ Result<uint32_t> EditedGlobals::DeriveStyle(uint32_t base, const Style& change) 
   }
   // There is no font 4.
   const size_t old_font = Get<uint16_t>(style, kFontField);
-  if (std::string font = Nth(kFont, old_font - (old_font > 4 ? 1 : 0));
+  if (std::string font = Nth(xls::kFont, old_font - (old_font > 4 ? 1 : 0));
       change.bold && font.size() >= kFontBytes) {
     Set<uint16_t>(font, 6, 700);
-    const size_t number = Ensure(kFont, font);
+    const size_t number = Ensure(xls::kFont, font);
     Set(style, kFontField, static_cast<uint16_t>(number + (number >= 4 ? 1 : 0)));
     style[kUsedField] |= kUsesFont;
   }
@@ -186,8 +175,8 @@ Result<uint32_t> EditedGlobals::DeriveStyle(uint32_t base, const Style& change) 
   if (records_.size() == before) return number;
   if (number >= kMostStyles) return DataError("the template has no room for another style");
   // Unless this checksum holds, Excel drops the theme colours of all styles.
-  if (Last(kXfCrc) > 0) {
-    std::string& check = records_[Last(kXfCrc)].body;
+  if (Last(xls::kXfCrc) > 0) {
+    std::string& check = records_[Last(xls::kXfCrc)].body;
     Set(check, 14, static_cast<uint16_t>(Get<uint16_t>(check, 14) + 1));
     Set(check, 16, ExtendCrc(Get<uint32_t>(check, 16), style));
   }

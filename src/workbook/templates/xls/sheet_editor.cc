@@ -14,18 +14,6 @@ namespace {
 
 using biff::FieldReader;
 
-/// Those that the reader has no name for.
-enum MoreRecords : uint16_t {
-  kColInfo = 0x007D,
-  kMulBlank = 0x00BE,
-  kMsoDrawing = 0x00EC,
-  kHLink = 0x01B8,
-  kDimensions = 0x0200,
-  kBlank = 0x0201,
-  kWindow2 = 0x023E,
-  kHLinkTooltip = 0x0800,
-};
-
 constexpr size_t kColumns = 256;
 // In the body of a Formula.
 constexpr size_t kFlagsOffset = 14;
@@ -77,10 +65,10 @@ class XlsSheetEditor final : public SheetEditor {
       if (xls::IsBof(id)) ++depth;
       const bool is_own = depth == 1;
       if (id == xls::kEof) --depth;
-      const bool is_of_cells = is_own && (id == kDimensions || TakeRowOrCell(record));
-      is_in_head =
-          is_in_head && !is_of_cells && id != kWindow2 && id != kMsoDrawing && id != xls::kEof;
-      if (is_own && id == kColInfo) NoteColumns(record.body);
+      const bool is_of_cells = is_own && (id == xls::kDimensions || TakeRowOrCell(record));
+      is_in_head = is_in_head && !is_of_cells && id != xls::kWindow2 && id != xls::kMsoDrawing &&
+                   id != xls::kEof;
+      if (is_own && id == xls::kColInfo) NoteColumns(record.body);
       if (!is_of_cells) (is_in_head ? head_ : tail_).push_back({is_own ? id : 0, WholeOf(record)});
     }
   }
@@ -114,9 +102,9 @@ class XlsSheetEditor final : public SheetEditor {
     AddDimensions(out, used_);
     out.Raw(cells_);
     for (const auto& [id, whole] : tail_) {
-      FieldReader in(whole.substr(xls::kRecordHeaderBytes + (id == kHLinkTooltip ? 2 : 0)));
+      FieldReader in(whole.substr(xls::kRecordHeaderBytes + (id == xls::kHLinkTooltip ? 2 : 0)));
       const CellAddress corner{.row = in.U16() + 1, .column = in.Skip(2).U16()};
-      const bool is_old_link = (id == kHLink || id == kHLinkTooltip) && change.cleared &&
+      const bool is_old_link = (id == xls::kHLink || id == xls::kHLinkTooltip) && change.cleared &&
                                change.cleared->Contains(corner);
       if (!is_old_link && (id != xls::kMergeCells || !change.is_replaced)) out.Raw(whole);
     }
@@ -182,7 +170,7 @@ class XlsSheetEditor final : public SheetEditor {
       look.is_hidden = (flags & kHiddenRow) != 0;
       if ((flags & kStyledRow) != 0) look.style = (flags >> 16) & 0x0FFF;
       if (!in.ok()) look = {};
-    } else if (id == xls::kMulRk || id == kMulBlank) {
+    } else if (id == xls::kMulRk || id == xls::kMulBlank) {
       for (; in.rest().size() > 2; ++address.column) {
         const uint16_t style = in.U16();
         Bytes single;
@@ -192,8 +180,8 @@ class XlsSheetEditor final : public SheetEditor {
         }
         Store(address, style, single);
       }
-    } else if (xls::IsCell(id) || id == kBlank) {
-      RowCell& cell = Store(address, in.U16(), id == kBlank ? "" : WholeOf(record));
+    } else if (xls::IsCell(id) || id == xls::kBlank) {
+      RowCell& cell = Store(address, in.U16(), id == xls::kBlank ? "" : WholeOf(record));
       cell.has_formula = xls::IsFormula(id) && record.body.size() > kTokensOffset;
       if (cell.has_formula) formula_ = &cell;
     } else {
@@ -272,7 +260,7 @@ class XlsSheetEditor final : public SheetEditor {
     };
     bool is_past_default = false;
     for (const auto& [id, whole] : head_) {
-      if (id == kColInfo) {
+      if (id == xls::kColInfo) {
         add_before(FieldReader(whole).Skip(xls::kRecordHeaderBytes).U16());
       } else if (is_past_default) {
         add_before(kColumns);

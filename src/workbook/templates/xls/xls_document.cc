@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "workbook/compound/compound_writer.h"
 #include "workbook/formula/letters.h"
 #include "workbook/protection/encryption/records.h"
 #include "workbook/templates/xls/sheet_editor.h"
-#include "workbook/writing/xls/compound_file.h"
 #include "workbook/writing/xls/records.h"
 #include "workbook/writing/xls/sheet_records.h"
 #include "workbook/xls/links.h"
@@ -24,15 +24,13 @@ constexpr int64_t kGrowthOfSheet = 24;
 
 /// The substream at `offset`, without its indexes of offsets, which no program needs.
 Result<std::string> SubstreamAt(std::string_view stream, size_t offset) {
-  constexpr uint16_t kDbCell = 0x00D7;
-  constexpr uint16_t kIndex = 0x020B;
   stream.remove_prefix(std::min(offset, stream.size()));
   std::string records;
   int depth = 0;
   for (biff::Record record; xls::TakeRecord(stream, record);) {
     if (xls::IsBof(record.id)) ++depth;
     if (depth == 0) break;
-    if (record.id == kDbCell || record.id == kIndex) continue;
+    if (record.id == xls::kDbCell || record.id == xls::kIndex) continue;
     records.append(record.body.data() - xls::kRecordHeaderBytes, record.body.end());
     if (record.id == xls::kEof && --depth == 0) return records;
   }

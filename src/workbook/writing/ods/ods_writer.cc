@@ -6,12 +6,12 @@
 #include "workbook/writing/ods/ods_parts.h"
 #include "workbook/writing/ods/ods_row_xml.h"
 #include "workbook/writing/options.h"
+#include "workbook/writing/zip/deflate_queue.h"
 #include "workbook/writing/zip/zip_writer.h"
 
 namespace rowferry::writing {
 namespace {
 
-constexpr size_t kLooseRowBytes = size_t{1} << 20;
 // A block's cells, its XML and room for the deflated XML.
 constexpr int64_t kTaskBytes = int64_t{12} << 20;
 constexpr size_t kUsualCellBytes = 112;
@@ -21,43 +21,41 @@ class OdsWriter final : public BookWriter {
   OdsWriter(std::shared_ptr<arrow::io::OutputStream> out, Properties properties,
             int64_t memory_bytes, Context& context)
       : level_(static_cast<int>(context.options().Integer(kOutCompressionLevel))),
-        max_in_flight_(context.TasksInFlight(kTaskBytes, memory_bytes / 2)),
         properties_(std::move(properties)),
         zip_(std::move(out), level_, std::nullopt),
         spool_(context, memory_bytes / 2),
-        pieces_(context.pool()) {}
+        pieces_(context.pool(), level_, context.TasksInFlight(kTaskBytes, memory_bytes / 2),
+                [this](const DeflatedPiece& piece) { return Keep(piece); }) {}
 
   [[nodiscard]] BookLimits limits() const override { return kOdsLimits; }
   void UseStyles(const Styles& styles) override { styles_ = &styles; }
   void ExpectComment(const Comment& comment) override { comments_.push_back(comment); }
 
   Status AddRows(RowRun rows) override {
-    ARROW_RETURN_NOT_OK(SubmitLooseRows());
     const int32_t next_row = std::exchange(
         next_row_, rows.first.row + static_cast<int32_t>(rows.cells.size() / rows.columns));
-    pieces_.Push([this, rows = std::move(rows), kinds = KindsOfStyles(),
-                  next_row]() mutable -> Result<DeflatedPiece> {
+    return pieces_.Add([this, rows = std::move(rows), kinds = KindsOfStyles(),
+                        next_row]() mutable -> Result<DeflatedPiece> {
       std::string xml;
       xml.reserve(rows.cells.size() * kUsualCellBytes);
       ARROW_RETURN_NOT_OK(OdsRowXml(*kinds, next_row, xml).Add(rows));
       rows.owner.reset();
       return Deflate(xml, level_);
     });
-    return CollectPieces(max_in_flight_);
   }
 
   Status AddRow(std::span<const PlacedCell> cells) override {
     const int32_t next_row = std::exchange(next_row_, cells.front().address.row + 1);
-    ARROW_RETURN_NOT_OK(OdsRowXml(*KindsOfStyles(), next_row, loose_rows_).Add(cells, comments_));
+    ARROW_RETURN_NOT_OK(
+        OdsRowXml(*KindsOfStyles(), next_row, pieces_.loose_text()).Add(cells, comments_));
     comments_.clear();
-    return loose_rows_.size() < kLooseRowBytes ? Status::OK() : SubmitLooseRows();
+    return pieces_.SubmitIfLong();
   }
 
   Status FinishSheet(const SheetLayout& sheet) override {
     ARROW_RETURN_NOT_OK(CheckOdsText(sheet.name));
-    loose_rows_ += kTableEnd;
-    ARROW_RETURN_NOT_OK(SubmitLooseRows());
-    ARROW_RETURN_NOT_OK(CollectPieces(0));
+    pieces_.loose_text() += kTableEnd;
+    ARROW_RETURN_NOT_OK(pieces_.Drain());
     rows_.head = TableHeadXml(sheet);
     sections_.push_back(std::exchange(rows_, {}));
     sheets_.push_back(sheet);
@@ -91,24 +89,13 @@ class OdsWriter final : public BookWriter {
     return kinds_ = std::move(kinds);
   }
 
-  Status SubmitLooseRows() {
-    if (loose_rows_.empty()) return Status::OK();
-    pieces_.Push([this, xml = std::exchange(loose_rows_, {})] { return Deflate(xml, level_); });
-    return CollectPieces(max_in_flight_);
-  }
-
-  Status CollectPieces(size_t most_left) {
-    while (pieces_.size() > most_left || pieces_.ready()) {
-      ARROW_ASSIGN_OR_RAISE(const DeflatedPiece piece, pieces_.Pop());
-      ARROW_RETURN_NOT_OK(spool_.Append(std::string_view(*piece.bytes)));
-      rows_.deflated_size += piece.bytes->size();
-      rows_.original.Extend(piece.original);
-    }
-    return Status::OK();
+  Status Keep(const DeflatedPiece& piece) {
+    rows_.deflated_size += piece.bytes->size();
+    rows_.original.Extend(piece.original);
+    return spool_.Append(std::string_view(*piece.bytes));
   }
 
   const int level_;
-  const size_t max_in_flight_;
   const Properties properties_;
   ZipWriter zip_;
   const Styles* styles_ = nullptr;
@@ -121,9 +108,8 @@ class OdsWriter final : public BookWriter {
   // Of the current sheet.
   int32_t next_row_ = 1;
   std::vector<Comment> comments_;  ///< Of the row to come.
-  std::string loose_rows_;
   DeflatedSection rows_;
-  TaskQueue<Result<DeflatedPiece>> pieces_;
+  DeflateQueue pieces_;
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <arrow/io/interfaces.h>
 
+#include "workbook/compound/compound_writer.h"
 #include "workbook/protection/encryption/records.h"
-#include "workbook/writing/xls/compound_file.h"
 #include "workbook/writing/xls/drawings.h"
 #include "workbook/writing/xls/globals.h"
 #include "workbook/writing/xls/property_sets.h"

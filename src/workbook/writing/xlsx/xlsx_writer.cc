@@ -10,12 +10,12 @@
 #include "workbook/writing/xlsx/row_xml.h"
 #include "workbook/writing/xlsx/sheet_parts.h"
 #include "workbook/writing/xlsx/xml_text.h"
+#include "workbook/writing/zip/deflate_queue.h"
 #include "workbook/writing/zip/zip_writer.h"
 
 namespace rowferry::writing {
 namespace {
 
-constexpr size_t kLooseRowBytes = size_t{1} << 20;
 // A block's cells, its XML and room for the deflated XML.
 constexpr int64_t kTaskBytes = int64_t{4} << 20;
 
@@ -50,12 +50,12 @@ class XlsxWriter final : public BookWriter {
              const protection::Measures& measures, int64_t memory_bytes, Context& context)
       : level_(static_cast<int>(context.options().Integer(kOutCompressionLevel))),
         all_addresses_(context.options().Flag(kOutCellAddresses)),
-        max_in_flight_(context.TasksInFlight(kTaskBytes, memory_bytes / 2)),
         properties_(std::move(properties)),
         encrypter_(measures.password ? out : nullptr),
         zip_(std::move(out), level_, measures.signing_key),
         rows_{.bytes = Spool(context, memory_bytes / 2)},
-        pieces_(context.pool()) {}
+        pieces_(context.pool(), level_, context.TasksInFlight(kTaskBytes, memory_bytes / 2),
+                [this](const DeflatedPiece& piece) { return Keep(piece); }) {}
 
   [[nodiscard]] BookLimits limits() const override { return kXlsxLimits; }
 
@@ -66,26 +66,23 @@ class XlsxWriter final : public BookWriter {
   }
 
   Status AddRows(RowRun rows) override {
-    ARROW_RETURN_NOT_OK(SubmitLooseRows());
-    pieces_.Push([this, rows = std::move(rows)]() mutable -> Result<DeflatedPiece> {
+    return pieces_.Add([this, rows = std::move(rows)]() mutable -> Result<DeflatedPiece> {
       ARROW_ASSIGN_OR_RAISE(const auto xml, RowsXml(rows, all_addresses_));
       rows.owner.reset();
       return Deflate(std::string_view(*xml), level_);
     });
-    return CollectPieces(max_in_flight_);
   }
 
   Status AddRow(std::span<const PlacedCell> cells) override {
     for (const PlacedCell& placed : cells) {
       lacks_results_ |= !placed.formula.empty() && placed.cell.kind == CellKind::kEmpty;
     }
-    AppendRowXml(cells, loose_rows_);
-    return loose_rows_.size() < kLooseRowBytes ? Status::OK() : SubmitLooseRows();
+    AppendRowXml(cells, pieces_.loose_text());
+    return pieces_.SubmitIfLong();
   }
 
   Status FinishSheet(const SheetLayout& sheet) override {
-    ARROW_RETURN_NOT_OK(SubmitLooseRows());
-    ARROW_RETURN_NOT_OK(CollectPieces(0));
+    ARROW_RETURN_NOT_OK(pieces_.Drain());
     if (sheets_.empty()) ARROW_RETURN_NOT_OK(WriteOpeningParts());
     sheets_.push_back({.name = sheet.name, .filter = sheet.filter});
     ARROW_ASSIGN_OR_RAISE(const size_t relationships, WritePartsOfSheet(sheet));
@@ -120,19 +117,9 @@ class XlsxWriter final : public BookWriter {
   }
 
  private:
-  Status SubmitLooseRows() {
-    if (loose_rows_.empty()) return Status::OK();
-    pieces_.Push([this, xml = std::exchange(loose_rows_, {})] { return Deflate(xml, level_); });
-    return CollectPieces(max_in_flight_);
-  }
-
-  Status CollectPieces(size_t most_left) {
-    while (pieces_.size() > most_left || pieces_.ready()) {
-      ARROW_ASSIGN_OR_RAISE(const DeflatedPiece piece, pieces_.Pop());
-      ARROW_RETURN_NOT_OK(rows_.bytes.Append(std::string_view(*piece.bytes)));
-      rows_.original.Extend(piece.original);
-    }
-    return Status::OK();
+  Status Keep(const DeflatedPiece& piece) {
+    rows_.original.Extend(piece.original);
+    return rows_.bytes.Append(std::string_view(*piece.bytes));
   }
 
   void Declare(std::string_view name, std::string_view content_type) {
@@ -218,7 +205,6 @@ class XlsxWriter final : public BookWriter {
 
   const int level_;
   const bool all_addresses_;
-  const size_t max_in_flight_;
   const Properties properties_;
   std::shared_ptr<arrow::io::OutputStream> encrypter_;
   ZipWriter zip_;
@@ -231,9 +217,8 @@ class XlsxWriter final : public BookWriter {
   bool lacks_results_ = false;
 
   // Of the current sheet.
-  std::string loose_rows_;
   DeflatedBody rows_;
-  TaskQueue<Result<DeflatedPiece>> pieces_;
+  DeflateQueue pieces_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include "core/bytes.h"
 
 namespace rowferry::writing {
 namespace {
@@ -21,13 +22,6 @@ constexpr uint64_t kEightZeros = 0x3030303030303030;
 constexpr uint32_t kTenToThe8 = 100'000'000;
 constexpr std::array<double, 16> kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-
-template <typename T>
-T Load(const char* at) {
-  T value;
-  std::memcpy(&value, at, sizeof(T));
-  return value;
-}
 
 template <typename T>
 void Store(char* at, const T& value) {

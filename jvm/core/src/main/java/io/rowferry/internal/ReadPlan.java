@@ -32,8 +32,8 @@ public final class ReadPlan {
     try {
       return ofContent(locations, declared, given, storage, surveyor);
     } catch (RowferryException failure) {
-      if (declared.isEmpty() || locations.size() > 1
-          || !failure.getMessage().contains("the folder holds no files to read")) {
+      if (declared.isEmpty() || locations.size() > 1 || !failure.isNoTable()
+          || Locations.isStore(locations.get(0))) {
         throw failure;
       }
       return new ReadPlan(Field.struct("", declared), given);

@@ -91,8 +91,9 @@ public final class Run implements AutoCloseable {
       return this;
     }
     String message = error("message");
-    throw message == null ? new RowferryException("io", "rowferry is out of memory")
-                          : new RowferryException(error("kind"), message);
+    throw message == null
+        ? new RowferryException("io", "rowferry is out of memory")
+        : new RowferryException(error("kind"), message, error("no_table") != null);
   }
 
   /** Aborts a write that was not committed. */

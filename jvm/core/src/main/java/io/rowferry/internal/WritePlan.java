@@ -37,7 +37,7 @@ public final class WritePlan implements Closeable {
     try (Reader reader = Reader.open(store, looking, storage)) {
       return reader.nextBatch();
     } catch (RowferryException failure) {
-      if (failure.getMessage().matches("(?s).*(there is no index|the table .* does not exist).*")) {
+      if (failure.isNoTable()) {
         return false;
       }
       throw failure;

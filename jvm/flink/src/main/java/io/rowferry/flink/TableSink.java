@@ -93,6 +93,7 @@ final class TableSink implements DynamicTableSink, SupportsOverwrite, SupportsPa
   private boolean hasKey(Options options) {
     return !Locations.isIndex(location) || options.has("key")
         || options.defined("es.mapping.id") != null
+        || options.defined("opensearch.mapping.id") != null
         || Field.names(columns.fields()).contains("_id");
   }
 

@@ -3,12 +3,10 @@
 #include <arrow/type_fwd.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
-
-#include "core/context.h"
 
 namespace rowferry {
 
@@ -46,13 +44,5 @@ struct CopyReport {
   /// After a failure, what became of the destination. It may be empty.
   std::string aftermath;
 };
-
-/// The main job. ParseSettings makes the options. `report` is filled in after a failure too.
-Status Copy(std::span<const std::string> sources, const std::string& destination,
-            const Options& options, Observer observer, CopyReport& report);
-
-/// The same in a context that the caller has made. It writes no --report.
-Status Copy(std::span<const std::string> sources, const std::string& destination, Context& context,
-            CopyReport& report);
 
 }  // namespace rowferry

@@ -4,11 +4,6 @@
 
 namespace rowferry {
 
-inline constexpr Option kDryRun{.name = "dry-run",
-                                .type = OptionType::kFlag,
-                                .help =
-                                    "Show the columns and the plan, and write nothing. For HBase, "
-                                    "also count the changes to the table."};
 inline constexpr Option kVerify{.name = "verify",
                                 .type = OptionType::kFlag,
                                 .help =

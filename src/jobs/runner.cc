@@ -1,4 +1,4 @@
-#include "engine/runner.h"
+#include "jobs/runner.h"
 
 #include <algorithm>
 

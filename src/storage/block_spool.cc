@@ -1,8 +1,8 @@
-#include "wide_rows/spool.h"
+#include "storage/block_spool.h"
 
-namespace rowferry::wide {
+namespace rowferry {
 
-Result<size_t> Spool::Append(std::string_view block) {
+Result<size_t> BlockSpool::Append(std::string_view block) {
   const std::scoped_lock lock(mutex_);
   memory_left_ -= std::ssize(block);
   if (memory_left_ >= 0) {
@@ -18,7 +18,7 @@ Result<size_t> Spool::Append(std::string_view block) {
   return blocks_.size() - 1;
 }
 
-Result<std::shared_ptr<const std::string>> Spool::Read(size_t number) const {
+Result<std::shared_ptr<const std::string>> BlockSpool::Read(size_t number) const {
   std::unique_lock lock(mutex_);
   const Block block = blocks_[number];
   lock.unlock();
@@ -33,9 +33,9 @@ Result<std::shared_ptr<const std::string>> Spool::Read(size_t number) const {
   return std::make_shared<const std::string>(std::move(bytes));
 }
 
-size_t Spool::size() const {
+size_t BlockSpool::size() const {
   const std::scoped_lock lock(mutex_);
   return blocks_.size();
 }
 
-}  // namespace rowferry::wide
+}  // namespace rowferry

@@ -1,4 +1,4 @@
-#include "engine/shared_write.h"
+#include "jobs/shared_write.h"
 
 #include <arrow/record_batch.h>
 
@@ -9,9 +9,10 @@
 #include "core/text.h"
 #include "core/wire.h"
 #include "engine/formats.h"
-#include "engine/shared_read.h"
-#include "proof/options.h"
+#include "engine/proof_options.h"
+#include "jobs/shared_read.h"
 #include "storage/local_disk.h"
+#include "storage/remote/file_url.h"
 
 namespace rowferry {
 namespace {

@@ -8,13 +8,13 @@
 
 #include "storage/spill_file.h"
 
-namespace rowferry::wide {
+namespace rowferry {
 
 /// Numbered blocks of bytes, in memory while they fit and in a temporary file from then on. Any
 /// thread may use it.
-class Spool {
+class BlockSpool {
  public:
-  Spool(std::string folder, int64_t memory_bytes)
+  BlockSpool(std::string folder, int64_t memory_bytes)
       : folder_(std::move(folder)), memory_left_(memory_bytes) {}
 
   /// Returns the block's number. They count from 0.
@@ -36,4 +36,4 @@ class Spool {
   std::unique_ptr<SpillFile> file_;
 };
 
-}  // namespace rowferry::wide
+}  // namespace rowferry

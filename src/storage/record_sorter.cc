@@ -1,10 +1,10 @@
-#include "wide_rows/record_sorter.h"
+#include "storage/record_sorter.h"
 
 #include <algorithm>
 
 #include "core/bytes.h"
 
-namespace rowferry::wide {
+namespace rowferry {
 namespace {
 
 constexpr size_t kBlockBytes = 128 << 10;
@@ -27,7 +27,7 @@ void AppendRecord(const Record& record, std::string& out) {
 
 class RecordSorter::Merger {
  public:
-  explicit Merger(const Spool& spool) : spool_(spool) {}
+  explicit Merger(const BlockSpool& spool) : spool_(spool) {}
 
   Status Start(std::span<const Run> runs) {
     for (const Run& run : runs) {
@@ -76,14 +76,14 @@ class RecordSorter::Merger {
     return Status::OK();
   }
 
-  const Spool& spool_;
+  const BlockSpool& spool_;
   std::vector<Cursor> heap_;
 };
 
 RecordSorter::RecordSorter(Context& context, int64_t memory_bytes)
     : context_(context),
       buffer_limit_(std::min(memory_bytes / 2, kMostBufferBytes)),
-      spool_(context.temp_dir(), static_cast<int64_t>(buffer_limit_ / 2)) {
+      spool_(context.temp_dir(), (memory_bytes - static_cast<int64_t>(buffer_limit_)) / 2) {
   buffer_.reserve(buffer_limit_);
 }
 
@@ -169,4 +169,4 @@ std::optional<Record> RecordSorter::Peek() const { return merger_->Peek(); }
 
 Status RecordSorter::Pop() { return merger_->Pop(); }
 
-}  // namespace rowferry::wide
+}  // namespace rowferry

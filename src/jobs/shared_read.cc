@@ -1,4 +1,4 @@
-#include "engine/shared_read.h"
+#include "jobs/shared_read.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "core/context.h"
-#include "wide_rows/spool.h"
+#include "storage/block_spool.h"
 
-namespace rowferry::wide {
+namespace rowferry {
 
 /// Sorts any amount of data by key in bounded memory. Equal keys keep their order.
 class RecordSorter {
@@ -51,11 +51,11 @@ class RecordSorter {
   size_t buffer_limit_;
   std::string buffer_;
   std::vector<size_t> offsets_;  ///< Of the records in `buffer_`.
-  Spool spool_;
+  BlockSpool spool_;
   std::string block_;
   std::vector<Run> runs_;
   std::string last_key_;
   std::unique_ptr<Merger> merger_;
 };
 
-}  // namespace rowferry::wide
+}  // namespace rowferry

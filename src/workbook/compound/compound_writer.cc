@@ -1,4 +1,4 @@
-#include "workbook/writing/xls/compound_file.h"
+#include "workbook/compound/compound_writer.h"
 
 #include <arrow/io/interfaces.h>
 #include <utf8proc.h>

@@ -1,4 +1,4 @@
-#include "engine/copy.h"
+#include "jobs/copy.h"
 
 #include <arrow/type.h>
 
@@ -12,18 +12,17 @@
 #include "engine/existing_output.h"
 #include "engine/formats.h"
 #include "engine/open.h"
+#include "engine/proof_options.h"
 #include "engine/reject_log.h"
-#include "engine/runner.h"
+#include "jobs/runner.h"
 #include "proof/checkpoint.h"
-#include "proof/option_transfer.h"
-#include "proof/options.h"
 #include "proof/report_file.h"
 #include "proof/verifier.h"
 #include "storage/compressed_name.h"
 #include "storage/folder/options.h"
 #include "storage/mounts.h"
+#include "storage/remote/file_url.h"
 #include "storage/same_file.h"
-#include "workbook/writing/options.h"
 
 namespace rowferry {
 namespace {
@@ -242,23 +241,11 @@ class CopyJob {
     return Status::OK();
   }
 
-  /// A column of --out-number-format is in some table, or is made by --out-formula.
-  [[nodiscard]] Status CheckFormattedColumns() const {
-    const auto name_in = [](const std::string& entry) { return entry.substr(0, entry.find('=')); };
-    for (const std::string& format : options().List(writing::kOutNumberFormat)) {
-      Status found;
-      for (const CopyReport::Table& table : report_.tables) {
-        std::vector<std::string> columns = table.schema->field_names();
-        for (const std::string& formula : options().List(writing::kOutFormula)) {
-          if (!std::ranges::contains(columns, name_in(formula)))
-            columns.push_back(name_in(formula));
-        }
-        found = FindColumn(columns, name_in(format), writing::kOutNumberFormat.name).status();
-        if (found.ok()) break;
-      }
-      ARROW_RETURN_NOT_OK(found);
-    }
-    return Status::OK();
+  [[nodiscard]] Status CheckColumnsOfAllTables() const {
+    if (destination_.connector->check_columns == nullptr) return Status::OK();
+    std::vector<std::shared_ptr<arrow::Schema>> schemas(report_.tables.size());
+    std::ranges::transform(report_.tables, schemas.begin(), &CopyReport::Table::schema);
+    return destination_.connector->check_columns(schemas, options());
   }
 
   Status Transfer(Scan& scan, const std::string& name) {
@@ -267,7 +254,10 @@ class CopyJob {
       if (checkpoint_) return checkpoint_->digests();
       return ContentDigests(scan.opened().arguments.files, context_);
     };
-    const TableInfo table{.schema = scan.schema(), .name = name, .content_digests = digests};
+    const TableInfo table{.schema = scan.schema(),
+                          .name = name,
+                          .part = scan.opened().PartName(options()),
+                          .content_digests = digests};
     ARROW_ASSIGN_OR_RAISE(const std::string state, checkpoint_
                                                        ? checkpoint_->Prepare(table, scan.plan())
                                                        : sink().Prepare(table));
@@ -276,7 +266,7 @@ class CopyJob {
   }
 
   Status Commit() {
-    if (only_plans()) return CheckFormattedColumns();
+    if (only_plans()) return CheckColumnsOfAllTables();
     Count();
     if (report_.rows_read != report_.rows_written + report_.rows_rejected) {
       return DataError("{} were read, but {} written and {} rejected",

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/context.h"
+
+namespace rowferry {
+
+/// How --verify reads one table as it was written.
+struct ReadBack {
+  struct Column {
+    std::string name;  ///< As reading gives it. Empty if the column is not stored.
+    bool is_json = false;
+  };
+
+  Options options;
+  std::vector<Column> columns;
+  bool is_wide = false;  ///< It holds cells under row keys, and `columns` do not apply.
+  bool may_hold_more = false;
+  bool drops_empty_rows = false;
+
+  /// Names the columns as a header in `row` does or, without one, by their letters. Returns how
+  /// many the files hold, which those that name a folder are not among.
+  Result<int32_t> NameByHeader(int32_t row, int32_t first_column, bool has_header,
+                               const Options& given);
+};
+
+/// A reader's option NAME follows the writer's NAME or out-NAME, so a destination needs these only
+/// where that does not say all. Each may be empty. `given` are the options of the copy.
+struct ReadBackRules {
+  /// The reader's options, and the starts of keys of -D, that mean something else to it or would
+  /// make it leave rows out.
+  std::vector<std::string_view> withheld_options;
+  std::vector<std::string_view> withheld_keys;
+
+  /// Why the destination will not show what it is sent, or "".
+  std::string_view (*obstacle)(const std::string& location, const Options& given) = nullptr;
+  Status (*adjust)(const std::string& location, const arrow::Schema& sent, const Options& given,
+                   ReadBack& plan) = nullptr;
+  /// For a destination that got several tables, of that many rows: the options for each part of
+  /// each. `tables` are those of their plans.
+  Result<std::vector<std::vector<Options>>> (*divide)(const std::string& location,
+                                                      std::span<const Options> tables,
+                                                      std::span<const int64_t> rows,
+                                                      Context& copy) = nullptr;
+};
+
+}  // namespace rowferry

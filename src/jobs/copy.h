@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/context.h"
+#include "engine/copy_report.h"
+
+namespace rowferry {
+
+/// The main job. ParseSettings makes the options. `report` is filled in after a failure too.
+Status Copy(std::span<const std::string> sources, const std::string& destination,
+            const Options& options, Observer observer, CopyReport& report);
+
+/// The same in a context that the caller has made. It writes no --report.
+Status Copy(std::span<const std::string> sources, const std::string& destination, Context& context,
+            CopyReport& report);
+
+}  // namespace rowferry
