@@ -8,7 +8,6 @@ class Elasticsearch(StoreAdapter):
     connectors = ("elasticsearch",)
     fixture_module = "tests.elasticsearch.fixtures"
     write_options = ("--key", "id")
-    most_columns = 1000  # The server's default limit of fields.
     worker_options = ("--out-unordered",)
     split_read_options = ("--slices", "3")
     types = dict.fromkeys(
