@@ -116,9 +116,11 @@ def write(
     A dict of tables becomes the sheets of a workbook. With `out_cells=True` each row is one cell of
     a workbook, and may be a Cell.
     """
-    if isinstance(data, Mapping) and data and all(map(is_arrow, data.values())):
+    if isinstance(data, Mapping) and any(map(is_arrow, data.values())):
         call = Run({**options, "out_sheet_per_source": True}, progress)
         for sheet, table in data.items():
+            if not is_arrow(table):
+                raise TypeError(f"the sheet {sheet!r} needs a table, not a {type(table).__name__}")
             call.add_table(table, str(sheet))
         call.add_destination(destination)
         return filled(CopyReport, call.start("copy"))

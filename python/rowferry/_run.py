@@ -168,4 +168,5 @@ def _spelled(option: str, value: object) -> bytes:
         return b"true" if value else b"false"
     if isinstance(value, str) or hasattr(value, "__index__"):
         return str(value).encode(errors="surrogateescape")
-    raise TypeError(f"the option {option} cannot take a {type(value).__name__}")
+    hint = '; give a name such as "float64"' if option == "type" else ""
+    raise TypeError(f"the option {option} cannot take a {type(value).__name__}{hint}")

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/common_options.h"
+#include "core/option_hints.h"
 #include "core/text.h"
 
 namespace rowferry::cli {
@@ -75,7 +76,7 @@ Error UnknownOption(const Command& command, std::string_view word, std::span<con
   if (name.starts_with("out-")) std::erase(names, name.substr(4));
   const bool lacks_side =
       !std::ranges::contains(names, name) && std::ranges::contains(names, "out-" + name);
-  const std::string near = lacks_side ? "out-" + name : Nearest(name, names);
+  const std::string near = lacks_side ? "out-" + name : MeantOption(name, names);
   if (near.empty() && !typed.starts_with("--")) typed = typed.substr(0, 2);
   return UsageError("{} has no option {}", command.name, typed)
       .Remedy(near.empty() ? fmt::format("see rowferry {} --help", command.name)

@@ -23,8 +23,10 @@ Result<int> FindColumn(std::span<const std::string> columns, std::string_view na
   if (matches.size() == 1) return matches.front();
   if (!matches.empty())
     return UsageError("--{}: several columns are named {}", option, Quoted(name));
+  const bool is_list = name.contains('=') && name.contains(',');
   return UsageError("--{}: there is no column {}", option, Quoted(name))
-      .Remedy(Suggest(name, columns));
+      .Remedy(is_list ? fmt::format("give --{} once for each column", option)
+                      : Suggest(name, columns));
 }
 
 std::vector<std::string> NameColumns(std::span<const std::string> header,

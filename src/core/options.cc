@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/option_hints.h"
 #include "core/quoting.h"
 #include "core/secrets.h"
 #include "core/text.h"
@@ -107,7 +108,7 @@ Status Apply(Options& options, std::span<const Option* const> known, std::string
   }
   std::vector<std::string> names;
   for (const Option* option : known) names.emplace_back(option->name);
-  const std::string nearest = Nearest(name, names);
+  const std::string nearest = MeantOption(name, names);
   return UsageError("there is no option {}", Quoted(name))
       .Remedy(nearest.empty() ? "" : fmt::format("did you mean {}?", Quoted(nearest)));
 }

@@ -6,7 +6,9 @@
 #include <memory>
 #include <string>
 
-// What a destination that deletes must know about how its source chose the rows. A source puts
+#include "core/scan_request.h"
+
+// What a store of cells must know about how its source chose the rows and types. A source puts
 // these keys in its schema's metadata, for that destination alone.
 
 namespace rowferry {
@@ -16,9 +18,18 @@ inline constexpr const char* kQueriedMark = "rowferry.queried";
 /// The source applies --families and the options that select keys.
 inline constexpr const char* kSelectsKeysMark = "rowferry.selects_keys";
 
+/// The types come from the values, so that one edit can change them.
+inline constexpr const char* kFoundTypesMark = "rowferry.found_types";
+
 inline std::shared_ptr<arrow::Schema> WithMark(const arrow::Schema& schema, const char* mark) {
   const auto metadata = arrow::key_value_metadata({mark}, {"true"});
   return schema.WithMetadata(schema.HasMetadata() ? schema.metadata()->Merge(*metadata) : metadata);
+}
+
+/// For a source whose types come from its values.
+inline std::shared_ptr<arrow::Schema> WithFoundTypes(std::shared_ptr<arrow::Schema> schema,
+                                                     const ScanRequest& request) {
+  return request.destination == "hbase" ? WithMark(*schema, kFoundTypesMark) : std::move(schema);
 }
 
 inline bool HasMark(const arrow::Schema& schema, const char* mark) {

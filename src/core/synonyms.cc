@@ -45,10 +45,11 @@ std::vector<std::string> MergeSynonyms(std::span<const ScanRequest::Renaming> re
   for (const auto& [from, to] : renamings) old_names[to].push_back(from);
   std::vector<std::string> merged;
   for (const auto& [name, olds] : old_names) {
-    const bool moves_on = std::ranges::any_of(renamings, [&name](const ScanRequest::Renaming& one) {
-      return FoldName(one.from) == FoldName(name) && one.to != name;
+    const bool is_swap = std::ranges::any_of(renamings, [&](const ScanRequest::Renaming& one) {
+      return FoldName(one.from) == FoldName(name) && one.to != name &&
+             std::ranges::contains(olds, FoldName(one.to), FoldName);
     });
-    if (moves_on) continue;
+    if (is_swap) continue;
     std::set<std::string> spellings{FoldName(name)};
     for (const std::string& old : olds) spellings.insert(FoldName(old));
     const std::vector<std::string*> columns = FindSynonyms(spellings, headers);

@@ -50,7 +50,10 @@ class OneSplit final : public Source {
       : source_(std::move(source)), plan_(std::move(plan)), on_end_(std::move(on_end)) {}
 
   Result<Plan> MakePlan() override {
-    return Plan{.schema = plan_.schema, .splits = {""}, .merged_names = plan_.merged_names};
+    return Plan{.schema = plan_.schema,
+                .splits = {""},
+                .merged_names = plan_.merged_names,
+                .checked_skipped = plan_.checked_skipped};
   }
 
   Result<std::unique_ptr<SplitReader>> Read(const Plan& /*plan*/, size_t /*split*/) override {

@@ -38,7 +38,8 @@ Status SharedWrite::Open(const std::string& location, std::shared_ptr<arrow::Sch
        {&kLimit, &kFrom, &kDryRun, &kVerify, &kReport, &kCheckpoint, &kCheckpointRows}) {
     if (!options.Has(*option)) continue;
     return UsageError("--{} needs a whole copy, not batches that are written one by one",
-                      option->name);
+                      option->name)
+        .Remedy(option == &kVerify ? "compare afterwards, with diff" : "");
   }
   schema_ = std::move(schema);
   ARROW_ASSIGN_OR_RAISE(destination_, OpenSink(location, context_));

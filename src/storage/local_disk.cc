@@ -64,7 +64,9 @@ Status CheckLocal(const std::string& location) {
   if (end == 0 || end == std::string::npos || location.find('/') < end) return Status::OK();
   // The rest of a URL may hold a secret.
   return UsageError("files cannot be read or written at {}:// locations", location.substr(0, end))
-      .Remedy("use a local path, or pipe the file through -");
+      .Remedy(
+          fmt::format("use a local path, or pipe the file through -{}",
+                      location.starts_with("http") ? "; an index is es://HOST:PORT/INDEX" : ""));
 }
 
 Result<Descriptor> CreateScratchFile(const std::string& folder) {

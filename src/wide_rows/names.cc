@@ -23,6 +23,10 @@ std::string Escape(std::string_view bytes) {
   return text;
 }
 
+bool IsBinary(std::string_view bytes) {
+  return bytes.contains('\0') || !simdutf::validate_utf8(bytes.data(), bytes.size());
+}
+
 std::optional<char> HexByte(std::string_view digits) {
   if (digits.size() < 2) return std::nullopt;
   uint8_t byte = 0;

@@ -38,4 +38,7 @@ struct Column {
 
 Place PlaceOfCell(std::string_view key, const Cell& cell);
 
+/// Whether they are not UTF-8, or hold a zero.
+bool IsBinary(std::string_view bytes);
+
 }  // namespace rowferry::wide

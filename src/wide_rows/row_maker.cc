@@ -12,8 +12,10 @@
 
 #include "core/columns.h"
 #include "core/common_options.h"
+#include "core/source_marks.h"
 #include "core/text.h"
 #include "core/values/parse.h"
+#include "core/values/types.h"
 #include "wide_rows/options.h"
 #include "wide_rows/packing.h"
 
@@ -35,6 +37,24 @@ std::string TextOfJson(const std::string& json) {
   simdjson::dom::parser parser;
   std::string_view text;
   return parser.parse(json).get(text) == simdjson::SUCCESS ? std::string(text) : json;
+}
+
+/// One 12.5 among whole numbers would change the bytes of them all, and no reader could tell.
+Status CheckTypesDeclared(const arrow::Schema& schema, const std::vector<bool>& binary,
+                          const Options& options) {
+  if (!HasMark(schema, kFoundTypesMark)) return Status::OK();
+  const std::vector<std::string> names = schema.field_names();
+  ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(options));
+  ARROW_ASSIGN_OR_RAISE(const auto declared, request.ConfinedTo(names).TypesOf(names));
+  for (int column = 0; column < schema.num_fields(); ++column) {
+    if (!binary[column] || declared[column]) continue;
+    return UsageError(
+               "--out-binary: the bytes of {} depend on its type, which the source does not store",
+               Quoted(names[column]))
+        .Remedy(fmt::format("declare it, as with --type {}",
+                            Quoted(names[column] + '=' + TypeName(*schema.field(column)->type()))));
+  }
+  return Status::OK();
 }
 
 }  // namespace
@@ -246,6 +266,7 @@ Result<RowMaker> RowMaker::Make(std::shared_ptr<arrow::Schema> schema, Context& 
   ARROW_ASSIGN_OR_RAISE(const std::vector<bool> binary,
                         BinaryColumns(context.options(), kOutBinary, maker.schema_->field_names(),
                                       maker.key_fields_));
+  ARROW_RETURN_NOT_OK(CheckTypesDeclared(*maker.schema_, binary, context.options()));
   for (const bool java : binary) {
     maker.encodings_.push_back(java ? Encoding::kJavaBytes : Encoding::kText);
   }

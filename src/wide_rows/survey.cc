@@ -1,10 +1,9 @@
 #include "wide_rows/survey.h"
 
-#include <simdutf.h>
-
 #include <algorithm>
 
 #include "core/text.h"
+#include "wide_rows/names.h"
 #include "wide_rows/packing.h"
 
 namespace rowferry::wide {
@@ -14,10 +13,6 @@ namespace {
 constexpr int64_t kSplitBytes = 16 << 20;
 /// They mostly wait for servers, so their number does not follow --threads.
 constexpr int64_t kMostSplitsAtOnce = 8;
-
-bool IsBinary(std::string_view bytes) {
-  return bytes.contains('\0') || !simdutf::validate_utf8(bytes.data(), bytes.size());
-}
 
 class ReplayReader final : public RowReader {
  public:

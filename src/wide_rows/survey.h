@@ -18,7 +18,7 @@ namespace rowferry::wide {
 /// rows, so that a table that is being written to is read only once.
 class Survey {
  public:
-  static constexpr size_t kMostColumns = 10'000;
+  static constexpr size_t kMostColumns = 20'000;
 
   struct Content {
     bool binary_qualifiers = false;  ///< Of a whole family.

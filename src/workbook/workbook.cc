@@ -4,6 +4,7 @@
 
 #include "core/columns.h"
 #include "core/text.h"
+#include "storage/local_disk.h"
 #include "text/delimited/likeness.h"
 #include "workbook/compound/compound_file.h"
 #include "workbook/delimited/delimited.h"
@@ -78,6 +79,10 @@ Result<std::unique_ptr<Workbook>> OpenByContent(InputFile& file, Gate& gate, Con
       break;
   }
   if (LooksLikeDelimitedSheet(head)) return OpenDelimited(file, context);
+  if (NameOf(file.path()).starts_with("~$")) {
+    return DataError("this is the file by which Excel locks an open workbook")
+        .Remedy("name the folder, or put the pattern in quotes; both leave such files out");
+  }
   return DataError("this is not a workbook that rowferry reads")
       .Remedy("if it is text of one column, pass --from csv");
 }
@@ -120,7 +125,8 @@ Result<size_t> Workbook::FindSheet(const std::string& name) const {
       number <= names.size()) {
     return number - 1;
   }
-  return UsageError("--sheet: there is no sheet {}", Quoted(name)).Remedy(Suggest(name, names));
+  return UsageError("--sheet: there is no sheet {}", Quoted(name))
+      .Remedy(name == "0" ? "sheets are counted from 1" : Suggest(name, names));
 }
 
 }  // namespace rowferry

@@ -118,3 +118,10 @@ def test_quiet_hides_notes_and_the_closing_line(rowferry):
 def test_quiet_still_tells_of_rejected_rows(rowferry):
     said = rowferry("copy", "a.csv", "b.csv", "-q", "--type", "n=uint8", "--rejects", "r").stderr
     assert "rejected 1 row" in said
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("--drop", "--skip-columns"), ("--sep", "--delimiter")]
+)
+def test_another_tools_word_leads_to_the_option(rowferry, typed, meant):
+    assert f"did you mean {meant}?" in rowferry("head", "a.csv", f"{typed}=x", status=2).stderr

@@ -80,6 +80,17 @@ def test_sort_limit_and_columns_are_left_to_the_server(rowferry, proxy, songs):
     assert {(each["size"], *each["_source"]["includes"]) for each in searches} == {(3, "by.age")}
 
 
+def test_a_sort_under_a_dynamic_mapping(rowferry, cluster):
+    index = cluster.create([{"who": "b c", "price": 10}])
+    cluster("POST", f"/{index}/_doc?refresh=true", {"who": "a z", "price": 10.5})
+    table, said = rowferry.read_with_messages(
+        cluster.url(index), "--rename=who=name", "--sort=name"
+    )
+    assert values(table, "name") == ["a z", "b c"] and "warning" not in said
+    said = rowferry.read_with_messages(cluster.url(index), "--sort=price")[1]
+    assert 'the server sorts "price" as whole numbers' in said
+
+
 def test_a_sort_holds_across_pages(rowferry, cluster, songs):
     table = rowferry.read(cluster.url(songs), "--sort", "name", "--page-size", 20)
     assert values(table, "name") == sorted(values(table, "name"))

@@ -154,6 +154,6 @@ def test_every_byte_at_every_place_in_a_word_survives(rowferry, tmp_path):
 
 
 def test_too_many_columns_for_a_table(rowferry, tmp_path):
-    (tmp_path / "in.hbdump").write_text(json.dumps({"k": {"f": dict.fromkeys(range(10_001), 1)}}))
+    (tmp_path / "in.hbdump").write_text(json.dumps({"k": {"f": dict.fromkeys(range(20_001), 1)}}))
     assert "--cells" in rowferry("head", "in.hbdump", status=1).stderr
-    assert len(rowferry.read("in.hbdump", "--columns", "f:*")["f:*"][0]) == 10_001
+    assert len(rowferry.read("in.hbdump", "--columns", "f:*")["f:*"][0]) == 20_001

@@ -30,6 +30,22 @@ def filled(table):
     return table
 
 
+def test_the_bytes_of_a_column_never_hang_on_its_other_values(rowferry, table):
+    options = ["key,f:n\na,3000\n", "--out-binary", "f:n"]
+    assert '--type "f:n=int64"' in write(rowferry, table, *options, status=2).stderr
+    write(rowferry, table, *options, "--type", "f:n=int64")
+    assert table.content() == content_of({"a": {"f:n": (3000).to_bytes(8)}})
+    said = write(rowferry, table, options[0], "--out-delete-values", "--dry-run").stderr
+    assert "binary cells that text replaces" in said
+
+
+def test_a_new_table_keeps_the_versions_asked_for(rowferry, site):
+    table = site.missing()
+    for value in "123":
+        write(rowferry, table, f"key,f:n\na,{value}\n", "--out-create-table", "--out-versions=2")
+    assert rowferry.read(table.url, "--all-versions")["value"].to_pylist() == [b"3", b"2"]
+
+
 def test_an_upsert_keeps_the_cells_that_are_null(rowferry, filled):
     write(rowferry, filled, "id,x,y,g:a:b\na1,9,,colon\nc1,4,5,\n", *BY_ID)
     assert filled.content() == content_of(

@@ -421,3 +421,12 @@ def test_the_manuals_examples(spark, tmp_path):
     for example in manual.examples("spark.md", "python"):
         exec(example.replace("/data/", f"{tmp_path}/"), {"spark": spark})
     assert parts(tmp_path / "by_country")
+
+
+def test_rename_with_skipped_columns_and_a_schema(spark, tmp_path):
+    (tmp_path / "a.csv").write_text("id,Amt,Notes\n1,5,late\n")
+    reader = spark.read.format("rowferry").option("skip-columns", "Notes")
+    reader = reader.option("rename.Amt", "Amount")
+    assert list(map(tuple, reader.load(str(tmp_path)).collect())) == [(1, 5)]
+    declared = reader.schema("id int, Amount double").load(str(tmp_path))
+    assert [repr(value) for value in declared.first()] == ["1", "5.0"]

@@ -69,6 +69,13 @@ def test_a_skipped_column_need_not_match_a_pinned_schema(rowferry, save, tmp_pat
     assert table.to_pydict() == {"id": [2]}
 
 
+def test_merged_synonyms_can_be_renamed_again(rowferry, save):
+    save([["id", "Amount"], [1, 5]], "in/a.xlsx")
+    save([["id", "Amt"], [2, 7]], "in/b.xlsx")
+    table = rowferry.read("in", "--rename=Amt=Amount", "--rename=Amount=amount")
+    assert table.to_pydict() == {"id": [1, 2], "amount": [5, 7]}
+
+
 def test_a_schema_fits_the_options_that_it_was_made_with(rowferry, save, tmp_path):
     arguments = [save([["id", "a", "b"], [1, 2, 3]]), "--skip-columns=a", "--rename=b=a"]
     (tmp_path / "schema.json").write_bytes(rowferry("inspect", *arguments, "--json").stdout)

@@ -73,6 +73,26 @@ def test_only_some_files_have_totals(rowferry, save, tmp_path):
     assert "--skip-totals leaves out 2 rows" in said
 
 
+def test_a_labelled_row_without_a_sum_is_named(rowferry, save):
+    rows = [["who", "n"], ["Ann", 1], ["Colgate Total", 40], ["Bob", 2], ["Total", 3]]
+    said = rowferry.read_with_messages(save(rows), "--skip-totals")[1]
+    assert re.findall(r"warning: .*row (\d).*may be data", said) == ["3"]
+    assert '"Total" in row 5' in said and "empty rows skipped (see" not in said
+
+
+def test_a_label_in_a_later_column_needs_a_sum(rowferry, save):
+    rows = [["region", "who", "n"], ["N", "a", 1], ["N", "b", 2], ["N", "Subtotal", 3]]
+    rows += [["S", "c", 4], ["S", "Total", 100], ["S", "Subtotal", 104]]
+    assert rowferry.read(save(rows), "--skip-totals")["n"].to_pylist() == [1, 2, 4, 100]
+
+
+@pytest.mark.parametrize("option", ["--skip-totals", "--skip-footer=1"])
+def test_a_total_does_not_decide_the_types_of_text(rowferry, tmp_path, option):
+    (tmp_path / "a.xls").write_text("id,n\n1,2\n2,3\nTotal,5\n")
+    table, said = rowferry.read_with_messages("a.xls", option)
+    assert table.to_pydict() == {"id": [1, 2], "n": [2, 3]} and "warning" not in said
+
+
 def test_a_header_is_no_total(rowferry, save):
     path = save([["Total", "n"], [1, 2]])
     assert rowferry.read(path, "--skip-totals").to_pydict() == {"Total": [1], "n": [2]}

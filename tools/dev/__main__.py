@@ -97,7 +97,7 @@ def server_command(arguments: list[str]) -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with module.start() as server:
-        print(server.url, flush=True)
+        print(server.url, *getattr(server, "web_urls", ()), sep="\n", flush=True)
         print("The server is ready. Ctrl-C stops it.", file=sys.stderr)
         while True:
             signal.pause()

@@ -6,6 +6,7 @@
 #include "connectors/csv/csv.h"
 #include "connectors/csv/rows.h"
 #include "core/columns.h"
+#include "core/source_marks.h"
 #include "core/synonyms.h"
 #include "core/text.h"
 #include "text/delimited/survey.h"
@@ -48,6 +49,7 @@ class CsvSource final : public Source {
       return evidence[columns.in_plan[column]].Decide(columns.fields[column]->name(),
                                                       given_.date_order, context_);
     });
+    plan.schema = WithFoundTypes(plan.schema, arguments_.request);
     for (const FilePlan& file : files_) plan.splits.push_back(file.Serialize());
     return plan;
   }

@@ -36,13 +36,13 @@ const Connector& HBaseConnector() {
                                 hbase::ClientOptions(),
                                 {&hbase::kSaveToken}}),
       .make_source = hbase::MakeSource,
-      .sink_options =
-          Joined({wide::WritingOptions(),
-                  {&hbase::kCreateTable, &hbase::kRegions, &kOutUnordered, &hbase::kAddRows,
-                   &hbase::kAddValues, &hbase::kUpdateValues, &hbase::kDeleteValues,
-                   &hbase::kDeleteRows, &hbase::kMaxDeletes, &kDryRun, &hbase::kCompare,
-                   &wide::kFamilies, &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},
-                  hbase::ClientOptions()}),
+      .sink_options = Joined(
+          {wide::WritingOptions(),
+           {&hbase::kCreateTable, &hbase::kRegions, &hbase::kVersions, &kOutUnordered,
+            &hbase::kAddRows, &hbase::kAddValues, &hbase::kUpdateValues, &hbase::kDeleteValues,
+            &hbase::kDeleteRows, &hbase::kMaxDeletes, &kDryRun, &hbase::kCompare, &wide::kFamilies,
+            &wide::kStartKey, &wide::kStopKey, &wide::kKeyPrefix},
+           hbase::ClientOptions()}),
       .make_sink = hbase::MakeSink,
       .read_back = {.withheld_options = wide::NotForReadingBack(), .adjust = AdjustReadBack},
       .delegate = hbase::Delegate};

@@ -168,7 +168,8 @@ class TableSink final : public Sink, public ResumableSink {
 
   std::string Abort() override {
     if (!destination_->has_written() && !streams_) return "the table was not changed";
-    return "the table may hold some of the changes; the same command, run again, makes the rest";
+    return "the table may hold some of the changes; once the cause is mended, the same command "
+           "makes the rest";
   }
 
  private:
@@ -194,8 +195,9 @@ Result<std::unique_ptr<Sink>> MakeSink(const std::string& url, Context& context)
     return UsageError("--out-unordered only upserts: it cannot compare, delete or find split keys")
         .Remedy("leave it out");
   }
-  if (options.Has(kRegions) && !options.Flag(kCreateTable)) {
-    return UsageError("--out-regions is for a table that --out-create-table makes");
+  for (const Option* option : {&kRegions, &kVersions}) {
+    if (!options.Has(*option) || options.Flag(kCreateTable)) continue;
+    return UsageError("--{} is for a table that --out-create-table makes", option->name);
   }
   ARROW_ASSIGN_OR_RAISE(auto destination, Destination::Make(url, context));
   ARROW_RETURN_NOT_OK(destination->Connect());

@@ -6,6 +6,7 @@
 #include "connectors/jsonl/survey.h"
 #include "core/columns.h"
 #include "core/common_options.h"
+#include "core/source_marks.h"
 #include "core/text.h"
 #include "core/values/types.h"
 #include "core/wire.h"
@@ -152,6 +153,7 @@ class JsonlSource final : public Source {
           has_typed_cells && name != "comment_width" && name != "comment_height";
       return is_verbatim ? arrow::utf8() : joined[column].Decide(name, context_);
     });
+    plan.schema = WithFoundTypes(plan.schema, arguments_.request);
     for (size_t i = 0; i < files.size(); ++i) {
       WireWriter split;
       split.Text(files[i]->path()).Integer(std::ssize(positions[i]));

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/common_options.h"
+#include "core/source_marks.h"
 #include "core/synonyms.h"
 #include "core/text.h"
 #include "storage/partition_columns.h"
@@ -135,7 +136,7 @@ Result<Plan> PlanBuilder::Finish() {
           name, declared[column] ? declared[column] : ChooseType(types[column], name)));
     }
   }
-  Plan plan{.schema = arrow::schema(std::move(fields)),
+  Plan plan{.schema = WithFoundTypes(arrow::schema(std::move(fields)), arguments_.request),
             .merged_names = merged_names_,
             .checked_skipped = true,
             .rows = 0};

@@ -100,16 +100,19 @@ class SheetSplitReader final : public SplitReader {
     return Status::OK();
   }
 
+  [[nodiscard]] const char* SkippedRows() const {
+    if (options_.skips_hidden_rows) return "hidden or empty rows skipped";
+    return options_.skips_totals ? "totals or empty rows skipped"
+                                 : "empty rows skipped (see --keep-empty-rows)";
+  }
+
   CellBlock TakeAll() {
     CellBlock block = *std::exchange(current_, std::nullopt);
     Place gap = converter_.origin.table;
     for (const int32_t row : block.rows) {
       gap.row = std::exchange(next_row_, row + 1);
       if (row > gap.row && has_rows_) {
-        context_.Tally(Severity::kNote,
-                       options_.skips_hidden_rows ? "hidden or empty rows skipped"
-                                                  : "empty rows skipped (see --keep-empty-rows)",
-                       gap, row - gap.row);
+        context_.Tally(Severity::kNote, SkippedRows(), gap, row - gap.row);
       }
       has_rows_ = true;
     }

@@ -4,7 +4,6 @@
 
 #include "workbook/cell_text.h"
 #include "workbook/cell_walk.h"
-#include "workbook/table/totals.h"
 
 namespace rowferry {
 namespace {
@@ -143,8 +142,7 @@ Status SheetRows::Prepare(CellBlock block) {
             [&strings](Cell cell) { return strings->IsEmpty(cell.payload); });
   }
   std::vector<int32_t> totals;
-  if (options_.skips_totals) totals = RowsOfTotals(block, *strings, range_);
-  skipped_totals_ += std::ssize(totals);
+  if (options_.skips_totals) totals = totals_.Find(block, *strings);
   if (formatter_) ARROW_RETURN_NOT_OK(ShowAsText(block, *strings, *formatter_));
   const std::vector<int32_t> hidden_rows = std::exchange(block.hidden_rows, {});
   std::vector<CellBlock> pieces;

@@ -8,6 +8,7 @@
 #include "workbook/display/display_formatter.h"
 #include "workbook/table/merge_filler.h"
 #include "workbook/table/table_options.h"
+#include "workbook/table/totals.h"
 #include "workbook/workbook.h"
 
 namespace rowferry {
@@ -31,11 +32,11 @@ class SheetRows {
 
   // These two are complete once Next() has given its last block.
   [[nodiscard]] const CellBlock& first_footer_row() const { return first_footer_row_; }
-  [[nodiscard]] int64_t skipped_totals() const { return skipped_totals_; }
+  [[nodiscard]] const TotalsFinder& totals() const { return totals_; }
 
  private:
   SheetRows(Workbook& workbook, CellRange range, const TableOptions& options)
-      : workbook_(workbook), range_(range), options_(options) {}
+      : workbook_(workbook), range_(range), options_(options), totals_(range) {}
 
   Result<std::optional<CellBlock>> NextRaw();
   Status Prepare(CellBlock block);
@@ -54,7 +55,7 @@ class SheetRows {
   size_t ready_rows_ = 0;
   int32_t last_row_ = 0;
   CellBlock first_footer_row_;
-  int64_t skipped_totals_ = 0;
+  TotalsFinder totals_;
 };
 
 /// Empties the cells that hold one of --null-value.

@@ -99,10 +99,7 @@ class Surveyor {
     last_rows_.RemarkOnTotal(survey_.kept ? &survey_.kept->blocks : nullptr, *strings_, place,
                              remarks);
     last_rows_.RemarkOnFooter(rows_->first_footer_row(), *strings_, place, remarks);
-    if (rows_->skipped_totals() == 0) return;
-    remarks.Add(
-        Severity::kNote, place,
-        fmt::format("--skip-totals leaves out {}", Counted(rows_->skipped_totals(), "row")));
+    rows_->totals().Remark(place, remarks);
   }
 
   Result<std::deque<CellBlock>> ReadTop() {

@@ -14,6 +14,9 @@ namespace {
 
 // Notes may follow a total.
 constexpr size_t kLastRows = 4;
+constexpr size_t kRowsNamed = 5;
+// A total of a higher level spans this many subtotals at most, unless it spans the table.
+constexpr size_t kMostSubtotals = 64;
 
 /// Excel's subtotals are labelled as "Acme Total".
 bool IsTotalLabel(std::string_view text) {
@@ -35,6 +38,16 @@ std::optional<std::string> LabelOf(const CellBlock& block, size_t row, StringLoo
   std::string label;
   AppendCellText((*first)[row], block, lookup, label);
   return IsTotalLabel(Trim(label)) ? std::optional(label) : std::nullopt;
+}
+
+std::optional<std::string> AnyLabelOf(const CellBlock& block, size_t row, StringLookup& lookup) {
+  for (const CellColumn& column : block.columns) {
+    if (!kTextKinds.Has(column.kind[row])) continue;
+    std::string label;
+    AppendCellText(column[row], block, lookup, label);
+    if (IsTotalLabel(Trim(label))) return label;
+  }
+  return std::nullopt;
 }
 
 /// Which columns of a block's first row have a value, and whether it is text.
@@ -64,21 +77,65 @@ bool IsSumOfColumn(const CellColumn& last, const std::deque<CellBlock>& table) {
 
 }  // namespace
 
-std::vector<int32_t> RowsOfTotals(const CellBlock& block, const SharedStrings& strings,
-                                  CellRange range) {
+std::vector<int32_t> TotalsFinder::Find(const CellBlock& block, const SharedStrings& strings) {
   StringLookup lookup(strings);
   std::vector<int32_t> numbers;
   for (size_t row = 0; row < block.rows.size(); ++row) {
     const auto has_number = [row](const CellColumn& column) {
       return !(kBlankKinds | kTextKinds).Has(column.kind[row]);
     };
-    if (range.Contains({block.rows[row], range.first.column}) &&
-        LabelOf(block, row, lookup, range.first.column) &&
-        std::ranges::any_of(block.columns, has_number)) {
-      numbers.push_back(block.rows[row]);
+    if (!range_.Contains({block.rows[row], range_.first.column}) ||
+        std::ranges::none_of(block.columns, has_number)) {
+      continue;
     }
+    const std::optional<std::string> label = AnyLabelOf(block, row, lookup);
+    const bool has_sum = label && HasSum(block, row);
+    if (!has_sum && !(label && LabelOf(block, row, lookup, range_.first.column))) {
+      for (const CellColumn& column : block.columns) {
+        if (kNumberKinds.Has(column.kind[row])) sums_[column.position] += column[row].number();
+      }
+      continue;
+    }
+    numbers.push_back(block.rows[row]);
+    ++count_;
+    std::vector<Found>& named = has_sum ? first_found_ : first_without_sum_;
+    if (named.size() < kRowsNamed) named.push_back({block.rows[row], label.value_or("")});
+    at_totals_.push_back(sums_);
+    if (at_totals_.size() > kMostSubtotals) at_totals_.pop_front();
   }
   return numbers;
+}
+
+bool TotalsFinder::HasSum(const CellBlock& block, size_t row) const {
+  return std::ranges::any_of(block.columns, [&](const CellColumn& column) {
+    const auto sum = sums_.find(column.position);
+    if (!kNumberKinds.Has(column.kind[row]) || sum == sums_.end()) return false;
+    const double value = column[row].number();
+    const auto is_sum_since = [&](const Sums& start) {
+      const double before = start.contains(column.position) ? start.at(column.position) : 0;
+      // A total may be stored rounded to cents.
+      return value != 0 &&
+             std::abs(sum->second - before - value) < 0.005 + (1e-9 * std::abs(sum->second));
+    };
+    return is_sum_since({}) || std::ranges::any_of(at_totals_, is_sum_since);
+  });
+}
+
+void TotalsFinder::Remark(Place place, Remarks& remarks) const {
+  if (count_ == 0) return;
+  std::string rows;
+  for (const auto& [row, label] : first_found_)
+    rows += fmt::format(", {} in row {}", Quoted(label), row);
+  remarks.Add(Severity::kNote, place,
+              fmt::format("--skip-totals leaves out {}{}", Counted(count_, "row"),
+                          rows.empty() ? "" : ", such as" + rows.substr(1)));
+  for (const auto& [row, label] : first_without_sum_) {
+    place.row = row;
+    remarks.Add(Severity::kWarning, place,
+                fmt::format("--skip-totals leaves out the row {}, which has no sum of the rows "
+                            "above and may be data; see --where and --skip-footer",
+                            Quoted(label)));
+  }
 }
 
 void LastRows::Add(const CellBlock& block) {

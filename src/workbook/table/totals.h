@@ -3,15 +3,42 @@
 #include <deque>
 #include <vector>
 
+#include <map>
+#include <string>
 #include "workbook/table/remarks.h"
 #include "workbook/workbook.h"
 
 namespace rowferry {
 
-/// The numbers of the rows that start, within `range`, with a label such as Total and have a
-/// number.
-std::vector<int32_t> RowsOfTotals(const CellBlock& block, const SharedStrings& strings,
-                                  CellRange range);
+/// Finds the rows of totals in the blocks of one table, which it must be given in order.
+class TotalsFinder {
+ public:
+  explicit TotalsFinder(CellRange range) : range_(range) {}
+
+  /// The numbers of the rows that have a number and start with a label such as Total, or that have
+  /// such a label elsewhere and a sum of the rows above.
+  std::vector<int32_t> Find(const CellBlock& block, const SharedStrings& strings);
+
+  /// Says which rows it found. A place is the sheet's.
+  void Remark(Place place, Remarks& remarks) const;
+
+ private:
+  using Sums = std::map<int32_t, double>;  ///< By column.
+
+  struct Found {
+    int32_t row;
+    std::string label;
+  };
+
+  [[nodiscard]] bool HasSum(const CellBlock& block, size_t row) const;
+
+  CellRange range_;
+  Sums sums_;                   ///< Of all other rows so far.
+  std::deque<Sums> at_totals_;  ///< What they were at the latest totals, where a sum may start.
+  int64_t count_ = 0;
+  std::vector<Found> first_found_;
+  std::vector<Found> first_without_sum_;
+};
 
 /// The end of a table, where a total would be counted twice. A place is the sheet's.
 class LastRows {

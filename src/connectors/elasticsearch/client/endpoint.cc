@@ -132,7 +132,11 @@ Status SetLogin(const UrlParts& url, const AccessOptions& access, Endpoint& endp
   cluster.user = choose(url.user, access.user, "net.http.auth.user");
   cluster.password = choose(url.password, access.password, "net.http.auth.pass");
   if (cluster.user.empty() && !cluster.password.empty()) {
-    return UsageError("a password needs a user").Remedy(fmt::format("pass --{}", access.user.name));
+    return UsageError("a password for the cluster needs a user")
+        .Remedy(
+            fmt::format("pass --{}; a workbook's password is --out-password in a copy from an "
+                        "index, --password in a copy to one, and --b-option password=... in diff",
+                        access.user.name));
   }
   const bool has_login = !cluster.user.empty() || options.Has(access.sigv4);
   if (has_token && (has_login || options.Has(access.api_key) == options.Has(access.token))) {

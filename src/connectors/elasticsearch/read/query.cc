@@ -20,7 +20,7 @@ Result<std::string> ReadQueryFile(const std::string& path) {
   if (size > kMostBytes) return UsageError("the query file {} is larger than 64 MiB", Quoted(path));
   ARROW_ASSIGN_OR_RAISE(const auto content, file->Read(size));
   std::string text = content->ToString();
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (Trim(text).empty()) return UsageError("the query file {} is empty", Quoted(path));
   return text;
 }

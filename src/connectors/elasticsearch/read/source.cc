@@ -17,6 +17,7 @@
 #include "connectors/elasticsearch/read/query.h"
 #include "connectors/elasticsearch/read/ranges.h"
 #include "connectors/elasticsearch/read/snapshot.h"
+#include "connectors/elasticsearch/read/sort.h"
 #include "connectors/elasticsearch/spelling.h"
 #include "core/columns.h"
 #include "core/resumable.h"
@@ -156,8 +157,9 @@ class IndexSource final : public Source, public ResumableSource {
 
   Status ReadMappings() {
     ARROW_ASSIGN_OR_RAISE(indices_, Indices::Fetch(client_, endpoint_));
-    return Layout::Make(MergeMappings(indices_.mappings), endpoint_, request_,
-                        indices_.AllowUnmapped())
+    Field mapped = MergeMappings(indices_.mappings);
+    query_.sort = WithSortableFields(query_.sort, mapped, request_);
+    return Layout::Make(std::move(mapped), endpoint_, request_, indices_.AllowUnmapped())
         .Value(&layout_);
   }
 
@@ -407,6 +409,7 @@ class IndexSource final : public Source, public ResumableSource {
 
   void SayWarnings() {
     layout_.SayWarnings(context_);
+    WarnOfOtherOrder(query_.sort, layout_.shape(), request_, context_);
     if (HidesSharedIds()) context_.Say(Severity::kWarning, kSharedIdsWarning);
     if (query_.is_sorted() && endpoint_.options.Text(kPaging) == "pit") {
       context_.Say(Severity::kWarning,

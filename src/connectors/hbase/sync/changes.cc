@@ -5,6 +5,7 @@
 
 #include "connectors/hbase/sync/future_cells.h"
 #include "core/text.h"
+#include "wide_rows/names.h"
 
 namespace rowferry::hbase {
 namespace {
@@ -93,7 +94,7 @@ void RowComparer::CompareCells(const wide::Row& wanted, const wide::Row& stored)
     if (order == 0 && ours.front().timestamp != wide::kNoTimestamp) {
       Restore(TakeColumn(ours), TakeColumn(theirs), may_delete);
     } else if (order == 0) {
-      Update(TakeColumn(ours), TakeColumn(theirs).front());
+      Update(wanted.key, TakeColumn(ours), TakeColumn(theirs).front());
     } else if (order < 0) {
       const std::span<const Cell> versions = TakeColumn(ours);
       if (!policy_.add_values) continue;
@@ -107,8 +108,14 @@ void RowComparer::CompareCells(const wide::Row& wanted, const wide::Row& stored)
   }
 }
 
-void RowComparer::Update(std::span<const Cell> versions, const Cell& stored) {
+void RowComparer::Update(std::string_view key, std::span<const Cell> versions, const Cell& stored) {
   if (!policy_.update_values || versions.front().value == stored.value) return;
+  if (wide::IsBinary(stored.value) && !wide::IsBinary(versions.front().value)) {
+    destination_.context().Tally(
+        Severity::kWarning,
+        "binary cells that text replaces (see --out-binary, and --type NAME=binary for Base64)",
+        PlaceOfCell(key, stored));
+  }
   const size_t newest = puts_.size();
   puts_.insert(puts_.end(), versions.begin(), versions.end());
   ++changes_.cells_updated;

@@ -42,7 +42,7 @@ class RowComparer {
  private:
   void DeleteRow(const wide::Row& stored);
   void CompareCells(const wide::Row& wanted, const wide::Row& stored);
-  void Update(std::span<const wide::Cell> versions, const wide::Cell& stored);
+  void Update(std::string_view key, std::span<const wide::Cell> versions, const wide::Cell& stored);
   void Restore(std::span<const wide::Cell> versions, std::span<const wide::Cell> stored,
                bool may_delete);
 

@@ -48,9 +48,13 @@ Status Destination::MakeReadyFor(const Families& needed, std::span<const std::st
     if (needed.empty()) {
       return UsageError("the table cannot be created, because the source names no column family");
     }
-    ARROW_RETURN_NOT_OK(CreateTable(*table_, needed, split_keys));
+    Families created = needed;
+    for (auto& [family, versions] : created) {
+      if (context_.options().Has(kVersions)) versions = context_.options().Integer(kVersions);
+    }
+    ARROW_RETURN_NOT_OK(CreateTable(*table_, created, split_keys));
     has_written_ = true;
-    families_ = needed;
+    families_ = std::move(created);
     context_.Say(Severity::kNote,
                  fmt::format("created the table {} with {}", Quoted(table_->name().ToString()),
                              Counted(std::ssize(split_keys) + 1, "region")));

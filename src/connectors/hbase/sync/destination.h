@@ -15,7 +15,15 @@ namespace rowferry::hbase {
 inline constexpr Option kCreateTable{
     .name = "out-create-table",
     .type = OptionType::kFlag,
-    .help = "Create the table if it is missing, with the families and versions of the source."};
+    .help = "Create the table if it is missing, with the families of the source's cells."};
+inline constexpr Option kVersions{.name = "out-versions",
+                                  .type = OptionType::kInteger,
+                                  .value_name = "N",
+                                  .help =
+                                      "Have a new table keep this many versions of a cell. The "
+                                      "default is as many as the source's cells have.",
+                                  .min = 1,
+                                  .max = INT32_MAX};
 inline constexpr Option kRegions{
     .name = "out-regions",
     .type = OptionType::kInteger,

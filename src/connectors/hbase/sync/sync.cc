@@ -273,8 +273,8 @@ class SyncRun {
                          : fmt::format(" with the timestamp {}", cell.timestamp))
         .At(PlaceOfCell(key, cell))
         .Remedy(
-            "truncate or major_compact the table first, or leave out the timestamp with "
-            "--columns key,family,qualifier,value");
+            "truncate or major_compact the table first; or restore into a new table, and copy that "
+            "to this one with --overwrite");
   }
 
   wide::RowSorter& rows_;

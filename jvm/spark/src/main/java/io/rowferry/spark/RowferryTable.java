@@ -101,6 +101,10 @@ final class RowferryTable implements SupportsRead, SupportsWrite {
       Options options = request.options.forReading();
       boolean isTyped = declared != null && !options.has("rename");
       List<Field> columns = isTyped ? SparkTypes.fields(declared) : new ArrayList<>();
+      if (declared != null && !isTyped) {
+        // Types go by the new names too, but a selection of columns does not.
+        options = options.withTypes(SparkTypes.fields(declared));
+      }
       try {
         plan = ReadPlan.of(request.locations, columns, options, request.storage, this::survey);
       } catch (IOException failure) {

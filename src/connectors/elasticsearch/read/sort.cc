@@ -1,0 +1,74 @@
+#include "connectors/elasticsearch/read/sort.h"
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include <nlohmann/json.hpp>
+
+#include "connectors/elasticsearch/json.h"
+#include "connectors/elasticsearch/read/layout.h"
+#include "core/columns.h"
+#include "core/text.h"
+#include "core/values/types.h"
+
+namespace rowferry::elasticsearch {
+namespace {
+
+/// Empty for an entry that has another form than {"field": ...}.
+std::string FieldOf(const Json& entry) {
+  return entry.is_object() && entry.size() == 1 ? entry.begin().key() : "";
+}
+
+std::string SortableField(std::string name, const Field& mapped, const ScanRequest& request) {
+  const std::vector<std::string> paths = PathsOf(mapped);
+  for (const auto& [from, to] : request.renamings) {
+    if (name == to && !std::ranges::contains(paths, name)) name = from;
+  }
+  // The server knows more, such as aliases and _score.
+  const Result<int> position = FindColumn(paths, name, "");
+  const Field* const field = position.ok() ? mapped.Descendant(paths[*position]) : nullptr;
+  if (field == nullptr) return name;
+  const Json mapping = ParseJson(field->mapping).value_or(Json());
+  if (field->server_type == "text" && !mapping.contains("fielddata")) {
+    for (const auto& other : Member(mapping, {"fields"}).items()) {
+      if (TextOf(other.value(), {"type"}) == "keyword") return paths[*position] + '.' + other.key();
+    }
+  }
+  return paths[*position];
+}
+
+}  // namespace
+
+std::string WithSortableFields(const std::string& sort, const Field& mapped,
+                               const ScanRequest& request) {
+  Json entries = Json::parse(sort);
+  for (Json& entry : entries) {
+    const std::string name = FieldOf(entry);
+    if (!name.empty()) entry = Json::object({{SortableField(name, mapped, request), entry[name]}});
+  }
+  return Dump(entries);
+}
+
+void WarnOfOtherOrder(const std::string& sort, const Field& shape, const ScanRequest& request,
+                      Context& context) {
+  for (const Json& entry : Json::parse(sort)) {
+    std::string name = FieldOf(entry);
+    if (shape.Descendant(name) == nullptr) name = name.substr(0, name.rfind('.'));
+    const Field* const field = name.empty() ? nullptr : shape.Descendant(name);
+    if (field == nullptr || !field->type) continue;
+    const auto declared = request.ConfinedTo({&name, 1}).TypesOf({&name, 1});
+    const arrow::DataType& type =
+        declared.ok() && declared->front() ? *declared->front() : *field->type;
+    const std::string& server_type = field->server_type;
+    const bool is_whole = std::ranges::contains(
+        std::array<std::string_view, 4>{"long", "integer", "short", "byte"}, server_type);
+    const bool is_text = server_type == "text" || server_type == "keyword";
+    if ((is_whole && !arrow::is_integer(type.id())) || (is_text && !IsText(type.id()))) {
+      context.Say(Severity::kWarning,
+                  fmt::format("the server sorts {} as {}, which is not its order as {}",
+                              Quoted(name), is_whole ? "whole numbers" : "text", TypeName(type)));
+    }
+  }
+}
+
+}  // namespace rowferry::elasticsearch
