@@ -18,7 +18,7 @@ Result<std::string> FirstLine(std::string_view name, const std::string& path) {
     return UsageError("--{}-file: cannot read a line from {}", name, Quoted(path));
   }
   if (line.ends_with('\r')) line.pop_back();
-  if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);  // Notepad's byte order mark.
+  if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());  // Notepad's.
   return line;
 }
 

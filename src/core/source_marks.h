@@ -29,7 +29,8 @@ inline std::shared_ptr<arrow::Schema> WithMark(const arrow::Schema& schema, cons
 /// For a source whose types come from its values.
 inline std::shared_ptr<arrow::Schema> WithFoundTypes(std::shared_ptr<arrow::Schema> schema,
                                                      const ScanRequest& request) {
-  return request.destination == "hbase" ? WithMark(*schema, kFoundTypesMark) : std::move(schema);
+  const bool stores_bytes = request.destination == "hbase" || request.destination == "hbdump";
+  return stores_bytes ? WithMark(*schema, kFoundTypesMark) : std::move(schema);
 }
 
 inline bool HasMark(const arrow::Schema& schema, const char* mark) {

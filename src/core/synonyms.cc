@@ -27,6 +27,19 @@ std::vector<std::string*> FindSynonyms(const std::set<std::string>& spellings,
   return met.size() > 1 ? columns : std::vector<std::string*>();
 }
 
+/// How often a column of this name is renamed in a chain, or nothing if that has no end.
+std::optional<size_t> StepsLeft(std::span<const ScanRequest::Renaming> renamings,
+                                std::string name) {
+  for (size_t steps = 0; steps <= renamings.size(); ++steps) {
+    const auto next = std::ranges::find_if(renamings, [&name](const ScanRequest::Renaming& one) {
+      return FoldName(one.from) == FoldName(name) && one.to != name;
+    });
+    if (next == renamings.end()) return steps;
+    name = next->to;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string FoldName(std::string_view name) {
@@ -41,15 +54,14 @@ std::string FoldName(std::string_view name) {
 
 std::vector<std::string> MergeSynonyms(std::span<const ScanRequest::Renaming> renamings,
                                        std::span<std::vector<std::string>* const> headers) {
-  std::map<std::string, std::vector<std::string>> old_names;
-  for (const auto& [from, to] : renamings) old_names[to].push_back(from);
+  // The start of a chain comes first. Names that go round in a circle are swapped, not merged.
+  std::map<std::pair<size_t, std::string>, std::vector<std::string>, std::greater<>> old_names;
+  for (const auto& [from, to] : renamings) {
+    if (const auto steps = StepsLeft(renamings, to)) old_names[{*steps, to}].push_back(from);
+  }
   std::vector<std::string> merged;
-  for (const auto& [name, olds] : old_names) {
-    const bool is_swap = std::ranges::any_of(renamings, [&](const ScanRequest::Renaming& one) {
-      return FoldName(one.from) == FoldName(name) && one.to != name &&
-             std::ranges::contains(olds, FoldName(one.to), FoldName);
-    });
-    if (is_swap) continue;
+  for (const auto& [order, olds] : old_names) {
+    const std::string& name = order.second;
     std::set<std::string> spellings{FoldName(name)};
     for (const std::string& old : olds) spellings.insert(FoldName(old));
     const std::vector<std::string*> columns = FindSynonyms(spellings, headers);

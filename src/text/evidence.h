@@ -72,9 +72,6 @@ class ColumnEvidence {
   /// Reads its dates in `order`, if that is known and they allow it.
   void SettleDates(DateOrder order);
 
-  /// Forgets its texts, unless they are most of its values.
-  void OverlookTexts();
-
   /// Whether the cells of a sheet can hold the values: none is NaN, an instant, a date before March
   /// 1900 or a time finer than milliseconds.
   [[nodiscard]] bool fits_cells() const {

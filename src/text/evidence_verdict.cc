@@ -65,13 +65,6 @@ void ColumnEvidence::Rename(Look from, Look to) {
   }
 }
 
-void ColumnEvidence::OverlookTexts() {
-  // More would be names among which a few look like numbers.
-  if (2 * count(Look::kText) > std::accumulate(counts_.begin(), counts_.end(), int64_t{0})) return;
-  counts_[static_cast<size_t>(Look::kText)] = 0;
-  std::erase_if(examples_, [](const Example& example) { return example.look == Look::kText; });
-}
-
 char ColumnEvidence::SettleNumbers(char mark) {
   const bool comma = mark == ',';
   const bool known = mark != '\0';

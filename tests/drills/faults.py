@@ -2,13 +2,14 @@
 
 import contextlib
 import ctypes
+import errno
 import os
 import resource
 import socket
 import stat
 from pathlib import Path
 
-_SYSCALL = ctypes.CDLL(None).syscall
+_LIBC = ctypes.CDLL(None, use_errno=True)
 _PIDFD_OPEN, _PIDFD_GETFD = 434, 438
 
 
@@ -21,11 +22,18 @@ def cut_connections(process):
     return cut
 
 
+def _call(*arguments):
+    """Fails if the system has no such call or forbids it. The process or socket may be gone."""
+    result = _LIBC.syscall(*arguments)
+    assert result >= 0 or ctypes.get_errno() in (errno.ESRCH, errno.EBADF), ctypes.get_errno()
+    return result
+
+
 def _cut(pid, number):
-    handle = _SYSCALL(_PIDFD_OPEN, pid, 0)
+    handle = _call(_PIDFD_OPEN, pid, 0)
     if handle < 0:
         return False
-    own = _SYSCALL(_PIDFD_GETFD, handle, number, 0)
+    own = _call(_PIDFD_GETFD, handle, number, 0)
     os.close(handle)
     if own < 0:
         return False

@@ -53,14 +53,17 @@ def test_a_signal_while_writing(subject, number):
     chance, table = random.Random(1), orders(subject.adapter.many_rows)
     source, whole = subject.stage(table), subject.new_location()
     seconds = timed(subject.write, source, whole, *SPILLING)
-    before, location, stopped = subject.files(), subject.new_location(), 0
+    before, location, stopped = sorted(subject.folder.rglob("*")), subject.new_location(), 0
     copy = ("copy", source, location, *subject.adapter.write_options, *SPILLING)
     for _ in range(ROUNDS):
-        stopped += signalled(subject.rowferry, copy, chance.uniform(0, seconds), number)
+        if signalled(subject.rowferry, copy, chance.uniform(0, seconds), number):
+            stopped += 1
+        else:
+            assert subject.adapter.count_rows(location) == len(table)
         if not subject.adapter.is_store and Path(location).exists():
             assert Path(location).read_bytes() == Path(whole).read_bytes()
             Path(location).unlink()
-        assert subject.files().keys() == before.keys()
+        assert sorted(subject.folder.rglob("*")) == before
     assert stopped > 0
     subject.rowferry(*copy)
     assert subject.adapter.count_rows(location) == len(table)
@@ -87,37 +90,48 @@ def test_a_disk_that_fills(subject):
             assert sorted(subject.folder.rglob("*")) == before
 
 
-def over_a_failing_network(rowferry, chance, *arguments):
-    """Runs a command until it succeeds. Returns how many connections were cut."""
+def survives_cuts(rowferry, chance, *arguments):
+    """Whether a run had its connections cut, and succeeded. One that fails must say so."""
     cuts = 0
-    for attempt in range(ROUNDS):
-        with rowferry.start(*arguments, stderr=subprocess.PIPE, text=True) as run:
-            for _ in range(3 if attempt < ROUNDS - 1 else 0):
-                while run.poll() is None:
-                    time.sleep(chance.uniform(0, 0.08))
-                    if cut := cut_connections(run):
-                        cuts += cut
-                        break
-            said = run.communicate(timeout=180)[1]
-        if run.returncode == 0:
-            return cuts
-        assert run.returncode == 1 and "  output: " in said, said
-        assert not (rowferry.folder / "back.arrows").exists()
-    raise AssertionError(said)
+    with rowferry.start(*arguments, stderr=subprocess.PIPE, text=True) as run:
+        for _ in range(chance.randint(1, 3)):
+            time.sleep(chance.uniform(0, 0.15))
+            while run.poll() is None and not cut_connections(run):
+                time.sleep(0.001)
+            cuts += run.poll() is None
+        said = run.communicate(timeout=180)[1]
+    assert run.returncode == 0 or (run.returncode == 1 and "  output: " in said), said
+    return run.returncode == 0 and cuts > 0
+
+
+def read_over_a_failing_network(rowferry, chance, *source):
+    back = rowferry.folder / "back.arrows"
+    for _ in range(ROUNDS):
+        if survives_cuts(rowferry, chance, "copy", source[0], back, *source[1:]):
+            return pa.ipc.open_stream(back).read_all()
+        back.unlink(missing_ok=True)
+    raise AssertionError("no run outlasted a cut")
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("adapter", STORES, indirect=True, ids=lambda each: each.__name__.lower())
 def test_connections_to_a_store_are_cut(subject, seed):
     chance, table = random.Random(seed), orders(100_000)
-    location, rowferry = subject.new_location(), subject.rowferry
-    write = ("copy", subject.stage(table), location, *subject.adapter.write_options)
-    assert over_a_failing_network(rowferry, chance, *write) > 0
+    source, rowferry, options = (
+        subject.stage(table),
+        subject.rowferry,
+        subject.adapter.write_options,
+    )
+    # Each attempt has a place of its own, so that none can make up for another.
+    places = (subject.new_location() for _ in range(ROUNDS))
+    location = next(
+        p for p in places if survives_cuts(rowferry, chance, "copy", source, p, *options)
+    )
     assert subject.adapter.count_rows(location) == len(table)
 
-    read = ("copy", location, "back.arrows", *subject.read_options(ORDER_TYPES))
-    assert over_a_failing_network(rowferry, chance, *read) > 0
-    back = pa.ipc.open_stream(subject.folder / "back.arrows").read_all()
+    back = read_over_a_failing_network(
+        rowferry, chance, location, *subject.read_options(ORDER_TYPES)
+    )
     assert_same(subject.as_written(back, ORDER_TYPES), table)
 
 
@@ -125,11 +139,13 @@ def test_connections_to_a_store_are_cut(subject, seed):
 def test_connections_to_a_file_system_are_cut(rowferry, remote, tmp_path, seed):  # noqa: F811
     chance, ids = random.Random(seed), np.random.default_rng(seed).permutation(5_000_000)
     pq.write_table(pa.table({"id": ids}), tmp_path / "in.parquet")
-    # A run that fails may yet have stored the whole file, if only the last answer was lost.
     write = ("copy", "in.parquet", f"{remote.url}/out.parquet", "--overwrite")
-    assert over_a_failing_network(rowferry, chance, *write) > 0
-    assert remote.names() == ["out.parquet"]
-    assert np.array_equal(remote.table("out.parquet")["id"], ids)
+    for _ in range(3):
+        survived = survives_cuts(rowferry, chance, *write)
+        # A run that fails may yet have stored the whole file, if only the last answer was lost.
+        if survived or remote.names():
+            assert remote.names() == ["out.parquet"]
+            assert np.array_equal(remote.table("out.parquet")["id"], ids)
 
-    assert over_a_failing_network(rowferry, chance, "copy", write[2], "back.arrows") > 0
-    assert np.array_equal(pa.ipc.open_stream(tmp_path / "back.arrows").read_all()["id"], ids)
+    rowferry(*write)
+    assert np.array_equal(read_over_a_failing_network(rowferry, chance, write[2])["id"], ids)

@@ -76,6 +76,17 @@ def test_merged_synonyms_can_be_renamed_again(rowferry, save):
     assert table.to_pydict() == {"id": [1, 2], "amount": [5, 7]}
 
 
+@pytest.mark.parametrize(
+    ("renamings", "columns"),
+    [("a=b b=c", ["c"]), ("c=b b=a", ["a"]), ("a=b b=c c=a", ["b", "c", "a"])],
+)
+def test_a_chain_of_names_merges_and_a_circle_does_not(rowferry, save, renamings, columns):
+    for name in "abc":
+        save([["id", name], [1, 2]], f"in/{name}.xlsx")
+    table = rowferry.read("in", *(f"--rename={each}" for each in renamings.split()))
+    assert table.column_names == ["id", *columns]
+
+
 def test_a_schema_fits_the_options_that_it_was_made_with(rowferry, save, tmp_path):
     arguments = [save([["id", "a", "b"], [1, 2, 3]]), "--skip-columns=a", "--rename=b=a"]
     (tmp_path / "schema.json").write_bytes(rowferry("inspect", *arguments, "--json").stdout)

@@ -93,6 +93,26 @@ def test_a_total_does_not_decide_the_types_of_text(rowferry, tmp_path, option):
     assert table.to_pydict() == {"id": [1, 2], "n": [2, 3]} and "warning" not in said
 
 
+@pytest.mark.parametrize("option", ["--skip-totals", "--skip-footer=1"])
+def test_text_among_numbers_keeps_their_spelling(rowferry, tmp_path, option):
+    (tmp_path / "a.xls").write_text("version,n\n1.10,2\nbeta,3\n1E5,1\n2.0,1\nTotal,7\n")
+    assert rowferry.read("a.xls", option)["version"].to_pylist() == ["1.10", "beta", "1E5", "2.0"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ([[1, "a", 2, 1.5], [2, "b", 3, 2], [3, "Colgate Total", 1, 4.2]], []),
+        ([["pen", "unit", 5, 1], ["ink", "Total", 5, 1]], []),
+        ([["x", "a", 0.001, None], ["x", "b", 0.002, None], ["x", "Total", 0.0001, None]], []),
+        ([["a", 1, "x", 10], ["b", 2, "y", 20], ["c", 7, "Total", 30]], ["--range=A:B"]),
+    ],
+    ids=["one sum of three", "one row above", "small numbers", "a table beside"],
+)
+def test_a_label_and_a_chance_sum_make_no_total(rowferry, save, rows, options):
+    assert len(rowferry.read(save([list("pqrs"), *rows]), "--skip-totals", *options)) == len(rows)
+
+
 def test_a_header_is_no_total(rowferry, save):
     path = save([["Total", "n"], [1, 2]])
     assert rowferry.read(path, "--skip-totals").to_pydict() == {"Total": [1], "n": [2]}

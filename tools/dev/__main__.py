@@ -33,7 +33,7 @@ _SANITIZER_VARIABLES = {
     "ASAN_OPTIONS": "exitcode=66",
     "UBSAN_OPTIONS": "exitcode=66:print_stacktrace=1",
     # Without the locks and counts inside the libraries, their calls would look like races.
-    "TSAN_OPTIONS": "exitcode=66:ignore_noninstrumented_modules=1",
+    "TSAN_OPTIONS": "exitcode=66:atexit_sleep_ms=0:ignore_noninstrumented_modules=1",
 }
 
 

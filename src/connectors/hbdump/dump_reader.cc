@@ -12,7 +12,6 @@ namespace rowferry::hbdump {
 namespace {
 
 constexpr size_t kChunkBytes = 1 << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// How far a file has been understood. It is always between two rows.
 struct Position {

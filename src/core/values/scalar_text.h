@@ -17,10 +17,11 @@ namespace rowferry {
 /// hold {} for the name of the type.
 using Problem = const char*;
 
-inline constexpr Problem kNotANumber = "is not a number";
-inline constexpr Problem kOutOfRange = "is outside the range of {}";
-inline constexpr Problem kTooPrecise = "has more digits than {} holds";
-inline constexpr Problem kAmbiguousDate = "is ambiguous: the day or the month may come first";
+// Arrays, because problems are compared by address, and a literal may have one in each file.
+inline constexpr char kNotANumber[] = "is not a number";
+inline constexpr char kOutOfRange[] = "is outside the range of {}";
+inline constexpr char kTooPrecise[] = "has more digits than {} holds";
+inline constexpr char kAmbiguousDate[] = "is ambiguous: the day or the month may come first";
 
 /// Trim, without a call for the usual value that has nothing to trim.
 inline std::string_view TrimValue(std::string_view text) {
@@ -68,7 +69,7 @@ struct Moment {
   DateOrder order = DateOrder::kUnknown;
 };
 
-inline constexpr Problem kNotAMoment = "is not a {}";
+inline constexpr char kNotAMoment[] = "is not a {}";
 
 Problem ReadMoment(std::string_view text, DateOrder order, Moment& moment);
 Problem ReadMoment(std::string_view text, const Notation& notation, Moment& moment);

@@ -40,11 +40,15 @@ Status Explain(const Status& status, const std::string& location) {
       .Remedy(remedy);
 }
 
+void StopSdkAtExit() {
+  std::ignore = std::atexit([] { std::ignore = fs::EnsureS3Finalized(); });
+}
+
 /// Starting the SDK takes time, which only a run that uses it pays.
 Status StartSdk() {
   static const Status kStarted = [] {
     const Status started = fs::EnsureS3Initialized();
-    std::ignore = std::atexit([] { std::ignore = fs::EnsureS3Finalized(); });
+    StopSdkAtExit();
     return started;
   }();
   return kStarted;
@@ -262,7 +266,11 @@ class S3Files final : public RemoteFileSystem {
       ARROW_RETURN_NOT_OK(
           Explain(fs::ResolveS3BucketRegion(url_.authority).Value(&options.region), url_.root()));
     }
-    return Explain(fs::S3FileSystem::Make(options).Value(&files_), url_.root());
+    ARROW_RETURN_NOT_OK(Explain(fs::S3FileSystem::Make(options).Value(&files_), url_.root()));
+    // The first client makes a static of Arrow's that stopping needs, and exit goes in reverse.
+    static std::once_flag has_client;
+    std::call_once(has_client, StopSdkAtExit);
+    return Status::OK();
   }
 
   Result<fs::FileInfo> Look(const std::string& path) {

@@ -11,14 +11,15 @@ namespace {
 
 Result<Survey> SurveyBlock(const TextBlock& block, const Layout& layout,
                            std::span<const Notation* const> notations,
-                           std::span<const std::string> null_values) {
+                           std::span<const std::string> null_values,
+                           std::span<const int64_t> overlooked_lines) {
   ARROW_RETURN_NOT_OK(CheckEncoding(block));
   Survey survey{.bytes = std::ssize(block.text())};
   survey.columns.resize(notations.size());
   for (RowScanner row(block, layout.dialect); row.Next();) {
     if (layout.Skips(row)) continue;
     ++survey.rows;
-    if (!layout.Fits(row)) continue;
+    if (!layout.Fits(row) || std::ranges::binary_search(overlooked_lines, row.line())) continue;
     const auto fields = layout.TableFields(row);
     for (size_t i = 0; i < fields.size(); ++i) {
       if (notations[i] == nullptr) continue;
@@ -59,7 +60,7 @@ bool IsNullValue(std::string_view text, std::span<const std::string> null_values
 
 Result<Survey> Survey::Of(TextBlockReader& reader, const Layout& layout,
                           std::span<const Notation* const> notations, size_t files,
-                          Context& context) {
+                          Context& context, std::span<const int64_t> overlooked_lines) {
   const std::vector<std::string> null_values = context.options().List(kNullValue);
   Survey whole{.path = reader.path(), .names = layout.names, .delimiter = layout.dialect.delimiter};
   whole.columns.resize(notations.size());
@@ -67,7 +68,9 @@ Result<Survey> Survey::Of(TextBlockReader& reader, const Layout& layout,
   ARROW_RETURN_NOT_OK(ForEachBlock<Survey>(
       reader, [&](std::string_view text) { return CutAfterLastRow(text, layout.dialect); }, files,
       context,
-      [&](const TextBlock& block) { return SurveyBlock(block, layout, notations, null_values); },
+      [&](const TextBlock& block) {
+        return SurveyBlock(block, layout, notations, null_values, overlooked_lines);
+      },
       [&whole](const Survey& part) {
         for (size_t i = 0; i < part.columns.size(); ++i) whole.columns[i].Merge(part.columns[i]);
         whole.rows += part.rows;

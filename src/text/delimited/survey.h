@@ -19,10 +19,11 @@ struct Survey {
   char delimiter = ',';
 
   /// `notations` has what the options say of each column, or null for one that is not wanted. The
-  /// file is one of `files` that may be read at once.
+  /// file is one of `files` that may be read at once. Rows in `overlooked_lines`, which ascend, say
+  /// nothing of types.
   static Result<Survey> Of(TextBlockReader& reader, const Layout& layout,
                            std::span<const Notation* const> notations, size_t files,
-                           Context& context);
+                           Context& context, std::span<const int64_t> overlooked_lines = {});
 
   /// Decides how the file writes numbers, and returns Notation::decimal_mark for each column.
   /// A column whose numbers do not tell follows the others. `given` may be '\0'.

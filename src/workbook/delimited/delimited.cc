@@ -9,6 +9,8 @@
 #include "text/text_table.h"
 #include "workbook/block_builder.h"
 #include "workbook/delimited/typed_text.h"
+#include "workbook/table/table_options.h"
+#include "workbook/table/totals.h"
 
 namespace rowferry {
 namespace {
@@ -98,6 +100,11 @@ class SheetReader final : public BlockReader {
   double bytes_ = 0;
 };
 
+bool IsPlainlyANumber(const csv::Field& field) {
+  return std::ranges::any_of(field.text, IsDigit) &&
+         field.text.find_first_not_of("0123456789.,- ") == std::string_view::npos;
+}
+
 class DelimitedWorkbook final : public Workbook {
  public:
   DelimitedWorkbook(InputFile& file, Context& context) : file_(file), context_(context) {}
@@ -117,10 +124,11 @@ class DelimitedWorkbook final : public Workbook {
       ARROW_ASSIGN_OR_RAISE(reading_.columns[i].notation, NotationOf(context_.options(), names[i]));
       notations.push_back(is_text[i] ? nullptr : &reading_.columns[i].notation);
     }
+    ARROW_ASSIGN_OR_RAISE(const std::vector<int64_t> left_out, LinesLeftOut());
     // Any number of workbooks may be open at once.
     const auto files = static_cast<size_t>(context_.pool().threads());
-    ARROW_ASSIGN_OR_RAISE(auto survey,
-                          csv::Survey::Of(*text, reading_.layout, notations, files, context_));
+    ARROW_ASSIGN_OR_RAISE(
+        auto survey, csv::Survey::Of(*text, reading_.layout, notations, files, context_, left_out));
     ARROW_RETURN_NOT_OK(DecideColumns(survey, names, reading_.columns, context_));
     reading_.bytes = survey.bytes;
     return Status::OK();
@@ -142,6 +150,37 @@ class DelimitedWorkbook final : public Workbook {
   }
 
  private:
+  /// Of the totals and the footer that the table layer will drop, ascending.
+  Result<std::vector<int64_t>> LinesLeftOut() {
+    const bool skips_totals = context_.options().Flag(kSkipTotals);
+    const int64_t footer_rows = context_.options().Integer(kSkipFooter);
+    std::vector<int64_t> lines;
+    if (!skips_totals && footer_rows == 0) return lines;
+    const csv::Dialect& dialect = reading_.layout.dialect;
+    const auto cut = [&](std::string_view text) { return csv::CutAfterLastRow(text, dialect); };
+    const auto is_filled = [](const csv::Field& field) { return !field.text.empty(); };
+    ARROW_ASSIGN_OR_RAISE(const auto text, OpenText());
+    std::deque<int64_t> footer;
+    for (bool more = true; more;) {
+      ARROW_ASSIGN_OR_RAISE(const TextBlock block, text->Next(cut));
+      more = !block.is_last;
+      for (csv::RowScanner row(block, dialect); row.Next();) {
+        const auto first = std::ranges::find_if(row.fields(), is_filled);
+        if (first == row.fields().end()) continue;
+        if (skips_totals && IsTotalLabel(Trim(first->text)) &&
+            std::ranges::any_of(row.fields(), IsPlainlyANumber)) {
+          lines.push_back(row.line());
+          continue;
+        }
+        footer.push_back(row.line());
+        if (std::ssize(footer) > footer_rows) footer.pop_front();
+      }
+    }
+    lines.insert(lines.end(), footer.begin(), footer.end());
+    std::ranges::sort(lines);
+    return lines;
+  }
+
   Result<std::unique_ptr<TextBlockReader>> OpenText() {
     return TextBlockReader::Open(file_, context_.options().Text(kEncoding), context_);
   }

@@ -7,7 +7,6 @@
 #include "core/values/calendar.h"
 #include "core/values/scalar_text.h"
 #include "workbook/number_cell.h"
-#include "workbook/table/table_options.h"
 
 namespace rowferry {
 namespace {
@@ -73,7 +72,6 @@ Status DecideColumns(csv::Survey& survey, std::span<const std::string> names,
                      std::span<ColumnReading> columns, Context& context) {
   ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(context.options()));
   ARROW_ASSIGN_OR_RAISE(const auto declared, request.ConfinedTo(names).TypesOf(names));
-  const bool drops_rows = context.options().Flag(kSkipTotals) || context.options().Has(kSkipFooter);
   const Notation given = columns.front().notation;
   const std::vector<char> marks = survey.SettleNumbers(given.decimal_mark, context);
   const std::vector<DateOrder> orders = csv::SettleDates(survey.columns, given.date_order);
@@ -81,9 +79,7 @@ Status DecideColumns(csv::Survey& survey, std::span<const std::string> names,
     ColumnReading& column = columns[i];
     column.notation.decimal_mark = marks[i];
     column.notation.date_order = orders[i];
-    ColumnEvidence& evidence = survey.columns[i];
-    // Their labels stay text, and the table layer tells of any that are left without those rows.
-    if (drops_rows) evidence.OverlookTexts();
+    const ColumnEvidence& evidence = survey.columns[i];
     const auto type = declared[i] || request.Skips(names[i])
                           ? evidence.Judge(orders[i]).type
                           : evidence.Decide(names[i], orders[i], context);

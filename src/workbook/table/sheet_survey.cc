@@ -65,7 +65,9 @@ class Surveyor {
     }
     for (CellBlock& block : top) Add(std::move(block));
     top.clear();
-    if (!is_short && !request_.reads_to_end && !request_.scan.types.empty()) {
+    // Only the end shows what has to be said of the totals.
+    if (!is_short && !request_.reads_to_end && !options_.skips_totals &&
+        !request_.scan.types.empty()) {
       Name();
       if (DeclaresAllTypes(request_.scan, survey_.names, area_.has_fixed_columns())) {
         survey_.kept.reset();

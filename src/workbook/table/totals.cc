@@ -18,16 +18,6 @@ constexpr size_t kRowsNamed = 5;
 // A total of a higher level spans this many subtotals at most, unless it spans the table.
 constexpr size_t kMostSubtotals = 64;
 
-/// Excel's subtotals are labelled as "Acme Total".
-bool IsTotalLabel(std::string_view text) {
-  static constexpr std::array<std::string_view, 11> kLabels{
-      "total",  "totals",         "subtotal", "sum",    "summe", "zwischensumme",
-      "gesamt", "gesamtergebnis", "totale",   "totaal", "合計"};
-  if (text.ends_with(':')) text.remove_suffix(1);
-  const std::string label = ToLower(Trim(text));
-  return std::ranges::contains(kLabels, label) || label.ends_with(" total");
-}
-
 /// The row's first value, if that is the label of a total.
 std::optional<std::string> LabelOf(const CellBlock& block, size_t row, StringLookup& lookup,
                                    int32_t first_column = 0) {
@@ -40,14 +30,23 @@ std::optional<std::string> LabelOf(const CellBlock& block, size_t row, StringLoo
   return IsTotalLabel(Trim(label)) ? std::optional(label) : std::nullopt;
 }
 
-std::optional<std::string> AnyLabelOf(const CellBlock& block, size_t row, StringLookup& lookup) {
-  for (const CellColumn& column : block.columns) {
+std::optional<std::string> AnyLabelOf(const CellBlock& block, std::span<const CellColumn> columns,
+                                      size_t row, StringLookup& lookup) {
+  for (const CellColumn& column : columns) {
     if (!kTextKinds.Has(column.kind[row])) continue;
     std::string label;
     AppendCellText(column[row], block, lookup, label);
     if (IsTotalLabel(Trim(label))) return label;
   }
   return std::nullopt;
+}
+
+/// Whether `value` is what a running sum has gained since it was `before`, perhaps in cents.
+bool IsSum(double value, double running, double before) {
+  const double gain = running - before;
+  const double noise = 1e-12 * (std::abs(running) + std::abs(before));
+  return value != 0 && (std::abs(gain - value) <= noise ||
+                        std::abs((std::round(gain * 100) / 100) - value) <= noise);
 }
 
 /// Which columns of a block's first row have a value, and whether it is text.
@@ -77,48 +76,69 @@ bool IsSumOfColumn(const CellColumn& last, const std::deque<CellBlock>& table) {
 
 }  // namespace
 
-std::vector<int32_t> TotalsFinder::Find(const CellBlock& block, const SharedStrings& strings) {
-  StringLookup lookup(strings);
-  std::vector<int32_t> numbers;
-  for (size_t row = 0; row < block.rows.size(); ++row) {
-    const auto has_number = [row](const CellColumn& column) {
-      return !(kBlankKinds | kTextKinds).Has(column.kind[row]);
-    };
-    if (!range_.Contains({block.rows[row], range_.first.column}) ||
-        std::ranges::none_of(block.columns, has_number)) {
-      continue;
-    }
-    const std::optional<std::string> label = AnyLabelOf(block, row, lookup);
-    const bool has_sum = label && HasSum(block, row);
-    if (!has_sum && !(label && LabelOf(block, row, lookup, range_.first.column))) {
-      for (const CellColumn& column : block.columns) {
-        if (kNumberKinds.Has(column.kind[row])) sums_[column.position] += column[row].number();
-      }
-      continue;
-    }
-    numbers.push_back(block.rows[row]);
-    ++count_;
-    std::vector<Found>& named = has_sum ? first_found_ : first_without_sum_;
-    if (named.size() < kRowsNamed) named.push_back({block.rows[row], label.value_or("")});
-    at_totals_.push_back(sums_);
-    if (at_totals_.size() > kMostSubtotals) at_totals_.pop_front();
-  }
-  return numbers;
+bool IsTotalLabel(std::string_view text) {
+  static constexpr std::array<std::string_view, 11> kLabels{
+      "total",  "totals",         "subtotal", "sum",    "summe", "zwischensumme",
+      "gesamt", "gesamtergebnis", "totale",   "totaal", "合計"};
+  if (text.ends_with(':')) text.remove_suffix(1);
+  const std::string label = ToLower(Trim(text));
+  return std::ranges::contains(kLabels, label) || label.ends_with(" total");
 }
 
-bool TotalsFinder::HasSum(const CellBlock& block, size_t row) const {
-  return std::ranges::any_of(block.columns, [&](const CellColumn& column) {
-    const auto sum = sums_.find(column.position);
-    if (!kNumberKinds.Has(column.kind[row]) || sum == sums_.end()) return false;
-    const double value = column[row].number();
-    const auto is_sum_since = [&](const Sums& start) {
-      const double before = start.contains(column.position) ? start.at(column.position) : 0;
-      // A total may be stored rounded to cents.
-      return value != 0 &&
-             std::abs(sum->second - before - value) < 0.005 + (1e-9 * std::abs(sum->second));
-    };
-    return is_sum_since({}) || std::ranges::any_of(at_totals_, is_sum_since);
-  });
+std::vector<int32_t> TotalsFinder::Find(const CellBlock& block, const SharedStrings& strings) {
+  const std::span<const CellColumn> columns(
+      std::ranges::lower_bound(block.columns, range_.first.column, {}, &CellColumn::position),
+      std::ranges::upper_bound(block.columns, range_.last.column, {}, &CellColumn::position));
+  StringLookup lookup(strings);
+  std::vector<int32_t> found;
+  for (size_t row = 0; row < block.rows.size(); ++row) {
+    const int64_t numbers = std::ranges::count_if(columns, [row](const CellColumn& column) {
+      return !(kBlankKinds | kTextKinds).Has(column.kind[row]);
+    });
+    if (numbers == 0 || !range_.Contains({block.rows[row], range_.first.column})) continue;
+    const std::optional<std::string> label = AnyLabelOf(block, columns, row, lookup);
+    const bool leads = label && LabelOf(block, row, lookup, range_.first.column);
+    if (!label || (!leads && 2 * CountSums(columns, row, 2) <= numbers)) {
+      Add(columns, row);
+      continue;
+    }
+    found.push_back(block.rows[row]);
+    ++count_;
+    std::vector<Found>& named = CountSums(columns, row, 1) > 0 ? first_found_ : first_without_sum_;
+    if (named.size() < kRowsNamed) named.push_back({block.rows[row], *label});
+    at_totals_.push_back(sums_);
+    // Those for the whole table stay.
+    if (at_totals_.size() > kMostSubtotals) at_totals_.erase(at_totals_.begin() + 2);
+  }
+  return found;
+}
+
+void TotalsFinder::Add(std::span<const CellColumn> columns, size_t row) {
+  sums_.by_column.resize(std::max<size_t>(sums_.by_column.size(), columns.back().position + 1));
+  for (const CellColumn& column : columns) {
+    if (kNumberKinds.Has(column.kind[row]))
+      sums_.by_column[column.position] += column[row].number();
+  }
+  // The first row with numbers may be a header of years.
+  if (++sums_.rows == 1) at_totals_.push_back(sums_);
+}
+
+int64_t TotalsFinder::CountSums(std::span<const CellColumn> columns, size_t row,
+                                int64_t least_rows) const {
+  int64_t most = 0;
+  for (const Sums& start : at_totals_) {
+    if (sums_.rows - start.rows < least_rows) continue;
+    most = std::max<int64_t>(most, std::ranges::count_if(columns, [&](const CellColumn& column) {
+                               const auto of = [&column](const Sums& sums) {
+                                 return column.position < std::ssize(sums.by_column)
+                                            ? sums.by_column[column.position]
+                                            : 0;
+                               };
+                               return kNumberKinds.Has(column.kind[row]) &&
+                                      IsSum(column[row].number(), of(sums_), of(start));
+                             }));
+  }
+  return most;
 }
 
 void TotalsFinder::Remark(Place place, Remarks& remarks) const {

@@ -3,12 +3,14 @@
 #include <deque>
 #include <vector>
 
-#include <map>
 #include <string>
 #include "workbook/table/remarks.h"
 #include "workbook/workbook.h"
 
 namespace rowferry {
+
+/// Such as "Total", or "Acme Total" as Excel labels a subtotal.
+bool IsTotalLabel(std::string_view text);
 
 /// Finds the rows of totals in the blocks of one table, which it must be given in order.
 class TotalsFinder {
@@ -16,25 +18,31 @@ class TotalsFinder {
   explicit TotalsFinder(CellRange range) : range_(range) {}
 
   /// The numbers of the rows that have a number and start with a label such as Total, or that have
-  /// such a label elsewhere and a sum of the rows above.
+  /// such a label elsewhere and mostly sums of the rows above.
   std::vector<int32_t> Find(const CellBlock& block, const SharedStrings& strings);
 
   /// Says which rows it found. A place is the sheet's.
   void Remark(Place place, Remarks& remarks) const;
 
  private:
-  using Sums = std::map<int32_t, double>;  ///< By column.
+  struct Sums {
+    std::vector<double> by_column;
+    int64_t rows = 0;
+  };
 
   struct Found {
     int32_t row;
     std::string label;
   };
 
-  [[nodiscard]] bool HasSum(const CellBlock& block, size_t row) const;
+  /// How many numbers of the row are the sums of at least `least_rows` rows just above.
+  [[nodiscard]] int64_t CountSums(std::span<const CellColumn> columns, size_t row,
+                                  int64_t least_rows) const;
+  void Add(std::span<const CellColumn> columns, size_t row);
 
   CellRange range_;
-  Sums sums_;                   ///< Of all other rows so far.
-  std::deque<Sums> at_totals_;  ///< What they were at the latest totals, where a sum may start.
+  Sums sums_;                           ///< Of all other rows so far.
+  std::deque<Sums> at_totals_{Sums()};  ///< What they were where a sum may start.
   int64_t count_ = 0;
   std::vector<Found> first_found_;
   std::vector<Found> first_without_sum_;

@@ -53,17 +53,27 @@ void WarnOfOtherOrder(const std::string& sort, const Field& shape, const ScanReq
                       Context& context) {
   for (const Json& entry : Json::parse(sort)) {
     std::string name = FieldOf(entry);
-    if (shape.Descendant(name) == nullptr) name = name.substr(0, name.rfind('.'));
+    const size_t dot = shape.Descendant(name) == nullptr ? name.rfind('.') : std::string::npos;
+    const std::string inner = dot == std::string::npos ? "" : name.substr(dot + 1);
+    name = name.substr(0, dot);
     const Field* const field = name.empty() ? nullptr : shape.Descendant(name);
     if (field == nullptr || !field->type) continue;
     const auto declared = request.ConfinedTo({&name, 1}).TypesOf({&name, 1});
     const arrow::DataType& type =
         declared.ok() && declared->front() ? *declared->front() : *field->type;
-    const std::string& server_type = field->server_type;
+    const Json own = ParseJson(field->mapping).value_or(Json());
+    const Json& mapping = inner.empty() ? own : Member(own, {"fields", inner});
+    if (const auto longest = IntegerOf(mapping, {"ignore_above"})) {
+      context.Say(Severity::kNote,
+                  fmt::format("the server sorts a value of {} with more than {} characters last",
+                              Quoted(name), *longest));
+    }
+    const std::string server_type = inner.empty() ? field->server_type : TextOf(mapping, {"type"});
     const bool is_whole = std::ranges::contains(
         std::array<std::string_view, 4>{"long", "integer", "short", "byte"}, server_type);
     const bool is_text = server_type == "text" || server_type == "keyword";
-    if ((is_whole && !arrow::is_integer(type.id())) || (is_text && !IsText(type.id()))) {
+    if ((is_whole && (arrow::is_floating(type.id()) || arrow::is_decimal(type.id()))) ||
+        (is_text && !IsText(type.id()))) {
       context.Say(Severity::kWarning,
                   fmt::format("the server sorts {} as {}, which is not its order as {}",
                               Quoted(name), is_whole ? "whole numbers" : "text", TypeName(type)));

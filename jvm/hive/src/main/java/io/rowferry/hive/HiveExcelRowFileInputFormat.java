@@ -63,17 +63,17 @@ public class HiveExcelRowFileInputFormat extends FileInputFormat<NullWritable, W
   /** The engine takes types by name, so a first look finds the names. */
   private static Reader open(Path file, List<Field> declared, JobConf job) throws IOException {
     String location = HadoopStorage.qualify(file, job);
+    HadoopStorage storage = new HadoopStorage(job);
     String last = MSExcelUtil.getCellAddressA1Format(0, declared.size() - 1).replace("1", "");
-    Options options =
-        Workers.options(JobKeys.options(job, JobKeys.READ, location), new HadoopStorage(job))
-            .with("compat", "hadoopoffice")
-            .with("from", "workbook")
-            .plus("define", "hadoopoffice.read.spark.simplemode=true")
-            .withDefault("range", "A:" + last);
+    Options options = Workers.options(JobKeys.options(job, JobKeys.READ, location), storage)
+                          .with("compat", "hadoopoffice")
+                          .with("from", "workbook")
+                          .plus("define", "hadoopoffice.read.spark.simplemode=true")
+                          .withDefault("range", "A:" + last);
     List<Field> typed = new ArrayList<>();
-    try (Reader look = Reader.open(location, options, new HadoopStorage(job))) {
+    try (Reader look = Reader.open(location, options, storage)) {
       look.columns().forEach(column -> typed.add(declared.get(typed.size()).named(column.name)));
     }
-    return Reader.open(location, options.withTypes(typed), new HadoopStorage(job));
+    return Reader.open(location, options.withTypes(typed), storage);
   }
 }
