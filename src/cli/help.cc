@@ -92,7 +92,7 @@ bool BelongsToTopic(const Option* option) {
 std::string AllOptions() {
   std::string text = "Every option, by what it applies to.\n";
   for (const OptionGroup& group : OptionGroups()) text += OptionSection(group.title, group.options);
-  return text;
+  return text + OptionSection("What is printed", {&kQuiet});
 }
 
 std::string Examples(const Command& command, size_t count) {
