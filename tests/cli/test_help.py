@@ -58,7 +58,7 @@ def test_help_lists_only_what_a_command_takes(rowferry):
 
 def test_every_option_is_under_a_command_or_a_topic(rowferry):
     pages = [rowferry("help", topic).text for topic in ["copy", "diff", *topics(rowferry)]]
-    assert flags("".join(pages)) - {"quiet"} == flags(rowferry("help", "options").text)
+    assert flags("".join(pages)) == flags(rowferry("help", "options").text)
 
 
 def test_help_fits_eighty_columns(rowferry):
