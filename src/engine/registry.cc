@@ -56,12 +56,15 @@ const std::vector<OptionGroup>& OptionGroups() {
 }
 
 OptionList DeclaredOptions() {
-  OptionList options;
-  for (const OptionGroup& group : OptionGroups()) {
-    for (const Option* option : group.options) {
-      if (OptionNamed(options, option->name) == nullptr) options.push_back(option);
+  static const OptionList options = [] {
+    OptionList all;
+    for (const OptionGroup& group : OptionGroups()) {
+      for (const Option* option : group.options) {
+        if (OptionNamed(all, option->name) == nullptr) all.push_back(option);
+      }
     }
-  }
+    return all;
+  }();
   return options;
 }
 

@@ -26,11 +26,9 @@ std::optional<ReferenceCorner> ReferenceCorner::Parse(std::string_view word,
 }
 
 bool SheetNeedsQuotes(std::string_view sheet, int32_t sheet_columns) {
-  const auto is_plain = [](char c) {
-    return IsLetter(c) || IsDigit(c) || c == '_' || c == '.' || (c & 0x80) != 0;
-  };
   if (sheet.empty()) return false;
-  if (!std::ranges::all_of(sheet, is_plain) || IsDigit(sheet[0]) || sheet[0] == '.') return true;
+  if (!std::ranges::all_of(sheet, NeedsNoQuotes) || IsDigit(sheet[0]) || sheet[0] == '.')
+    return true;
   const std::optional<CellAddress> cell = CellAddress::Parse(sheet);
   std::string letters = ToLower(sheet);
   std::erase_if(letters, IsDigit);

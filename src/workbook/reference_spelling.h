@@ -18,6 +18,11 @@ inline bool IsInWord(char c) {
          (c & 0x80) != 0;
 }
 
+/// In the name of a sheet or a workbook.
+inline bool NeedsNoQuotes(char c) {
+  return IsLetter(c) || IsDigit(c) || c == '_' || c == '.' || (c & 0x80) != 0;
+}
+
 /// A cell, a column or a row.
 struct ReferenceCorner {
   static std::optional<ReferenceCorner> Parse(std::string_view word,

@@ -1,14 +1,8 @@
 import pytest
 
 from tests.conformance.adapters import ADAPTERS
-from tests.conformance.conftest import adapter, subject  # noqa: F401
+from tests.conformance.conftest import adapter, pytest_configure, subject  # noqa: F401
 from tests.conformance.subject import Subject
-
-
-def pytest_configure(config):
-    for each in ADAPTERS:
-        if each.fixture_module:
-            config.pluginmanager.import_plugin(each.fixture_module)
 
 
 @pytest.fixture(scope="session", params=ADAPTERS, ids=lambda each: f"to {each.__name__.lower()}")

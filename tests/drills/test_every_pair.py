@@ -26,8 +26,8 @@ def common_types(*subjects):
     return [kind for kind in TYPES if all(s.adapter.types.get(kind) != REFUSED for s in subjects)]
 
 
-def assert_arrived(destination, location, table, spellings):
-    back = destination.read(location, spellings, declared=spellings)
+def assert_arrived(destination, location, table, spellings, *options):
+    back = destination.read(location, spellings, *options, declared=spellings)
     order = back["id"].to_pylist()
     for row in range(len(table)):
         assert_same(back.slice(order.index(row), 1), table.slice(row, 1))
@@ -44,12 +44,8 @@ def test_types_as_the_source_finds_them(subject, destination):
     location = carry(subject, destination, table, spellings, declared=())
     # Bytes that came through text are Base64 by now, and so may be stored as that.
     kept = {name: kind for name, kind in spellings.items() if not kind.startswith("binary")}
-    options = destination.read_options(kept, kept)
-    options += ["--columns", ",".join(map(destination.adapter.column, kept))]
-    back = destination.as_written(destination.rowferry.read(location, *options), kept)
-    order = back["id"].to_pylist()
-    for row in range(len(table)):
-        assert_same(back.slice(order.index(row), 1), table.select(kept).slice(row, 1))
+    columns = ",".join(map(destination.adapter.column, kept))
+    assert_arrived(destination, location, table.select(kept), kept, "--columns", columns)
 
 
 def test_edge_values(subject, destination):

@@ -117,19 +117,18 @@ class DelimitedWorkbook final : public Workbook {
     const std::vector<std::string>& names = reading_.layout.names;
     reading_.columns.resize(names.size());
     if (names.empty()) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const std::vector<bool> is_text,
-                          DeclaredAsText(names, context_.options()));
+    ARROW_ASSIGN_OR_RAISE(const auto requests, RequestsOf(names, context_.options()));
     std::vector<const Notation*> notations;
     for (size_t i = 0; i < names.size(); ++i) {
       ARROW_ASSIGN_OR_RAISE(reading_.columns[i].notation, NotationOf(context_.options(), names[i]));
-      notations.push_back(is_text[i] ? nullptr : &reading_.columns[i].notation);
+      notations.push_back(requests[i].is_text ? nullptr : &reading_.columns[i].notation);
     }
     ARROW_ASSIGN_OR_RAISE(const std::vector<int64_t> left_out, LinesLeftOut());
     // Any number of workbooks may be open at once.
     const auto files = static_cast<size_t>(context_.pool().threads());
     ARROW_ASSIGN_OR_RAISE(
         auto survey, csv::Survey::Of(*text, reading_.layout, notations, files, context_, left_out));
-    ARROW_RETURN_NOT_OK(DecideColumns(survey, names, reading_.columns, context_));
+    DecideColumns(survey, names, requests, reading_.columns, context_);
     reading_.bytes = survey.bytes;
     return Status::OK();
   }

@@ -57,21 +57,22 @@ std::optional<Cell> TypedCell(std::string_view text, const ColumnReading& column
                   days + (static_cast<double>(moment.nanos.value_or(0)) / kNanosPerDay));
 }
 
-Result<std::vector<bool>> DeclaredAsText(std::span<const std::string> names,
-                                         const Options& options) {
+Result<std::vector<ColumnRequest>> RequestsOf(std::span<const std::string> names,
+                                              const Options& options) {
   ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(options));
   // Other files may have the other columns.
   ARROW_ASSIGN_OR_RAISE(const auto types, request.ConfinedTo(names).TypesOf(names));
-  std::vector<bool> is_text;
-  is_text.reserve(types.size());
-  for (const auto& type : types) is_text.push_back(type && arrow::is_string(type->id()));
-  return is_text;
+  std::vector<ColumnRequest> requests(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    requests[i] = {.is_text = types[i] && arrow::is_string(types[i]->id()),
+                   .is_settled = types[i] || request.Skips(names[i])};
+  }
+  return requests;
 }
 
-Status DecideColumns(csv::Survey& survey, std::span<const std::string> names,
-                     std::span<ColumnReading> columns, Context& context) {
-  ARROW_ASSIGN_OR_RAISE(const ScanRequest request, ScanRequest::FromOptions(context.options()));
-  ARROW_ASSIGN_OR_RAISE(const auto declared, request.ConfinedTo(names).TypesOf(names));
+void DecideColumns(csv::Survey& survey, std::span<const std::string> names,
+                   std::span<const ColumnRequest> requests, std::span<ColumnReading> columns,
+                   Context& context) {
   const Notation given = columns.front().notation;
   const std::vector<char> marks = survey.SettleNumbers(given.decimal_mark, context);
   const std::vector<DateOrder> orders = csv::SettleDates(survey.columns, given.date_order);
@@ -80,12 +81,10 @@ Status DecideColumns(csv::Survey& survey, std::span<const std::string> names,
     column.notation.decimal_mark = marks[i];
     column.notation.date_order = orders[i];
     const ColumnEvidence& evidence = survey.columns[i];
-    const auto type = declared[i] || request.Skips(names[i])
-                          ? evidence.Judge(orders[i]).type
-                          : evidence.Decide(names[i], orders[i], context);
+    const auto type = requests[i].is_settled ? evidence.Judge(orders[i]).type
+                                             : evidence.Decide(names[i], orders[i], context);
     if (evidence.fits_cells()) column.kind = KindOf(*type);
   }
-  return Status::OK();
 }
 
 }  // namespace rowferry

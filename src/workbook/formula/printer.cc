@@ -8,10 +8,6 @@
 namespace rowferry::formula {
 namespace {
 
-bool IsPlain(char c) {
-  return IsLetter(c) || IsDigit(c) || c == '_' || c == '.' || (c & 0x80) != 0;
-}
-
 std::string ColumnItem(std::string_view name) {
   std::string item = "[";
   for (const char c : name) {
@@ -155,7 +151,7 @@ std::string PrefixText(const Prefix& prefix) {
   if (!text.empty()) text.insert(text.find_last_of("/\\") + 1, "[").append("]");
   text += prefix.first_sheet;
   if (!prefix.last_sheet.empty()) text += ':' + prefix.last_sheet;
-  const bool needs_quotes = !std::ranges::all_of(prefix.book, IsPlain) ||
+  const bool needs_quotes = !std::ranges::all_of(prefix.book, NeedsNoQuotes) ||
                             SheetNeedsQuotes(prefix.first_sheet) ||
                             SheetNeedsQuotes(prefix.last_sheet);
   return (needs_quotes ? InQuotes(text, '\'') : text) + '!';

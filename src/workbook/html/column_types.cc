@@ -48,15 +48,12 @@ class ColumnSurvey {
 
   Result<ColumnTypes> Finish(const std::string& path) && {
     ARROW_RETURN_NOT_OK(JudgeWaiting());
-    ARROW_ASSIGN_OR_RAISE(const std::vector<bool> is_text,
-                          DeclaredAsText(names_, context_.options()));
+    ARROW_ASSIGN_OR_RAISE(const auto requests, RequestsOf(names_, context_.options()));
     for (size_t i = 0; i < names_.size(); ++i) {
-      if (is_text[i] || has_declared_text_[i]) survey_.columns[i] = {};
+      if (requests[i].is_text || has_declared_text_[i]) survey_.columns[i] = {};
       survey_.columns[i].SetLocation(path, /*in_lines=*/false);
     }
-    if (!names_.empty()) {
-      ARROW_RETURN_NOT_OK(DecideColumns(survey_, names_, types_.columns_, context_));
-    }
+    if (!names_.empty()) DecideColumns(survey_, names_, requests, types_.columns_, context_);
     return std::move(types_);
   }
 

@@ -18,18 +18,6 @@ constexpr size_t kRowsNamed = 5;
 // A total of a higher level spans this many subtotals at most, unless it spans the table.
 constexpr size_t kMostSubtotals = 64;
 
-/// The row's first value, if that is the label of a total.
-std::optional<std::string> LabelOf(const CellBlock& block, size_t row, StringLookup& lookup,
-                                   int32_t first_column = 0) {
-  const auto first = std::ranges::find_if(block.columns, [=](const CellColumn& column) {
-    return column.position >= first_column && !kBlankKinds.Has(column.kind[row]);
-  });
-  if (first == block.columns.end() || !kTextKinds.Has(first->kind[row])) return std::nullopt;
-  std::string label;
-  AppendCellText((*first)[row], block, lookup, label);
-  return IsTotalLabel(Trim(label)) ? std::optional(label) : std::nullopt;
-}
-
 std::optional<std::string> AnyLabelOf(const CellBlock& block, std::span<const CellColumn> columns,
                                       size_t row, StringLookup& lookup) {
   for (const CellColumn& column : columns) {
@@ -39,6 +27,16 @@ std::optional<std::string> AnyLabelOf(const CellBlock& block, std::span<const Ce
     if (IsTotalLabel(Trim(label))) return label;
   }
   return std::nullopt;
+}
+
+/// The row's first value, if that is the label of a total.
+std::optional<std::string> LabelOf(const CellBlock& block, size_t row, StringLookup& lookup,
+                                   int32_t first_column = 0) {
+  const auto first = std::ranges::find_if(block.columns, [=](const CellColumn& column) {
+    return column.position >= first_column && !kBlankKinds.Has(column.kind[row]);
+  });
+  if (first == block.columns.end()) return std::nullopt;
+  return AnyLabelOf(block, {first, 1}, row, lookup);
 }
 
 /// Whether `value` is what a running sum has gained since it was `before`, perhaps in cents.
@@ -128,15 +126,11 @@ int64_t TotalsFinder::CountSums(std::span<const CellColumn> columns, size_t row,
   int64_t most = 0;
   for (const Sums& start : at_totals_) {
     if (sums_.rows - start.rows < least_rows) continue;
-    most = std::max<int64_t>(most, std::ranges::count_if(columns, [&](const CellColumn& column) {
-                               const auto of = [&column](const Sums& sums) {
-                                 return column.position < std::ssize(sums.by_column)
-                                            ? sums.by_column[column.position]
-                                            : 0;
-                               };
-                               return kNumberKinds.Has(column.kind[row]) &&
-                                      IsSum(column[row].number(), of(sums_), of(start));
-                             }));
+    const auto has_sum = [&](const CellColumn& column) {
+      return kNumberKinds.Has(column.kind[row]) &&
+             IsSum(column[row].number(), sums_.Of(column.position), start.Of(column.position));
+    };
+    most = std::max<int64_t>(most, std::ranges::count_if(columns, has_sum));
   }
   return most;
 }

@@ -28,6 +28,10 @@ class TotalsFinder {
   struct Sums {
     std::vector<double> by_column;
     int64_t rows = 0;
+
+    [[nodiscard]] double Of(int32_t column) const {
+      return column < std::ssize(by_column) ? by_column[column] : 0;
+    }
   };
 
   struct Found {
