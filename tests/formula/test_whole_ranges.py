@@ -241,3 +241,29 @@ def test_an_error_counts_only_where_it_is_selected(rowferry, tmp_path):
     table = rowferry.read("in.xlsx", "--recalculate")
     assert table["sum"].to_pylist() == [-7] * 300 + [-2] * 50 + list(range(50, 0, -1))
     assert table["product"].to_pylist() == [-7] * 400
+
+
+@pytest.mark.parametrize("offset", [0, 1e12])
+def test_a_running_spread_and_product(rowferry, tmp_path, offset):
+    """Python's statistics module calculates with exact fractions."""
+    draw = random.Random(3)
+    values = [None if n % 9 == 4 else offset + draw.uniform(0.5, 1.6) for n in range(200)]
+    cases = {
+        "STDEV(A$1:A{n})": statistics.stdev,
+        "VARP(A$1:A{n})": statistics.pvariance,
+        f"VAR(A$1:A{{n}},{offset})": lambda above: statistics.variance([*above, offset]),
+        "SUBTOTAL(8,A$1:A{n})": statistics.pstdev,
+        "PRODUCT(B$1:B{n},2)": lambda above: math.prod(v - offset for v in above) * 2,
+        "SUBTOTAL(6,B$1:B{n})": lambda above: math.prod(v - offset for v in above),
+    }
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["value", "factor", *(f"f{n}" for n in range(len(cases)))])
+        for n, value in enumerate(values, start=2):
+            pair = [None, None] if value is None else [value, f"=A{n}-{offset}"]
+            sheet.write_row(n - 1, 0, [*pair, *(f"=IFERROR({f.format(n=n)},-1)" for f in cases)])
+    stored = [value and float(f"{value:.16g}") for value in values]
+    table = rowferry.read("in.xlsx", "--recalculate")
+    for result, found in zip(cases.values(), table.columns[2:], strict=True):
+        above = ([value for value in stored[: n + 1] if value] for n in range(50, 200))
+        assert found.to_pylist()[50:] == pytest.approx(list(map(result, above)), rel=1e-15, abs=0)

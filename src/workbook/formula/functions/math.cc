@@ -4,6 +4,7 @@
 
 #include "workbook/formula/function.h"
 #include "workbook/formula/functions/numbers.h"
+#include "workbook/formula/functions/running.h"
 #include "workbook/formula/letters.h"
 
 namespace rowferry::formula {
@@ -110,12 +111,7 @@ Value SeriesSum(Call& call) {
   return factors.ok() ? Number(sum) : factors.error;
 }
 
-Value Product(Call& call) {
-  const Numbers numbers = Collect(call);
-  if (!numbers.ok()) return numbers.error;
-  return Number(std::accumulate(numbers.items.begin(), numbers.items.end(),
-                                numbers.items.empty() ? 0.0 : 1.0, std::multiplies()));
-}
+Value Product(Call& call) { return RunningProduct(call, Summarised::Of(call)); }
 
 Value SumOfSquares(Call& call) {
   const Numbers numbers = Collect(call);

@@ -14,9 +14,8 @@ std::vector<Grid> GridsOf(Call& call, size_t argument) {
   return grids;
 }
 
-Numbers Collect(Call& call, size_t first, size_t end, Counting counting) {
+std::vector<Grid> GridsOfNumbers(Call& call, size_t first, size_t end) {
   std::vector<Grid> grids;
-  int64_t most = 0;
   for (size_t i = first; i < std::min(end, call.size()); ++i) {
     if (call[i].is_single()) {
       grids.emplace_back(call.host.ToNumber(call[i]));
@@ -24,6 +23,12 @@ Numbers Collect(Call& call, size_t first, size_t end, Counting counting) {
       for (const Grid& grid : GridsOf(call, i)) grids.push_back(grid);
     }
   }
+  return grids;
+}
+
+Numbers Collect(Call& call, size_t first, size_t end, Counting counting) {
+  const std::vector<Grid> grids = GridsOfNumbers(call, first, end);
+  int64_t most = 0;
   for (const Grid& grid : grids) most += grid.MaxValues();
   call.host.Step(most / 8);
   Numbers numbers{call.host.Allocate<double>(most)};

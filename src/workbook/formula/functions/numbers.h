@@ -17,6 +17,9 @@ struct Numbers {
 
 /// Returns one grid for each area of a reference.
 std::vector<Grid> GridsOf(Call& call, size_t argument);
+/// Returns the grids of the arguments from `first` up to `end`. A value that is given directly is
+/// converted to a number.
+std::vector<Grid> GridsOfNumbers(Call& call, size_t first, size_t end);
 
 enum class Counting : uint8_t {
   kNumbers,  ///< In ranges and arrays, text and bools are passed over.

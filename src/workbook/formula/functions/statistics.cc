@@ -2,6 +2,7 @@
 
 #include "workbook/formula/function.h"
 #include "workbook/formula/functions/numbers.h"
+#include "workbook/formula/functions/running.h"
 
 namespace rowferry::formula {
 namespace {
@@ -25,11 +26,25 @@ Value Most(std::span<double> numbers) {
   return Number(numbers.empty() ? 0 : std::ranges::max(numbers));
 }
 
-template <size_t kLostDegrees, bool kIsRoot>
-Value Spread(std::span<double> numbers) {
-  if (numbers.size() <= kLostDegrees) return kDivisionError;
-  const double variance = Covariation(numbers, numbers) / (CountOf(numbers) - kLostDegrees);
+template <int kLostDegrees, bool kIsRoot>
+Value SpreadOf(const Deviations& deviations) {
+  if (deviations.error.is_error()) return deviations.error;
+  if (deviations.count <= kLostDegrees) return kDivisionError;
+  const double variance = deviations.squares / static_cast<double>(deviations.count - kLostDegrees);
   return Number(kIsRoot ? std::sqrt(variance) : variance);
+}
+
+template <int kLostDegrees, bool kIsRoot>
+Value Spread(std::span<double> numbers) {
+  return SpreadOf<kLostDegrees, kIsRoot>(
+      {.count = std::ssize(numbers), .squares = Covariation(numbers, numbers)});
+}
+
+/// Few numbers are taken in two passes, which gives Excel's last digit.
+template <int kLostDegrees, bool kIsRoot>
+Value RunningSpread(Call& call) {
+  if (!IsLargeRange(call[0])) return OfAll<Spread<kLostDegrees, kIsRoot>>(call);
+  return SpreadOf<kLostDegrees, kIsRoot>(RunningDeviations(call, Summarised::Of(call)));
 }
 
 Value SquaredDeviations(std::span<double> numbers) {
@@ -199,35 +214,15 @@ Value Frequency(Call& call) {
   return ArrayValue(counts);
 }
 
-/// Sums up the values of a grid that `is_kept` accepts, row by row. It gets their rows and columns
-/// in the sheet, if the grid is an area. See RangeCaches::Accumulate for `way`.
-template <typename Filter>
-Totals TotalsOfKept(Call& call, const Grid& grid, int way, const Filter& is_kept) {
-  const auto add = [&](const Grid& part, Totals& totals) {
-    const Area corner = part.area() != nullptr ? *part.area() : Area();
-    part.ForEach([&](const Value& value, int32_t row, int32_t column) {
-      if (is_kept(value, corner.top + row, corner.left + column)) totals.Add(value);
-      return true;
-    });
-  };
-  if (grid.area() == nullptr) {
-    Totals totals;
-    add(grid, totals);
-    return totals;
-  }
-  const Sheet& sheet = call.host.book().sheets()[grid.area()->sheet];
-  return call.host.caches().Accumulate(
-      *grid.area(), way, [&](const Area& rows, Totals& totals) { add(Grid(sheet, rows), totals); });
-}
-
-constexpr int kWayOfBlanks = 1;
-constexpr int kFirstWayOfOmissions = 2;
+constexpr int kFilterOfBlanks = 1;
+constexpr int kFirstFilterOfOmissions = 2;
 
 Value CountBlanks(Call& call) {
   const Grid grid = call.grid(0);
-  const Totals filled = TotalsOfKept(
-      call, grid, kWayOfBlanks,
-      [](const Value& value, int32_t, int32_t) { return !value.is_text() || value.size > 0; });
+  const auto is_filled = [](const Value& value, const Area*, int32_t, int32_t) {
+    return !value.is_text() || value.size > 0;
+  };
+  const Totals filled = RunningTotals(call, {{grid}, is_filled, kFilterOfBlanks});
   return Number(static_cast<double>(grid.size() - filled.values));
 }
 
@@ -238,8 +233,8 @@ constexpr auto kSummaries = std::to_array<std::string_view>(
 constexpr int64_t kFirstSummaryWithNumber = 14;
 
 struct Omissions {
-  [[nodiscard]] int way() const {
-    return kFirstWayOfOmissions + (hidden_rows ? 1 : 0) + (errors ? 2 : 0) + (subtotals ? 4 : 0);
+  [[nodiscard]] int filter_number() const {
+    return kFirstFilterOfOmissions + (hidden_rows ? 1 : 0) + (errors ? 2 : 0) + (subtotals ? 4 : 0);
   }
 
   bool hidden_rows = false;
@@ -283,37 +278,45 @@ auto SummaryOfTotals(std::string_view name) -> Value (*)(const Totals&) {
   return nullptr;
 }
 
+/// Returns the function that gives a summary from deviations, or null.
+auto SummaryOfDeviations(std::string_view name) -> Value (*)(const Deviations&) {
+  if (name == "STDEV") return SpreadOf<1, true>;
+  if (name == "STDEVP") return SpreadOf<0, true>;
+  if (name == "VAR") return SpreadOf<1, false>;
+  return name == "VARP" ? SpreadOf<0, false> : nullptr;
+}
+
 /// Applies the summary with that `number` to the arguments from `first` on, without the values that
 /// `omit` excludes.
 Value Summarise(Call& call, int64_t number, size_t first, Omissions omit) {
   const bool takes_number = number >= kFirstSummaryWithNumber;
   if (takes_number && call.size() != first + 2) return kValueError;
-  std::vector<Grid> grids;
+  const auto is_kept = [&](const Value& value, const Area* area, int32_t row, int32_t column) {
+    return !(omit.errors && value.is_error()) &&
+           (area == nullptr || !IsOmitted(call, *area, row, column, omit));
+  };
+  Summarised values{.is_kept = is_kept, .filter_number = omit.filter_number()};
   int64_t most = 1;
   for (size_t i = first; i < (takes_number ? first + 1 : call.size()); ++i) {
-    for (const Grid& grid : GridsOf(call, i)) most += grids.emplace_back(grid).MaxValues();
+    for (const Grid& grid : GridsOf(call, i)) most += values.grids.emplace_back(grid).MaxValues();
   }
-  const auto filter_of = [&](const Grid& grid) {
-    return [&, area = grid.area()](const Value& value, int32_t row, int32_t column) {
-      return !(omit.errors && value.is_error()) &&
-             (area == nullptr || !IsOmitted(call, *area, row, column, omit));
-    };
-  };
-  if (const auto summary = SummaryOfTotals(kSummaries[number - 1]); summary && grids.size() == 1) {
-    return summary(TotalsOfKept(call, grids[0], omit.way(), filter_of(grids[0])));
+  const std::string_view name = kSummaries[number - 1];
+  if (const auto summary = SummaryOfTotals(name)) return summary(RunningTotals(call, values));
+  if (const auto summary = SummaryOfDeviations(name); summary && IsLargeRange(call[first])) {
+    return summary(RunningDeviations(call, values));
   }
+  if (name == "PRODUCT") return RunningProduct(call, values);
   Array& kept = call.host.MakeArray(most, 1);
   Value* next = kept.items;
-  for (const Grid& grid : grids) {
+  for (const Grid& grid : values.grids) {
     const Area corner = grid.area() != nullptr ? *grid.area() : Area();
-    grid.ForEach([&, is_kept = filter_of(grid)](const Value& value, int32_t row, int32_t column) {
-      if (is_kept(value, corner.top + row, corner.left + column)) *next++ = value;
+    grid.ForEach([&](const Value& value, int32_t row, int32_t column) {
+      if (is_kept(value, grid.area(), corner.top + row, corner.left + column)) *next++ = value;
       return true;
     });
   }
   std::array arguments{ArrayValue(kept), call.arguments.back()};
-  return call.host.Apply(*FindFunction(kSummaries[number - 1]),
-                         std::span(arguments).first(takes_number ? 2 : 1));
+  return call.host.Apply(*FindFunction(name), std::span(arguments).first(takes_number ? 2 : 1));
 }
 
 Value Subtotal(Call& call) {
@@ -370,19 +373,19 @@ constexpr Function kStatisticsFunctions[] = {
     {"SKEW", "r*", OfAll<Skew>, kCached},
     {"SKEW.P", "r*", OfAll<PopulationSkew>, kNewerCached},
     {"SMALL", "rn", Nth<false>},
-    {"STDEV", "r*", OfAll<Spread<1, true>>, kCached},
-    {"STDEV.P", "r*", OfAll<Spread<0, true>>, kNewerCached},
-    {"STDEV.S", "r*", OfAll<Spread<1, true>>, kNewerCached},
+    {"STDEV", "r*", RunningSpread<1, true>, kCached},
+    {"STDEV.P", "r*", RunningSpread<0, true>, kNewerCached},
+    {"STDEV.S", "r*", RunningSpread<1, true>, kNewerCached},
     {"STDEVA", "r*", OfAll<Spread<1, true>, kAll>, kCached},
-    {"STDEVP", "r*", OfAll<Spread<0, true>>, kCached},
+    {"STDEVP", "r*", RunningSpread<0, true>, kCached},
     {"STDEVPA", "r*", OfAll<Spread<0, true>, kAll>, kCached},
     {"SUBTOTAL", "nR*", Subtotal, kCached},
     {"TRIMMEAN", "rn", TrimmedMean, kCached},
-    {"VAR", "r*", OfAll<Spread<1, false>>, kCached},
-    {"VAR.P", "r*", OfAll<Spread<0, false>>, kNewerCached},
-    {"VAR.S", "r*", OfAll<Spread<1, false>>, kNewerCached},
+    {"VAR", "r*", RunningSpread<1, false>, kCached},
+    {"VAR.P", "r*", RunningSpread<0, false>, kNewerCached},
+    {"VAR.S", "r*", RunningSpread<1, false>, kNewerCached},
     {"VARA", "r*", OfAll<Spread<1, false>, kAll>, kCached},
-    {"VARP", "r*", OfAll<Spread<0, false>>, kCached},
+    {"VARP", "r*", RunningSpread<0, false>, kCached},
     {"VARPA", "r*", OfAll<Spread<0, false>, kAll>, kCached},
 };
 
