@@ -213,6 +213,11 @@ Extension ExtensionOf(const arrow::DataType& type) {
   return ExtensionNamed(extension.extension_name(), *extension.storage_type());
 }
 
+const arrow::DataType& StorageOf(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::EXTENSION) return type;
+  return StorageOf(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+}
+
 bool HoldsJson(const arrow::DataType& type) {
   const Extension extension = ExtensionOf(type);
   return extension == Extension::kJson || extension == Extension::kBson ||

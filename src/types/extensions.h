@@ -29,6 +29,9 @@ enum class Extension : uint8_t {
 
 Extension ExtensionOf(const arrow::DataType& type);
 
+/// Returns the type in which the values of an extension are stored, and any other type as it is.
+const arrow::DataType& StorageOf(const arrow::DataType& type);
+
 /// Whether the values of `type` are formatted as JSON of any shape.
 bool HoldsJson(const arrow::DataType& type);
 

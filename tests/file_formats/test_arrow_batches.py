@@ -41,7 +41,7 @@ def table():
 
 
 @pytest.mark.parametrize("name", ["in.arrow", "in.arrows"])
-@pytest.mark.parametrize("compression", [None, "zstd"])
+@pytest.mark.parametrize("compression", [None, "zstd", "lz4"])
 def test_every_layout_arrives_in_small_batches(rowferry, tmp_path, table, name, compression):
     save(tmp_path / name, table, compression=compression)
     read = rowferry.read(name, *SMALL)
@@ -50,10 +50,42 @@ def test_every_layout_arrives_in_small_batches(rowferry, tmp_path, table, name, 
     assert rowferry.read(name, *SMALL, "--columns", "pair,n").equals(table.select(["pair", "n"]))
 
 
-def test_a_type_that_cannot_be_sliced(rowferry, tmp_path, table):
-    runs = pa.RunEndEncodedArray.from_arrays([5, ROWS], ["a", "b"])
-    save(tmp_path / "in.arrow", table := table.select(["text"]).append_column("runs", runs))
-    assert rowferry.read("in.arrow", *SMALL).to_pydict() == table.to_pydict()
+@pytest.mark.parametrize("compression", [None, "lz4"])
+def test_unions_list_views_and_runs(rowferry, tmp_path, table, compression):
+    random = np.random.default_rng(0)
+    kinds = random.integers(0, 2, ROWS, np.int8)
+    places = np.where(kinds, np.cumsum(kinds), np.cumsum(1 - kinds)).astype(np.int32) - 1
+    members = [table["n"].chunk(0), table["large"].chunk(0)]
+    ends = np.unique([*random.integers(1, ROWS, 5000), ROWS])
+    sizes, starts = random.integers(0, 4, ROWS), np.arange(ROWS)[::-1] // 2
+    columns = {
+        "text": table["text"],
+        "sparse": pa.UnionArray.from_sparse(pa.array(kinds), members),
+        "dense": pa.UnionArray.from_dense(pa.array(kinds), pa.array(places), members),
+        "views": pa.ListViewArray.from_arrays(starts, sizes, members[1], mask=pa.array(sizes == 3)),
+        "large_views": pa.LargeListViewArray.from_arrays(starts, sizes, members[0]),
+    }
+    for kind in (pa.int16(), pa.int32(), pa.int64()):
+        values = members[1][: len(ends)]
+        columns[f"runs of {kind}"] = pa.RunEndEncodedArray.from_arrays(pa.array(ends, kind), values)
+    save(tmp_path / "in.arrow", pa.table(columns), compression=compression)
+    read = rowferry.read("in.arrow", *SMALL)
+    assert len(read.to_batches()) > 3
+    assert read.to_pydict() == pa.table(columns).to_pydict()
+
+
+@pytest.mark.parametrize("name", ["in.arrow", "in.arrows"])
+@pytest.mark.parametrize("claim", [7_999_999, 8_000_001, 1 << 50, -2])
+def test_a_compressed_buffer_of_another_size_than_it_claims(rowferry, tmp_path, name, claim):
+    path = tmp_path / name
+    zeros = np.zeros(1_000_000)
+    save(path, pa.table({"a": zeros, "b": zeros}), compression="zstd")
+    frame = b"\x28\xb5\x2f\xfd"
+    head, found, tail = path.read_bytes().partition(struct.pack("<q", 8_000_000) + frame)
+    assert found
+    path.write_bytes(head + struct.pack("<q", claim) + frame + tail)
+    said = rowferry("copy", name, "out.csv", *SMALL, status=1).stderr
+    assert ("more than 64 GiB" if claim > 1 << 40 else "another size than it claims") in said
 
 
 @pytest.mark.parametrize(
@@ -74,9 +106,10 @@ def test_damage_within_a_large_batch(rowferry, tmp_path, old, new):
 
 
 @pytest.mark.parametrize("name", ["in.arrow", "in.arrows"])
-def test_memory_of_one_large_batch(rowferry, tmp_path, name):
+@pytest.mark.parametrize("compression", [None, "lz4"])
+def test_memory_of_one_large_batch(rowferry, tmp_path, name, compression):
     values = pa.array(np.arange(2_000_000))
-    save(tmp_path / name, pa.table({f"c{n}": values for n in range(10)}))
+    save(tmp_path / name, pa.table({f"c{n}": values for n in range(10)}), compression=compression)
     assert rowferry.peak_mib("copy", name, "/dev/null", "--to", "arrow", *SMALL) < 132
 
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "connectors/arrow/expanded_body.h"
 #include "connectors/arrow/ipc.h"
 #include "connectors/arrow/slice_loader.h"
 #include "core/text.h"
@@ -77,6 +78,7 @@ Status IpcInput::Start(InputFile& file) {
   options.use_threads = false;
   // Slices cost a server many requests, and a stream a temporary file.
   bodies_.least_bytes = std::max(context_.memory().source_share() / 8, kUsualSliceBytes);
+  bodies_.least_expanded_bytes = bodies_.least_bytes;
   ARROW_ASSIGN_OR_RAISE(const std::string head, file.Head());
   if (head.starts_with(kIpcFileMagic)) {
     if (!PinnedFacts(file).identity.empty()) bodies_.least_bytes = kUsualSliceBytes;
@@ -110,7 +112,7 @@ Result<std::shared_ptr<arrow::RecordBatch>> IpcInput::ReadStored() {
   const auto is_lazy = [this](const auto& column) { return LiesIn(*lazy_, *column); };
   if (!lazy_ || !*batch || std::ranges::all_of((*batch)->column_data(), is_lazy)) return batch;
   if (!file_) return Explain(Status::NotImplemented("a large batch is in another byte order"));
-  bodies_.least_bytes = INT64_MAX;
+  bodies_.least_bytes = bodies_.least_expanded_bytes = INT64_MAX;
   --next_;
   return ReadStored();
 }
@@ -135,11 +137,8 @@ Status IpcInput::Advance(std::span<const int> fields) {
   if (rows > INT32_MAX && arrow::util::TotalBufferSize(*whole) < rows / 8) {
     return Explain(Status::Invalid("a batch claims ", rows, " rows, and has no data for them"));
   }
-  if (lazy_ && !std::ranges::all_of(wanted, [](const auto& field) {
-        return SliceLoader::CanSlice(*field->type());
-      })) {
-    ARROW_RETURN_NOT_OK(Explain(lazy_->Fill(lazy_->size())));
-    lazy_.reset();
+  if (lazy_ && lazy_->compression != arrow::Compression::UNCOMPRESSED) {
+    ARROW_RETURN_NOT_OK(Explain(ExpandBody(*lazy_, columns, context_).Value(&lazy_)));
   }
   stored_ = arrow::RecordBatch::Make(arrow::schema(std::move(wanted)), rows, std::move(columns));
   if (!lazy_) {
@@ -185,7 +184,13 @@ Result<IpcInput::Rows> IpcInput::LoadSlices() {
     return LoadSlices();
   }
   ARROW_RETURN_NOT_OK(status);
-  slice_rows_ = 1 + (rows.count * SliceBytes() / std::max<int64_t>(loader.bytes(), 1));
+  // Runs and codes stand for more bytes than were loaded.
+  const auto loaded = arrow::RecordBatch::Make(stored_->schema(), rows.count, rows.columns);
+  const int64_t bytes = std::max({loader.bytes(), RealBytes(*loaded), int64_t{1}});
+  slice_rows_ = 1 + (rows.count * SliceBytes() / bytes);
+  if (bytes <= 2 * SliceBytes()) return rows;
+  rows.count = RowsWithin(*loaded, 0, SliceBytes());
+  rows.columns = loaded->Slice(0, rows.count)->columns();
   return rows;
 }
 

@@ -3,54 +3,82 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
+#include "connectors/arrow/flat_table.h"
 #include "core/bytes.h"
 #include "spill/spill_file.h"
 
 namespace rowferry {
 namespace {
 
-/// A table of a FlatBuffer. A field that lies outside the bytes counts as absent.
-class FlatTable {
+/// The metadata of a message. The numbers of the fields are from Arrow's Message.fbs.
+class BatchMetadata {
  public:
-  /// `reference` is the position of the offset that leads to the table.
-  FlatTable(std::string_view bytes, uint64_t reference)
-      : bytes_(bytes), start_(reference + At<uint32_t>(reference)) {}
+  explicit BatchMetadata(std::string_view bytes) : message_(bytes, 0), batch_(message_.Table(2)) {}
 
-  /// Returns 0 if the field is absent.
-  [[nodiscard]] uint64_t PositionOf(uint64_t field) const {
-    const uint64_t list = start_ - At<int32_t>(start_);
-    const uint64_t slot = 4 + (2 * field);
-    const uint16_t offset = slot < At<uint16_t>(list) ? At<uint16_t>(list + slot) : 0;
-    return offset == 0 ? 0 : start_ + offset;
+  /// Whether it is that of a record batch with a body of this size.
+  [[nodiscard]] bool Describes(int64_t body_bytes) const {
+    constexpr int16_t kVersion5 = 4;
+    constexpr uint8_t kRecordBatch = 3;
+    return message_.Get<int16_t>(0) == kVersion5 && message_.Get<uint8_t>(1) == kRecordBatch &&
+           message_.Get<int64_t>(3) == body_bytes;
   }
 
-  template <typename T>
-  [[nodiscard]] T Get(uint64_t field) const {
-    return PositionOf(field) == 0 ? T{} : At<T>(PositionOf(field));
+  [[nodiscard]] bool is_compressed() const { return batch_.SlotOf(kCompressionField) != 0; }
+
+  /// Whether the buffers of a compressed batch claim at least `bytes` together.
+  Result<bool> ExpandsTo(int64_t bytes, int64_t body_bytes, const RangeFetcher& fetch) const {
+    std::array<char, sizeof(int64_t)> claim{};
+    for (ByteReader buffers(batch_.Structs(2, 2 * sizeof(int64_t))); !buffers.rest().empty();) {
+      const auto offset = buffers.LittleEndian<int64_t>();
+      const auto size = buffers.LittleEndian<int64_t>();
+      if (size < std::ssize(claim) || offset < 0 || offset > body_bytes - size) continue;
+      ARROW_RETURN_NOT_OK(fetch(offset, claim));
+      bytes -= std::max(size, Load<int64_t>(claim.data()));
+      if (bytes <= 0) return true;
+    }
+    return false;
+  }
+
+  /// Erases the compression from `bytes`, which this object reads, and returns it.
+  Result<arrow::Compression::type> TakeCompression(std::span<char> bytes) const {
+    if (!is_compressed()) return arrow::Compression::UNCOMPRESSED;
+    const FlatTable compression = batch_.Table(kCompressionField);
+    const auto codec = compression.Get<uint8_t>(0);
+    if (codec > 1 || compression.Get<uint8_t>(1) != 0) {
+      return Status::Invalid("a batch has an unknown compression");
+    }
+    std::ranges::fill(bytes.subspan(batch_.SlotOf(kCompressionField), sizeof(uint16_t)), 0);
+    return codec == 0 ? arrow::Compression::LZ4_FRAME : arrow::Compression::ZSTD;
   }
 
  private:
-  template <typename T>
-  [[nodiscard]] T At(uint64_t position) const {
-    return ByteReader(bytes_).Skip(position).LittleEndian<T>();
-  }
+  static constexpr int kCompressionField = 3;
 
-  std::string_view bytes_;
-  uint64_t start_;
+  FlatTable message_;
+  FlatTable batch_;
 };
 
-/// Whether `metadata` is that of an uncompressed record batch with a body of this size. The numbers
-/// are from Arrow's Message.fbs.
-bool DescribesPlainBatch(std::string_view metadata, int64_t body_bytes) {
-  constexpr int16_t kVersion5 = 4;
-  constexpr uint8_t kRecordBatch = 3;
-  constexpr int kCompressionField = 3;
-  const FlatTable message(metadata, 0);
-  return message.Get<int16_t>(0) == kVersion5 && message.Get<uint8_t>(1) == kRecordBatch &&
-         message.Get<int64_t>(3) == body_bytes &&
-         FlatTable(metadata, message.PositionOf(2)).PositionOf(kCompressionField) == 0;
+/// Returns a lazy stand-in for `message` if its body is compressed and would expand too far, or
+/// else null. The body starts at `body_start`.
+Result<std::shared_ptr<LazyBody>> DeferExpansion(const std::shared_ptr<arrow::Buffer>& message,
+                                                 int64_t body_start, std::string_view metadata,
+                                                 const LazyBodies& bodies) {
+  const BatchMetadata batch(metadata);
+  const int64_t size = message->size() - body_start;
+  if (!batch.Describes(size) || !batch.is_compressed()) return nullptr;
+  const auto fetch_from = [message](int64_t start) {
+    return [message, start](int64_t offset, std::span<char> out) {
+      std::string_view(*message).copy(out.data(), out.size(), start + offset);
+      return Status::OK();
+    };
+  };
+  ARROW_ASSIGN_OR_RAISE(const bool is_large,
+                        batch.ExpandsTo(bodies.least_expanded_bytes, size, fetch_from(body_start)));
+  if (!is_large) return nullptr;
+  return LazyBody::Make(message->size(), fetch_from(0));
 }
 
 class LazyFile final : public ViewFile {
@@ -62,28 +90,58 @@ class LazyFile final : public ViewFile {
 
   /// Arrow reads a message with one call: a marker, the metadata's size, the metadata and the body.
   BufferResult ReadAt(int64_t position, int64_t size, bool allow_short_read) override {
-    constexpr int64_t kPrefixBytes = 8;
-    if (size < std::max(bodies_.least_bytes, kPrefixBytes) || position < 0 ||
-        size > size_ - position) {
+    if (size < kPrefixBytes || position < 0 || size > size_ - position) {
       return ViewFile::ReadAt(position, size, allow_short_read);
     }
-    ARROW_ASSIGN_OR_RAISE(const auto prefix, ViewFile::ReadAt(position, kPrefixBytes, false));
-    const int64_t head = kPrefixBytes + Load<uint32_t>(prefix->data_as<char>() + 4);
-    if (head > size / 2) return ViewFile::ReadAt(position, size, allow_short_read);
-    ARROW_ASSIGN_OR_RAISE(
-        const auto body,
-        LazyBody::Make(size, [file = file_, position](int64_t offset, std::span<char> out) {
-          return ReadExactly(*file, position + offset, out);
-        }));
+    if (size >= bodies_.least_bytes) {
+      ARROW_ASSIGN_OR_RAISE(const auto body, LeaveInFile(position, size));
+      if (body) return bodies_.latest = body;
+    }
+    ARROW_ASSIGN_OR_RAISE(auto whole, ViewFile::ReadAt(position, size, allow_short_read));
+    const int64_t head = HeadBytes(*whole);
+    if (head >= size) return whole;
+    ARROW_ASSIGN_OR_RAISE(const auto body,
+                          DeferExpansion(whole, head, MetadataOf(*whole, head), bodies_));
+    if (!body) return whole;
     ARROW_RETURN_NOT_OK(body->Fill(head));
-    const std::string_view metadata = std::string_view(*body).substr(0, head).substr(kPrefixBytes);
-    if (!DescribesPlainBatch(metadata, size - head)) {
-      return ViewFile::ReadAt(position, size, allow_short_read);
-    }
+    ARROW_RETURN_NOT_OK(TakeCompression(*body, head));
     return bodies_.latest = body;
   }
 
  private:
+  static constexpr int64_t kPrefixBytes = 8;
+
+  static int64_t HeadBytes(const arrow::Buffer& message) {
+    return kPrefixBytes + Load<uint32_t>(message.data_as<char>() + 4);
+  }
+
+  static std::string_view MetadataOf(const arrow::Buffer& message, int64_t head) {
+    return std::string_view(message).substr(kPrefixBytes, head - kPrefixBytes);
+  }
+
+  static Status TakeCompression(LazyBody& body, int64_t head) {
+    return BatchMetadata(MetadataOf(body, head))
+        .TakeCompression(body.room().subspan(kPrefixBytes))
+        .Value(&body.compression);
+  }
+
+  /// Returns null unless the message is a record batch that is better read in slices.
+  Result<std::shared_ptr<LazyBody>> LeaveInFile(int64_t position, int64_t size) {
+    ARROW_ASSIGN_OR_RAISE(const auto prefix, ViewFile::ReadAt(position, kPrefixBytes, false));
+    const int64_t head = HeadBytes(*prefix);
+    if (head > size / 2) return nullptr;
+    ARROW_ASSIGN_OR_RAISE(auto body, LazyBody::Make(size, [file = file_, position](
+                                                              int64_t offset, std::span<char> out) {
+                            return ReadExactly(*file, position + offset, out);
+                          }));
+    ARROW_RETURN_NOT_OK(body->Fill(head));
+    const BatchMetadata batch(MetadataOf(*body, head));
+    if (!batch.Describes(size - head)) return nullptr;
+    if (batch.is_compressed() && size < bodies_.least_expanded_bytes) return nullptr;
+    ARROW_RETURN_NOT_OK(TakeCompression(*body, head));
+    return body;
+  }
+
   static Status ReadExactly(arrow::io::RandomAccessFile& file, int64_t position,
                             std::span<char> out) {
     return file.ReadAt(position, std::ssize(out), /*allow_short_read=*/false, out.data()).status();
@@ -107,14 +165,22 @@ class LazyStream final : public arrow::io::InputStream {
 
   /// Arrow reads a message's metadata with one call, and its body with the next.
   Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override {
-    const auto metadata = std::move(previous_);
-    if (metadata && size >= bodies_.least_bytes &&
-        DescribesPlainBatch(std::string_view(*metadata), size)) {
-      return Spool(size);
+    const auto previous = std::move(previous_);
+    const std::string_view metadata = previous ? std::string_view(*previous) : "";
+    const BatchMetadata batch(metadata);
+    std::shared_ptr<LazyBody> body;
+    if (size >= bodies_.least_bytes && batch.Describes(size)) {
+      ARROW_ASSIGN_OR_RAISE(body, Spool(size));
+    } else {
+      ARROW_ASSIGN_OR_RAISE(auto bytes, in_->Read(size));
+      ARROW_ASSIGN_OR_RAISE(body, DeferExpansion(bytes, 0, metadata, bodies_));
+      if (!body && size < bodies_.least_bytes && bytes->is_mutable()) previous_ = bytes;
+      if (!body) return bytes;
     }
-    ARROW_ASSIGN_OR_RAISE(auto bytes, in_->Read(size));
-    if (size < bodies_.least_bytes) previous_ = bytes;
-    return bytes;
+    // Arrow still holds the same metadata, and looks at its compression only later.
+    ARROW_ASSIGN_OR_RAISE(body->compression,
+                          batch.TakeCompression(previous->mutable_span_as<char>()));
+    return bodies_.latest = body;
   }
 
   [[nodiscard]] Result<int64_t> Tell() const override { return in_->Tell(); }
@@ -122,7 +188,7 @@ class LazyStream final : public arrow::io::InputStream {
   [[nodiscard]] bool closed() const override { return in_->closed(); }
 
  private:
-  Result<std::shared_ptr<arrow::Buffer>> Spool(int64_t size) {
+  Result<std::shared_ptr<LazyBody>> Spool(int64_t size) {
     ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<SpillFile> spool,
                           SpillFile::Create(context_.temp_dir()));
     std::string piece(size_t{256} << 10, '\0');
@@ -133,11 +199,8 @@ class LazyStream final : public arrow::io::InputStream {
       if (count < wanted) return Status::Invalid("it ends within a record batch");
       ARROW_RETURN_NOT_OK(spool->Append(std::string_view(piece).substr(0, count)));
     }
-    ARROW_ASSIGN_OR_RAISE(bodies_.latest,
-                          LazyBody::Make(size, [spool](int64_t offset, std::span<char> out) {
-                            return spool->ReadAt(offset, out);
-                          }));
-    return bodies_.latest;
+    return LazyBody::Make(
+        size, [spool](int64_t offset, std::span<char> out) { return spool->ReadAt(offset, out); });
   }
 
   std::shared_ptr<arrow::io::InputStream> in_;

@@ -2,6 +2,7 @@
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/util/type_fwd.h>
 
 #include <memory>
 #include <span>
@@ -26,6 +27,10 @@ class LazyBody final : public arrow::Buffer {
   Status Fetch(const arrow::Buffer& part, int64_t offset, std::span<char> out) const;
   /// Puts the first `size` real bytes in place.
   Status Fill(int64_t size);
+  [[nodiscard]] std::span<char> room() const { return {memory_, static_cast<size_t>(size())}; }
+
+  /// Arrow is not told of a compression, and so gives the buffers as they are stored.
+  arrow::Compression::type compression = arrow::Compression::UNCOMPRESSED;
 
  private:
   LazyBody(char* memory, int64_t size, RangeFetcher fetch);
@@ -37,6 +42,7 @@ class LazyBody final : public arrow::Buffer {
 /// Says which bodies are lazy, and receives each.
 struct LazyBodies {
   int64_t least_bytes = 0;
+  int64_t least_expanded_bytes = 0;  ///< A compressed body is lazy if it expands to this size.
   std::shared_ptr<LazyBody> latest;
 };
 

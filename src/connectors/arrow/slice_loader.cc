@@ -1,7 +1,6 @@
 #include "connectors/arrow/slice_loader.h"
 
 #include <arrow/array/data.h>
-#include <arrow/extension_type.h>
 #include <arrow/memory_pool.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
@@ -11,28 +10,25 @@
 #include <algorithm>
 #include <map>
 
+#include "types/extensions.h"
+
 namespace rowferry {
 namespace {
 
 Status OutsideBuffer() { return Status::Invalid("a column refers to bytes that it does not have"); }
 
-const arrow::DataType& StorageOf(const arrow::DataType& type) {
-  const arrow::DataType* storage = &type;
-  while (storage->id() == arrow::Type::EXTENSION) {
-    storage = static_cast<const arrow::ExtensionType*>(storage)->storage_type().get();
+/// The smallest range that covers some others.
+struct Cover {
+  void Add(int64_t first, int64_t past_last) {
+    start = end == 0 ? first : std::min(start, first);
+    end = std::max(end, past_last);
   }
-  return *storage;
-}
+
+  int64_t start = 0;
+  int64_t end = 0;
+};
 
 }  // namespace
-
-bool SliceLoader::CanSlice(const arrow::DataType& type) {
-  const arrow::DataType& storage = StorageOf(type);
-  const arrow::Type::type id = storage.id();
-  return !arrow::is_union(id) && !arrow::is_list_view(id) && id != arrow::Type::RUN_END_ENCODED &&
-         std::ranges::all_of(storage.fields(),
-                             [](const auto& field) { return CanSlice(*field->type()); });
-}
 
 SliceLoader::BufferResult SliceLoader::Items(const std::shared_ptr<arrow::Buffer>& stored,
                                              int64_t first, int64_t count, int64_t width) {
@@ -85,9 +81,7 @@ Status SliceLoader::LoadByOffsets(const arrow::ArrayData& stored, int64_t first,
 Status SliceLoader::LoadViews(const arrow::ArrayData& stored, int64_t first,
                               arrow::ArrayData& slice) {
   using View = arrow::BinaryViewType::c_type;
-  struct Used {
-    int64_t start = INT64_MAX;
-    int64_t end = 0;
+  struct Used : Cover {
     int32_t new_index = 0;
   };
   ARROW_ASSIGN_OR_RAISE(slice.buffers.emplace_back(),
@@ -98,9 +92,8 @@ Status SliceLoader::LoadViews(const arrow::ArrayData& stored, int64_t first,
     View& view = views[row];
     if (slice.buffers[0] && !arrow::bit_util::GetBit(slice.buffers[0]->data(), row)) view = {};
     if (view.is_inline()) continue;
-    Used& range = used[view.ref.buffer_index];
-    range.start = std::min<int64_t>(range.start, view.ref.offset);
-    range.end = std::max(range.end, int64_t{view.ref.offset} + view.size());
+    if (view.ref.offset < 0) return OutsideBuffer();
+    used[view.ref.buffer_index].Add(view.ref.offset, int64_t{view.ref.offset} + view.size());
   }
   for (auto& [index, range] : used) {
     if (index < 0 || index >= std::ssize(stored.buffers) - 2) return OutsideBuffer();
@@ -118,6 +111,92 @@ Status SliceLoader::LoadViews(const arrow::ArrayData& stored, int64_t first,
   return Status::OK();
 }
 
+template <typename Offset>
+Status SliceLoader::LoadListViews(const arrow::ArrayData& stored, int64_t first,
+                                  arrow::ArrayData& slice) {
+  for (const int buffer : {1, 2}) {
+    ARROW_ASSIGN_OR_RAISE(slice.buffers.emplace_back(),
+                          Items(stored.buffers[buffer], first, slice.length, sizeof(Offset)));
+  }
+  const std::span offsets = slice.buffers[1]->template mutable_span_as<Offset>();
+  const std::span sizes = slice.buffers[2]->template mutable_span_as<Offset>();
+  Cover used;
+  for (int64_t row = 0; row < slice.length; ++row) {
+    if (slice.buffers[0] && !arrow::bit_util::GetBit(slice.buffers[0]->data(), row)) sizes[row] = 0;
+    if (sizes[row] == 0) continue;
+    if (offsets[row] < 0 || sizes[row] < 0 || sizes[row] > INT64_MAX - offsets[row])
+      return OutsideBuffer();
+    used.Add(offsets[row], int64_t{offsets[row]} + sizes[row]);
+  }
+  for (int64_t row = 0; row < slice.length; ++row) {
+    offsets[row] = sizes[row] == 0 ? 0 : static_cast<Offset>(offsets[row] - used.start);
+  }
+  return Load(*stored.child_data[0], used.start, used.end - used.start)
+      .Value(&slice.child_data.emplace_back());
+}
+
+Status SliceLoader::LoadUnion(const arrow::ArrayData& stored, int64_t first,
+                              arrow::ArrayData& slice) {
+  const auto& type = static_cast<const arrow::UnionType&>(StorageOf(*stored.type));
+  ARROW_ASSIGN_OR_RAISE(slice.buffers.emplace_back(),
+                        Items(stored.buffers[1], first, slice.length, 1));
+  std::vector<Cover> used(stored.child_data.size(), {first, first + slice.length});
+  if (type.mode() == arrow::UnionMode::DENSE) {
+    ARROW_ASSIGN_OR_RAISE(slice.buffers.emplace_back(),
+                          Items(stored.buffers[2], first, slice.length, sizeof(int32_t)));
+    const std::span codes = slice.buffers[1]->span_as<int8_t>();
+    const std::span offsets = slice.buffers[2]->mutable_span_as<int32_t>();
+    std::ranges::fill(used, Cover());
+    for (int64_t row = 0; row < slice.length; ++row) {
+      if (codes[row] < 0 || type.child_ids()[codes[row]] < 0 || offsets[row] < 0)
+        return OutsideBuffer();
+      used[type.child_ids()[codes[row]]].Add(offsets[row], int64_t{offsets[row]} + 1);
+    }
+    for (int64_t row = 0; row < slice.length; ++row) {
+      offsets[row] -= static_cast<int32_t>(used[type.child_ids()[codes[row]]].start);
+    }
+  }
+  for (size_t i = 0; i < used.size(); ++i) {
+    ARROW_ASSIGN_OR_RAISE(slice.child_data.emplace_back(),
+                          Load(*stored.child_data[i], used[i].start, used[i].end - used[i].start));
+  }
+  return Status::OK();
+}
+
+template <typename RunEnd>
+Status SliceLoader::LoadRuns(const arrow::ArrayData& stored, int64_t first,
+                             arrow::ArrayData& slice) {
+  const arrow::ArrayData& ends = *stored.child_data[0];
+  const auto run_of = [&](int64_t row) -> Result<int64_t> {
+    int64_t low = 0;
+    for (int64_t high = ends.length; low < high;) {
+      const int64_t middle = low + ((high - low) / 2);
+      ARROW_ASSIGN_OR_RAISE(const auto end, Items(ends.buffers[1], middle, 1, sizeof(RunEnd)));
+      if (*end->template data_as<RunEnd>() > row) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  };
+  Cover used;
+  if (slice.length > 0) {
+    ARROW_ASSIGN_OR_RAISE(used.start, run_of(first));
+    ARROW_ASSIGN_OR_RAISE(const int64_t last, run_of(first + slice.length - 1));
+    used.end = std::max(used.start, last) + 1;
+  }
+  for (const auto& child : stored.child_data) {
+    ARROW_ASSIGN_OR_RAISE(slice.child_data.emplace_back(),
+                          Load(*child, used.start, used.end - used.start));
+  }
+  for (RunEnd& end : slice.child_data[0]->buffers[1]->template mutable_span_as<RunEnd>()) {
+    if (end <= first) return Status::Invalid("the ends of a column's runs are out of order");
+    end = static_cast<RunEnd>(std::min(end - first, slice.length));
+  }
+  return Status::OK();
+}
+
 Result<std::shared_ptr<arrow::ArrayData>> SliceLoader::Load(const arrow::ArrayData& stored,
                                                             int64_t first, int64_t count) {
   using arrow::Type;
@@ -127,6 +206,18 @@ Result<std::shared_ptr<arrow::ArrayData>> SliceLoader::Load(const arrow::ArrayDa
   auto slice = arrow::ArrayData::Make(stored.type, count, {nullptr}, id == Type::NA ? count : 0);
   slice->dictionary = stored.dictionary;
   if (id == Type::NA) return slice;
+  if (arrow::is_union(id)) {
+    ARROW_RETURN_NOT_OK(LoadUnion(stored, first, *slice));
+    return slice;
+  }
+  if (id == Type::RUN_END_ENCODED) {
+    const int width = stored.child_data[0]->type->byte_width();
+    const auto load =
+        width == 2 ? &SliceLoader::LoadRuns<int16_t> : &SliceLoader::LoadRuns<int32_t>;
+    ARROW_RETURN_NOT_OK(width == 8 ? LoadRuns<int64_t>(stored, first, *slice)
+                                   : (this->*load)(stored, first, *slice));
+    return slice;
+  }
   if (stored.null_count != 0) {
     ARROW_ASSIGN_OR_RAISE(slice->buffers[0], Bits(stored.buffers[0], first, count));
     slice->null_count = count - arrow::internal::CountSetBits(slice->buffers[0]->data(), 0, count);
@@ -139,6 +230,10 @@ Result<std::shared_ptr<arrow::ArrayData>> SliceLoader::Load(const arrow::ArrayDa
     ARROW_RETURN_NOT_OK(LoadByOffsets<int64_t>(stored, first, *slice));
   } else if (arrow::is_binary_view_like(id)) {
     ARROW_RETURN_NOT_OK(LoadViews(stored, first, *slice));
+  } else if (id == Type::LIST_VIEW) {
+    ARROW_RETURN_NOT_OK(LoadListViews<int32_t>(stored, first, *slice));
+  } else if (id == Type::LARGE_LIST_VIEW) {
+    ARROW_RETURN_NOT_OK(LoadListViews<int64_t>(stored, first, *slice));
   } else if (id == Type::STRUCT || id == Type::FIXED_SIZE_LIST) {
     const int64_t each =
         id == Type::STRUCT ? 1 : static_cast<const arrow::FixedSizeListType&>(type).list_size();

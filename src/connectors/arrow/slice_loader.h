@@ -15,9 +15,6 @@ class SliceLoader {
   /// Once all slices together pass `max_bytes`, Load fails with a CapacityError.
   SliceLoader(const LazyBody& body, int64_t max_bytes) : body_(body), max_bytes_(max_bytes) {}
 
-  /// False for unions, list views and run-end encoding.
-  static bool CanSlice(const arrow::DataType& type);
-
   /// It only checks that it stays within the stored buffers, so the result must be validated.
   Result<std::shared_ptr<arrow::ArrayData>> Load(const arrow::ArrayData& stored, int64_t first,
                                                  int64_t count);
@@ -32,6 +29,11 @@ class SliceLoader {
   template <typename Offset>
   Status LoadByOffsets(const arrow::ArrayData& stored, int64_t first, arrow::ArrayData& slice);
   Status LoadViews(const arrow::ArrayData& stored, int64_t first, arrow::ArrayData& slice);
+  template <typename Offset>
+  Status LoadListViews(const arrow::ArrayData& stored, int64_t first, arrow::ArrayData& slice);
+  Status LoadUnion(const arrow::ArrayData& stored, int64_t first, arrow::ArrayData& slice);
+  template <typename RunEnd>
+  Status LoadRuns(const arrow::ArrayData& stored, int64_t first, arrow::ArrayData& slice);
 
   const LazyBody& body_;
   int64_t max_bytes_;
