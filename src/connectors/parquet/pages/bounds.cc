@@ -64,18 +64,21 @@ void Bounds::SeeNumbers(std::string_view plain) {
 
 void Bounds::SeeTexts(std::span<const std::string_view> texts) {
   if (texts.empty()) return;
-  // The first two bytes decide most comparisons.
+  // The first eight bytes decide most comparisons.
   const auto start_of = [](std::string_view text) {
-    const auto byte = [text](size_t at) { return static_cast<uint8_t>(text[at]); };
-    if (text.size() >= 2) return (byte(0) << 8) | byte(1);
-    return text.empty() ? 0 : byte(0) << 8;
+    if (text.size() >= sizeof(uint64_t)) return std::byteswap(Load<uint64_t>(text.data()));
+    uint64_t start = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+      start |= uint64_t{static_cast<uint8_t>(text[at])} << (56 - (8 * at));
+    }
+    return start;
   };
   std::string_view low = range_ ? std::string_view(range_->least) : texts.front();
   std::string_view high = range_ ? std::string_view(range_->greatest) : texts.front();
-  int low_start = start_of(low);
-  int high_start = start_of(high);
+  uint64_t low_start = start_of(low);
+  uint64_t high_start = start_of(high);
   for (const std::string_view text : texts) {
-    const int start = start_of(text);
+    const uint64_t start = start_of(text);
     if (start <= low_start && text < low) {
       low = text;
       low_start = start;

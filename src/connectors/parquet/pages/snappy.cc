@@ -19,20 +19,26 @@ constexpr size_t kLongestSnappyCopy = 64;
 constexpr size_t kShortElement = 16;
 static_assert(kLongestSnappyCopy <= PaddedBytes::kPadding);
 
+/// The offset of a literal counts as 0.
 struct SnappyTag {
   uint32_t offset_mask = 0;  ///< The part of the next four bytes that belongs to the offset.
-  uint16_t offset_base = 0;
-  uint16_t length = 0;
+  uint32_t offset_base = 0;
+  uint32_t length = 0;
+  /// From this offset on, one move of kShortElement bytes makes the element.
+  uint32_t least_easy_offset = 0;
 };
 
 constexpr auto kSnappyTags = [] {
-  constexpr std::array<uint32_t, 4> kMasks{0, 0xFF, 0xFFFF, 0xFFFFFFFF};
+  constexpr std::array<uint32_t, 4> kMasks{0, 0xFF, 0xFFFF, 0};
   std::array<SnappyTag, 256> tags{};
-  for (unsigned tag = 0; tag < tags.size(); ++tag) {
-    const bool is_near = (tag & 3) == 1;
-    tags[tag] = {.offset_mask = kMasks[tag & 3],
-                 .offset_base = static_cast<uint16_t>(is_near ? (tag >> 5) << 8 : 0),
-                 .length = static_cast<uint16_t>(is_near ? ((tag >> 2) & 7) + 4 : (tag >> 2) + 1)};
+  for (unsigned byte = 0; byte < tags.size(); ++byte) {
+    const unsigned kind = byte & 3;
+    SnappyTag& tag = tags[byte];
+    tag = {.offset_mask = kMasks[kind],
+           .offset_base = kind == 1 ? (byte >> 5) << 8 : 0,
+           .length = kind == 1 ? ((byte >> 2) & 7) + 4 : (byte >> 2) + 1};
+    if (kind != kSnappyLiteral) tag.least_easy_offset = tag.length;
+    if (tag.length > kShortElement) tag.least_easy_offset = UINT32_MAX;
   }
   return tags;
 }();
@@ -61,23 +67,20 @@ bool ExpandElements(std::string_view elements, std::span<char> room) {
   char* out = room.data();
   const char* const out_end = out + room.size();
   while (in < in_end && out < out_end) {
-    const auto byte = static_cast<uint8_t>(*in++);
+    const size_t byte = static_cast<uint8_t>(*in++);
     const size_t kind = byte & 3;
-    const SnappyTag tag = kSnappyTags[byte];
+    const SnappyTag& tag = kSnappyTags[byte];
     size_t length = tag.length;
-    const size_t offset = (Load<uint32_t>(in) & tag.offset_mask) + tag.offset_base;
+    size_t offset = (Load<uint32_t>(in) & tag.offset_mask) + tag.offset_base;
     const auto written = static_cast<size_t>(out - room.data());
-    // Most elements are short, and whether the next is a literal cannot be predicted. So both kinds
-    // share a path without a branch.
-    const size_t if_literal = 0 - size_t{kind == kSnappyLiteral};
-    const unsigned is_short = unsigned{length <= kShortElement} & unsigned{kind != kSnappyFarCopy} &
-                              unsigned{(offset | if_literal) >= length} &
-                              unsigned{offset <= written};
-    if (is_short != 0) [[likely]] {
-      const std::array<const char*, 2> sources{out - offset, in};
-      MoveBytes<kShortElement>(sources[if_literal & 1], out);
-      in += ((byte >> 2) & if_literal) + (kind | (if_literal & 1));
+    if (offset >= tag.least_easy_offset && offset <= written) [[likely]] {
+      // Most elements are short, and whether the next is a literal cannot be predicted. So both
+      // kinds share a path without a branch.
+      const bool is_literal = kind == kSnappyLiteral;
+      MoveBytes<kShortElement>(__builtin_unpredictable(is_literal) ? in : out - offset, out);
+      in += __builtin_unpredictable(is_literal) ? (byte >> 2) + 1 : kind;
     } else if (kind != kSnappyLiteral) {
+      if (kind == kSnappyFarCopy) offset = Load<uint32_t>(in);
       if (offset == 0 || offset > written) return false;
       CopyEarlierOutput(offset, length, out);
       in += kind == kSnappyFarCopy ? 4 : kind;

@@ -1,16 +1,12 @@
 #include "connectors/parquet/reading/field_reader.h"
 
 #include <arrow/array/array_base.h>
-#include <arrow/array/concatenate.h>
-#include <arrow/chunked_array.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
-#include <parquet/arrow/reader.h>
 
 #include <algorithm>
 
 #include "connectors/parquet/reading/flat_arrays.h"
-#include "runtime/real_bytes.h"
 #include "types/take.h"
 #include "types/utf8_check.h"
 
@@ -94,37 +90,21 @@ class SequentialFieldReader : public FieldReader {
 class LibraryFieldReader final : public SequentialFieldReader {
  public:
   LibraryFieldReader(const ParquetColumns& columns, int field,
-                     std::unique_ptr<parquet::arrow::ColumnReader> reader, int64_t piece_bytes)
-      : columns_(columns), field_(field), reader_(std::move(reader)), piece_bytes_(piece_bytes) {}
+                     std::unique_ptr<LibraryColumn> values, int64_t piece_bytes)
+      : columns_(columns), field_(field), values_(std::move(values)), sizes_(piece_bytes) {}
 
  private:
-  // A footer does not tell how large values are once decoded, so pieces start small and adapt.
-  static constexpr int64_t kFirstRows = 128;
-  static constexpr int64_t kMaxGrowth = 16;
-  static constexpr int64_t kMaxRows = int64_t{1} << 16;
-
   Result<FieldPiece> Next(int64_t /*first*/, int64_t count) override {
-    const int64_t rows = std::min(count, piece_rows_);
-    std::shared_ptr<arrow::ChunkedArray> chunks;
-    ARROW_RETURN_NOT_OK(reader_->NextBatch(rows, &chunks));
-    if (!chunks || chunks->length() != rows) {
-      return Status::Invalid("the column has fewer rows than its row group");
-    }
-    ARROW_ASSIGN_OR_RAISE(const auto array, chunks->num_chunks() == 1
-                                                ? chunks->chunk(0)
-                                                : arrow::Concatenate(chunks->chunks()));
+    ARROW_ASSIGN_OR_RAISE(const auto array, values_->Next(std::min(count, sizes_.next())));
     ARROW_ASSIGN_OR_RAISE(FieldPiece piece, Interpreted(columns_, field_, array, false));
-    const int64_t fitting =
-        rows * piece_bytes_ / std::max<int64_t>(RealBytes(*piece.values->data()), 1);
-    piece_rows_ = std::clamp<int64_t>(fitting, 1, std::min(piece_rows_ * kMaxGrowth, kMaxRows));
+    sizes_.Adapt(*piece.values);
     return piece;
   }
 
   const ParquetColumns& columns_;
   int field_;
-  std::unique_ptr<parquet::arrow::ColumnReader> reader_;
-  int64_t piece_bytes_;
-  int64_t piece_rows_ = kFirstRows;
+  std::unique_ptr<LibraryColumn> values_;
+  RowsPerRead sizes_;
 };
 
 class PandasIndexReader final : public SequentialFieldReader {
@@ -152,13 +132,10 @@ std::unique_ptr<FieldReader> MakeFlatFieldReader(const ParquetColumns& columns, 
                                            std::move(values));
 }
 
-Result<std::unique_ptr<FieldReader>> MakeLibraryFieldReader(const ParquetColumns& columns,
-                                                            int field,
-                                                            parquet::arrow::FileReader& group,
-                                                            int64_t piece_bytes) {
-  std::unique_ptr<parquet::arrow::ColumnReader> reader;
-  ARROW_RETURN_NOT_OK(group.GetColumn(field, &reader));
-  return std::make_unique<LibraryFieldReader>(columns, field, std::move(reader), piece_bytes);
+std::unique_ptr<FieldReader> MakeLibraryFieldReader(const ParquetColumns& columns, int field,
+                                                    std::unique_ptr<LibraryColumn> values,
+                                                    int64_t piece_bytes) {
+  return std::make_unique<LibraryFieldReader>(columns, field, std::move(values), piece_bytes);
 }
 
 std::unique_ptr<FieldReader> MakeIndexReader(const ParquetColumns& columns, int64_t rows_before) {

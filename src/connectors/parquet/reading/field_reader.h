@@ -7,6 +7,7 @@
 #include <span>
 
 #include "connectors/parquet/reading/file_columns.h"
+#include "connectors/parquet/reading/library_column.h"
 #include "connectors/parquet/reading/value_reader.h"
 #include "file_tables/file_table.h"
 
@@ -29,10 +30,9 @@ std::unique_ptr<FieldReader> MakeFlatFieldReader(const ParquetColumns& columns, 
                                                  const FlatLayout& layout, ValueReader values);
 
 /// Has libparquet read a field of any type, in pieces of about `piece_bytes`.
-Result<std::unique_ptr<FieldReader>> MakeLibraryFieldReader(const ParquetColumns& columns,
-                                                            int field,
-                                                            parquet::arrow::FileReader& group,
-                                                            int64_t piece_bytes);
+std::unique_ptr<FieldReader> MakeLibraryFieldReader(const ParquetColumns& columns, int field,
+                                                    std::unique_ptr<LibraryColumn> values,
+                                                    int64_t piece_bytes);
 
 /// Generates the index of pandas. `rows_before` is the number of the file's rows before the group.
 std::unique_ptr<FieldReader> MakeIndexReader(const ParquetColumns& columns, int64_t rows_before);

@@ -25,6 +25,7 @@ struct FieldEstimate {
   int64_t plain_bytes = 0;
   int64_t decoded_bytes = 0;
   int64_t held_bytes = 0;  ///< The dictionary and the page that a reader holds.
+  int64_t leaves = 0;
 };
 
 int64_t Plausible(int64_t size) { return std::clamp<int64_t>(size, 0, int64_t{1} << 36); }
@@ -61,6 +62,7 @@ void AddEstimate(const parquet::RowGroupMetaData& group, const parquet::arrow::S
                Plausible(Plausible(chunk->num_values()) * std::min<int64_t>(width, 1 << 20)));
   estimate.plain_bytes += Plausible(chunk->total_uncompressed_size());
   estimate.held_bytes += HeldBytes(*chunk);
+  ++estimate.leaves;
 }
 
 /// libparquet reads levels in the old encoding BIT_PACKED from the wrong end of each byte. A footer
@@ -108,6 +110,7 @@ struct GroupFields::Column {
   int field = 0;
   int64_t row_bytes = 0;
   int64_t held_bytes = 0;
+  int64_t leaves = 1;
   std::optional<FlatLayout> layout;  ///< It is set if rowferry's own decoder reads the column.
   ChunkLocation location;
   bool gives_codes = false;
@@ -159,7 +162,9 @@ Status GroupFields::Plan(const Settings& settings) {
     FieldEstimate estimate;
     AddEstimate(*group, stored, estimate);
     column.row_bytes = 1 + (estimate.decoded_bytes / rows_);
-    column.held_bytes = estimate.held_bytes;
+    // libparquet holds a dictionary and a page both before and after it has decoded them.
+    column.held_bytes = 2 * estimate.held_bytes;
+    column.leaves = std::max<int64_t>(estimate.leaves, 1);
     column.work = estimate.plain_bytes + (estimate.decoded_bytes / 8);
     row_bytes += column.row_bytes;
     if (!stored.is_leaf() || file_.footer->is_encryption_algorithm_set()) continue;
@@ -168,6 +173,7 @@ Status GroupFields::Plan(const Settings& settings) {
     column.layout = FlatLayoutOf(*file_.footer->schema()->Column(stored.column_index),
                                  *stored.field->type(), rows_);
     if (!column.layout) continue;
+    column.held_bytes = estimate.held_bytes;
     ARROW_ASSIGN_OR_RAISE(column.location, ChunkLocation::Of(file_.bytes, *file_.footer, *chunk));
     column.gives_codes = may_be_codes && column.held_bytes <= room_for_codes &&
                          meanings_.schema()->field(field)->type()->id() == arrow::Type::STRING;
@@ -196,7 +202,9 @@ void GroupFields::DivideMemory() {
   // Which columns are parked depends on what other readers hold. That must not show in the batches,
   // so a column of codes is never parked.
   const auto can_park = [&](const Column& column) {
-    return column.layout && !column.gives_codes && column.held_bytes > 2 * kLeastPieceBytes;
+    if (column.gives_codes || column.held_bytes <= 2 * kLeastPieceBytes * column.leaves)
+      return false;
+    return column.layout || CanParkValues(*StoredField(column).field->type());
   };
   for (const Column& column : columns_) {
     if (!can_park(column)) std::ignore = memory_.TryGrow(column.held_bytes, INT64_MAX);
@@ -211,6 +219,29 @@ void GroupFields::DivideMemory() {
   }
 }
 
+const parquet::arrow::SchemaField& GroupFields::StoredField(const Column& column) const {
+  return file_.reader->manifest().schema_fields[column.field];
+}
+
+Result<std::unique_ptr<LibraryColumn>> GroupFields::OpenWithLibrary(const Column& column, int group,
+                                                                    const Parking& parking) {
+  ARROW_RETURN_NOT_OK(
+      At({.column = meanings_.schema()->field(column.field)->name()},
+         RefuseBitPackedLevels(file_, *file_.footer->RowGroup(group), StoredField(column))));
+  const bool in_nanoseconds = meanings_.in_nanoseconds().contains(column.field);
+  const auto unit = in_nanoseconds ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO;
+  auto& library = library_readers_[in_nanoseconds ? 1 : 0];
+  if (!library) ARROW_RETURN_NOT_OK(file_.OpenRowGroup(group, unit).Value(&library));
+  if (!column.is_parked) return OpenLibraryColumn(*library, column.field);
+  const bool is_large = column.held_bytes > context_.memory().source_share() / 8;
+  return OpenParkedColumn(file_, *library,
+                          {.group = group,
+                           .field = column.field,
+                           .int96_unit = unit,
+                           .splits_structs = is_large && column.leaves > 1,
+                           .parking = parking});
+}
+
 Status GroupFields::OpenReader(Column& column, const Settings& settings) {
   if (!meanings_.IsStored(column.field)) {
     column.reader = MakeIndexReader(meanings_, settings.rows_before);
@@ -219,29 +250,21 @@ Status GroupFields::OpenReader(Column& column, const Settings& settings) {
   const int64_t fair_share = 1 + (batch_bytes_ / std::ssize(columns_));
   const int64_t piece_bytes =
       fair_share + std::min(2 * column.row_bytes * window_rows_, 2 * batch_bytes_);
+  Parking parking{.file = &parking_,
+                  .page_bytes = std::clamp<int64_t>(fair_share, 1024, 4 * kLeastPieceBytes),
+                  .first_rows = likely_rows_};
   if (!column.layout) {
-    ARROW_RETURN_NOT_OK(
-        At({.column = meanings_.schema()->field(column.field)->name()},
-           RefuseBitPackedLevels(file_, *file_.footer->RowGroup(settings.group),
-                                 file_.reader->manifest().schema_fields[column.field])));
-    const bool in_nanoseconds = meanings_.in_nanoseconds().contains(column.field);
-    auto& library = library_readers_[in_nanoseconds ? 1 : 0];
-    if (!library) {
-      const auto unit = in_nanoseconds ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO;
-      ARROW_ASSIGN_OR_RAISE(library, file_.OpenRowGroup(settings.group, unit));
-    }
-    return MakeLibraryFieldReader(meanings_, column.field, *library, piece_bytes)
-        .Value(&column.reader);
+    parking.page_bytes = std::min(parking.page_bytes, kLeastPieceBytes);
+    ARROW_ASSIGN_OR_RAISE(auto values, OpenWithLibrary(column, settings.group, parking));
+    column.reader = MakeLibraryFieldReader(meanings_, column.field, std::move(values), piece_bytes);
+    return Status::OK();
   }
   const FlatLayout& layout = *column.layout;
   if (settings.audits && meanings_.IsAsStored(column.field) &&
       layout.type != parquet::Type::FIXED_LEN_BYTE_ARRAY) {
     column.audit = std::make_unique<ChunkAudit>(layout);
   }
-  const Parking parking{.file = &parking_,
-                        .page_bytes = std::clamp<int64_t>(fair_share, 1024, 4 * kLeastPieceBytes),
-                        .first_rows = likely_rows_,
-                        .audit = column.audit.get()};
+  parking.audit = column.audit.get();
   auto pages = column.is_parked ? OpenParkedPages(column.location, layout, parking)
                                 : OpenDataPages(column.location, layout);
   if (column.reads_ahead && !column.is_parked) {
@@ -251,9 +274,8 @@ Status GroupFields::OpenReader(Column& column, const Settings& settings) {
                      {.text_bytes = piece_bytes,
                       .gives_codes = column.gives_codes,
                       .audit = column.is_parked ? nullptr : column.audit.get()});
-  column.reader = MakeFlatFieldReader(
-      meanings_, column.field, file_.reader->manifest().schema_fields[column.field].field->type(),
-      layout, std::move(values));
+  column.reader = MakeFlatFieldReader(meanings_, column.field, StoredField(column).field->type(),
+                                      layout, std::move(values));
   return Status::OK();
 }
 

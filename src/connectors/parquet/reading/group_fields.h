@@ -1,6 +1,7 @@
 #pragma once
 
 #include <arrow/type_fwd.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/type_fwd.h>
 
 #include <array>
@@ -66,6 +67,9 @@ class GroupFields {
   Status Plan(const Settings& settings);
   void DivideWork();
   void DivideMemory();
+  [[nodiscard]] const parquet::arrow::SchemaField& StoredField(const Column& column) const;
+  Result<std::unique_ptr<LibraryColumn>> OpenWithLibrary(const Column& column, int group,
+                                                         const Parking& parking);
   Status OpenReader(Column& column, const Settings& settings);
   /// Has each column that has no rows waiting call `read`, and takes what all columns then have.
   Result<Rows> Take(const std::function<Result<FieldPiece>(FieldReader&)>& read);

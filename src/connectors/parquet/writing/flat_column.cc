@@ -181,6 +181,19 @@ size_t PlainSize(Texts texts) {
   return size;
 }
 
+/// Four overlapping moves copy a text of a usual length, without a branch on that length.
+char* StoreText(std::string_view text, char* out) {
+  constexpr size_t kMove = 16;
+  if (text.size() < kMove || text.size() > 4 * kMove) return StoreBytes(text, out);
+  const size_t last = text.size() - kMove;
+  const size_t step = std::min(last, kMove);
+  std::memcpy(out, text.data(), kMove);
+  std::memcpy(out + step, text.data() + step, kMove);
+  std::memcpy(out + last - step, text.data() + last - step, kMove);
+  std::memcpy(out + last, text.data() + last, kMove);
+  return out + text.size();
+}
+
 void WritePlain(Texts texts, char* out, Bounds& bounds) {
   // Texts are prefetched, because a column's texts lie far apart in a workbook's shared strings.
   constexpr size_t kAhead = 16;
@@ -191,8 +204,7 @@ void WritePlain(Texts texts, char* out, Bounds& bounds) {
     const std::string_view text = texts[at];
     const auto size = static_cast<uint32_t>(text.size());
     std::memcpy(out, &size, sizeof(size));
-    out += sizeof(size);
-    out += text.copy(out, text.size());
+    out = StoreText(text, out + sizeof(size));
   }
   bounds.SeeTexts(texts);
 }
