@@ -74,12 +74,16 @@ class SortingWriter final : public SplitWriter {
                 std::vector<RowSorter::Key> keys, Context& context)
       : writer_(std::move(writer)),
         sorter_(schema, std::move(keys), /*keeps_origins=*/true, context.memory().source_share(),
-                context) {}
+                context),
+        budget_(context.memory()) {}
 
   Status Write(const Batch& batch) override { return sorter_.Add(batch); }
 
   Result<Receipt> Finish() override {
     ARROW_RETURN_NOT_OK(sorter_.Sort());
+    // The writer must not borrow from the source's share, which the sorted rows fill.
+    Reservation claim(budget_);
+    std::ignore = claim.TryGrow(budget_.source_share() / 2, INT64_MAX);
     while (true) {
       ARROW_ASSIGN_OR_RAISE(const std::optional<Batch> batch, sorter_.Next());
       if (!batch) return writer_->Finish();
@@ -90,6 +94,7 @@ class SortingWriter final : public SplitWriter {
  private:
   std::unique_ptr<SplitWriter> writer_;
   RowSorter sorter_;
+  MemoryBudget& budget_;
 };
 
 class SortedSource final : public Source {

@@ -12,6 +12,7 @@
 #include <climits>
 #include <map>
 
+#include "core/same_bytes.h"
 #include "core/text.h"
 #include "file_tables/options.h"
 #include "file_tables/partition_columns.h"
@@ -41,7 +42,7 @@ class BucketMemo {
     if (slots_.empty() || key_.IsNull(row)) return nullptr;
     const std::string_view bytes = BytesAt(row);
     Slot& slot = slots_[XXH3_64bits(bytes.data(), bytes.size()) % kSlots];
-    if (slot.bytes != bytes) slot = {.bytes = bytes};
+    if (!SameBytes(slot.bytes, bytes)) slot = {.bytes = bytes};
     return &slot.bucket;
   }
 
@@ -78,7 +79,7 @@ class PartitionWriter final : public SplitWriter {
         buckets_(stored.schema, stored.memory_bytes, context),
         files_(format, settings, std::move(staging), stored, context) {
     // The encoder's half of the memory is free until all rows have come.
-    buckets_.SpillInBackground();
+    buckets_.SortInBackground();
   }
 
   Status Write(const Batch& batch) override {

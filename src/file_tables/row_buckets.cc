@@ -2,11 +2,11 @@
 
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <deque>
 #include <numeric>
 
 namespace rowferry {
@@ -16,50 +16,89 @@ constexpr int64_t kBucketPieceBytes = int64_t{2} << 20;
 
 }  // namespace
 
+RowBuckets::RowBuckets(const std::shared_ptr<arrow::Schema>& schema, int64_t memory_bytes,
+                       Context& context)
+    : context_(context),
+      memory_bytes_(memory_bytes),
+      columns_(schema->num_fields()),
+      unsorted_(schema, NextRunBytes(), context),
+      borrowed_(context.memory()),
+      sorting_(context.pool()) {}
+
+/// A short run is sorted within the processor's cache. But it leaves a piece of each column for
+/// each bucket, and every piece has a fixed cost.
+int64_t RowBuckets::NextRunBytes() const {
+  constexpr int64_t kShortRunBytes = int64_t{16} << 20;
+  constexpr int64_t kLeastPieceBytes = 16 << 10;
+  const int64_t pieces = static_cast<int64_t>(buckets_) * columns_;
+  return std::min(std::max(kShortRunBytes, pieces * kLeastPieceBytes), memory_bytes_);
+}
+
 Status RowBuckets::Add(const Batch& batch, std::span<const int32_t> buckets) {
   if (buckets.empty()) return Status::OK();
   ARROW_RETURN_NOT_OK(unsorted_.Add(batch));
   bucket_of_row_.insert(bucket_of_row_.end(), buckets.begin(), buckets.end());
   buckets_ = std::max<size_t>(buckets_, std::ranges::max(buckets) + 1);
   if (!unsorted_.is_full()) return Status::OK();
-  ARROW_RETURN_NOT_OK(Sort());
-  if (!spills_in_background_) return Spill();
-  spilling_.Push([this] { return Spill(); });
+  ARROW_RETURN_NOT_OK(EndRun(NextRunBytes()));
+  return sorts_in_background_ ? Status::OK() : sorting_.Pop();
+}
+
+Status RowBuckets::Seal() {
+  ARROW_RETURN_NOT_OK(EndRun(0));
+  return sorting_.Pop();
+}
+
+Status RowBuckets::EndRun(int64_t next_bytes) {
+  if (!sorting_.empty()) ARROW_RETURN_NOT_OK(sorting_.Pop());
+  sorting_.Push([this, next_bytes, buckets = buckets_,
+                 rows = unsorted_.Detach(memory_bytes_, next_bytes),
+                 bucket_of_row = std::exchange(bucket_of_row_, {})]() mutable {
+    if (rows.rows() > 0) ARROW_RETURN_NOT_OK(Sort(rows, bucket_of_row, buckets));
+    for (; next_bytes > 0 && !HasRoom(next_bytes); runs_.pop_front()) {
+      ARROW_RETURN_NOT_OK(Spill(runs_.front()));
+      run_bytes_ -= runs_.front().bytes;
+    }
+    return Status::OK();
+  });
   return Status::OK();
 }
 
-Status RowBuckets::Seal() { return Sort(); }
-
-Status RowBuckets::Sort() {
-  if (!spilling_.empty()) ARROW_RETURN_NOT_OK(spilling_.Pop());
-  const int64_t rows = std::ssize(bucket_of_row_);
-  if (rows == 0) return Status::OK();
-  last_spilled_.resize(buckets_);
-  starts_.assign(last_spilled_.size() + 1, 0);
-  for (const int32_t bucket : bucket_of_row_) ++starts_[bucket + 1];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  std::vector<int64_t> next = starts_;
-  std::vector<int64_t> order(rows);
-  for (int64_t row = 0; row < rows; ++row) order[next[bucket_of_row_[row]]++] = row;
-  bucket_of_row_.clear();
-  piece_rows_ = unsorted_.RowsIn(kBucketPieceBytes);
-  return unsorted_.Reorder(order, piece_rows_).Value(&sorted_);
+/// Most sources leave much of their share unused. Borrowing it does not show in the batches that
+/// are replayed, since a spilled piece comes back as it was.
+bool RowBuckets::HasRoom(int64_t next_bytes) {
+  const int64_t lacking = run_bytes_ + next_bytes - memory_bytes_ - borrowed_.bytes();
+  return lacking <= 0 || borrowed_.TryGrow(lacking, context_.memory().source_share() / 2);
 }
 
-std::vector<RowBuffer::Piece> RowBuckets::SortedRows(size_t bucket) const {
-  std::vector<RowBuffer::Piece> pieces;
-  if (sorted_.empty()) return pieces;
-  const int64_t end = starts_[bucket + 1];
-  for (int64_t row = starts_[bucket]; row < end; row += pieces.back()->num_rows()) {
-    pieces.push_back(sorted_[row / piece_rows_]->Slice(row % piece_rows_, end - row));
+Status RowBuckets::Sort(RowBuffer& rows, std::span<const int32_t> bucket_of_row, size_t buckets) {
+  last_spilled_.resize(buckets);
+  Run& run = runs_.emplace_back(Run{.piece_rows = rows.RowsIn(kBucketPieceBytes),
+                                    .starts = std::vector<int64_t>(buckets + 1),
+                                    .bytes = rows.bytes()});
+  run_bytes_ += run.bytes;
+  for (const int32_t bucket : bucket_of_row) ++run.starts[bucket + 1];
+  std::partial_sum(run.starts.begin(), run.starts.end(), run.starts.begin());
+  std::vector<int64_t> next = run.starts;
+  std::vector<int64_t> order(bucket_of_row.size());
+  for (int64_t row = 0; row < std::ssize(order); ++row) order[next[bucket_of_row[row]]++] = row;
+  return rows.Reorder(order, run.piece_rows).Value(&run.pieces);
+}
+
+std::vector<RowBuffer::Piece> RowBuckets::Run::RowsOf(size_t bucket) const {
+  std::vector<RowBuffer::Piece> own;
+  if (bucket + 1 >= starts.size()) return own;
+  const int64_t end = starts[bucket + 1];
+  for (int64_t row = starts[bucket]; row < end; row += own.back()->num_rows()) {
+    own.push_back(pieces[row / piece_rows]->Slice(row % piece_rows, end - row));
   }
-  return pieces;
+  return own;
 }
 
-Status RowBuckets::Spill() {
+Status RowBuckets::Spill(const Run& run) {
   if (!spill_) ARROW_RETURN_NOT_OK(SpillFile::Create(context_.temp_dir()).Value(&spill_));
   for (size_t bucket = 0; bucket < last_spilled_.size(); ++bucket) {
-    for (const auto& piece : SortedRows(bucket)) {
+    for (const auto& piece : run.RowsOf(bucket)) {
       ARROW_RETURN_NOT_OK(context_.CheckCancelled());
       // Each piece is read back only once, which takes less time than compressing it.
       ARROW_ASSIGN_OR_RAISE(const auto packed, RowBuffer::Pack(*piece, /*compresses=*/false));
@@ -69,7 +108,6 @@ Status RowBuckets::Spill() {
       ARROW_RETURN_NOT_OK(spill_->Append(std::string_view(*packed)));
     }
   }
-  sorted_.clear();
   return Status::OK();
 }
 
@@ -128,7 +166,9 @@ Status RowBuckets::ReplayRange(size_t first, size_t end, const Start& start,
       ARROW_RETURN_NOT_OK(load_ahead());
       ARROW_RETURN_NOT_OK(Give(piece, take));
     }
-    for (const auto& piece : SortedRows(bucket)) ARROW_RETURN_NOT_OK(Give(piece, take));
+    for (const Run& run : runs_) {
+      for (const auto& piece : run.RowsOf(bucket)) ARROW_RETURN_NOT_OK(Give(piece, take));
+    }
   }
   return Status::OK();
 }

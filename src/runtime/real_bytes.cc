@@ -163,8 +163,9 @@ int64_t BytesOfValues(const ArrayData& column, const arrow::DataType& type, int6
 
 int64_t BytesOfRows(const ArrayData& column, int64_t first, int64_t count) {
   if (count == 0) return 0;
-  const int64_t validity = !column.buffers.empty() && column.buffers[0] ? (count + 7) / 8 : 0;
-  return validity + BytesOfValues(column, *column.type, first, count);
+  // The bits for nulls always count, so that the weight does not depend on where the rows have
+  // been.
+  return ((count + 7) / 8) + BytesOfValues(column, *column.type, first, count);
 }
 
 int64_t BytesOfRows(const arrow::RecordBatch& rows, int64_t first, int64_t count) {

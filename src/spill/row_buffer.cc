@@ -119,6 +119,18 @@ bool RowBuffer::is_full() const {
   return bytes_ + room >= memory_bytes_;
 }
 
+RowBuffer RowBuffer::Detach(int64_t most_bytes, int64_t next_bytes) {
+  RowBuffer full(schema_, std::min(2 * memory_bytes_, most_bytes), context_);
+  full.with_origins_ = with_origins_;
+  full.chunks_ = std::exchange(chunks_, std::vector<arrow::ArrayVector>(chunks_.size()));
+  full.column_bytes_ = std::exchange(column_bytes_, std::vector<int64_t>(chunks_.size()));
+  full.rows_ = std::exchange(rows_, 0);
+  full.bytes_ = std::exchange(bytes_, 0);
+  full.shared_bytes_ = std::exchange(shared_bytes_, 0);
+  memory_bytes_ = std::min(next_bytes, kMaxRowBufferBytes);
+  return full;
+}
+
 int64_t RowBuffer::RowsIn(int64_t bytes) const {
   return std::max<int64_t>(rows_ * bytes / std::max<int64_t>(bytes_, 1), 1);
 }

@@ -24,6 +24,10 @@ class RowBuffer {
   [[nodiscard]] int64_t rows() const { return rows_; }
   /// Whether more rows would leave no room to reorder them.
   [[nodiscard]] bool is_full() const;
+  /// Moves the rows to a buffer that another thread can reorder within `most_bytes`. This one still
+  /// knows their origins, and takes the next rows within `next_bytes`.
+  RowBuffer Detach(int64_t most_bytes, int64_t next_bytes);
+  [[nodiscard]] int64_t bytes() const { return bytes_; }
   /// Returns how many rows weigh about `bytes`, and at least 1.
   [[nodiscard]] int64_t RowsIn(int64_t bytes) const;
   /// Returns all the values of one column.
