@@ -24,7 +24,21 @@ void DropEndMark(std::string& text) {
   if (start < end && (end == text.size() || has_own_line)) text.resize(start);
 }
 
+// It is recursive, because a thread that waits for its blocks may start on a file of another
+// source.
+std::recursive_mutex long_row_mutex;
+thread_local LongRowTurn* innermost_turn = nullptr;
+
 }  // namespace
+
+LongRowTurn::LongRowTurn()
+    : outer_(std::exchange(innermost_turn, this)), lock_(long_row_mutex, std::defer_lock) {}
+
+LongRowTurn::~LongRowTurn() { innermost_turn = outer_; }
+
+void LongRowTurn::Await() {
+  if (innermost_turn != nullptr && !innermost_turn->lock_) innermost_turn->lock_.lock();
+}
 
 TextBlock TextBlock::Of(std::string_view text, int64_t line) {
   TextBlock block{.line = line};
@@ -164,6 +178,7 @@ Result<size_t> TextBlockReader::Measure(size_t size, const RowCutter& cut) {
     if (pending_.size() <= size + kMinTail) return pending_.size();
     if (const size_t rows = cut(std::string_view(pending_).substr(0, size))) return rows;
     if (size >= longest) break;
+    if (size >= 2 * block_size_) LongRowTurn::Await();
   }
   return DataError("the row is longer than {} MiB, an eighth of --memory", longest >> 20)
       .At({.location = path_, .row = line_, .row_is_line = true})

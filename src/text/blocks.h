@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -47,6 +48,23 @@ using RowCutter = std::function<size_t(std::string_view)>;
 int64_t CountLineEnds(std::string_view text);
 /// The RowCutter for rows that are lines.
 size_t CutAfterLastLine(std::string_view text);
+
+/// One very long row may take much of the memory. While this object lives, a reader on its thread
+/// that meets such a row waits until no other LongRowTurn has met one.
+class LongRowTurn {
+ public:
+  LongRowTurn();
+  ~LongRowTurn();
+  LongRowTurn(const LongRowTurn&) = delete;
+  LongRowTurn& operator=(const LongRowTurn&) = delete;
+
+  /// Does nothing on a thread without a LongRowTurn.
+  static void Await();
+
+ private:
+  LongRowTurn* outer_;
+  std::unique_lock<std::recursive_mutex> lock_;
+};
 
 /// Reads a file as UTF-8, without its byte order mark and DOS's end-of-file mark, and cuts it into
 /// blocks.

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "storage/local_input.h"
+#include "text/blocks.h"
 
 namespace rowferry {
 
@@ -16,7 +17,10 @@ std::optional<Preview> Preview::Of(const ScanRequest& request, const InputFiles&
 
 Status Preview::ForEachFile(const InputFiles& files, const std::optional<Preview>& preview,
                             Context& context, const std::function<Status(size_t)>& work) {
-  const auto work_on = [&](size_t i) { return At({.location = files[i]->path()}, work(i)); };
+  const auto work_on = [&](size_t i) {
+    const LongRowTurn turn;
+    return At({.location = files[i]->path()}, work(i));
+  };
   if (!preview) return ParallelFor(context.pool(), files.size(), work_on);
   for (size_t i = 0; i < files.size() && !preview->is_full(); ++i) ARROW_RETURN_NOT_OK(work_on(i));
   return Status::OK();

@@ -6,8 +6,6 @@ Each input is small on the disk and several times the cap once it is expanded.
 import gzip
 import json
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import numpy as np
@@ -16,7 +14,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support import xlsx
-from tests.support.program import ROOT
 
 PROGRAM_MIB = 100
 LONG = "long text " * 2000
@@ -24,8 +21,9 @@ LONG_NAME = "a_long_name_" * 3
 slow = pytest.mark.slow
 
 
-def write_arrow(path, table):
-    with pa.ipc.new_file(path, table.schema) as file:
+def write_arrow(path, table, **options):
+    start = pa.ipc.new_file if path.suffix == ".arrow" else pa.ipc.new_stream
+    with start(path, table.schema, options=pa.ipc.IpcWriteOptions(**options)) as file:
         file.write_table(table)
 
 
@@ -55,8 +53,22 @@ def runs_arrow(path, rows):
     write_arrow(path, pa.table({"id": range(rows), "text": runs}))
 
 
-def one_batch_arrow(path, rows):
-    write_arrow(path, pa.table({f"c{n}": np.zeros(rows * 250) for n in range(10)}))
+def one_batch_arrow(path, rows, **options):
+    write_arrow(path, pa.table({f"c{n}": np.zeros(rows * 250) for n in range(10)}), **options)
+
+
+def lz4_batch_arrow(path, rows):
+    one_batch_arrow(path, rows, compression="lz4")
+
+
+def zstd_batch_arrows(path, rows):
+    one_batch_arrow(path, rows, compression="zstd")
+
+
+def list_views_arrow(path, rows):
+    offsets, sizes = np.arange(rows, dtype=np.int32) * 2500, np.full(rows, 2500, np.int32)
+    views = pa.ListViewArray.from_arrays(offsets, sizes, np.zeros(rows * 2500))
+    write_arrow(path, pa.table({"items": views}))
 
 
 def coded_parquet(path, rows):
@@ -72,9 +84,28 @@ def long_after_short_parquet(path, rows):
     pq.write_table(pa.table({"text": texts}), path, write_batch_size=8)
 
 
-def wide_parquet(path, rows):
-    values = pa.array(np.random.default_rng(0).random(rows * 5))
-    pq.write_table(pa.table({f"c{n}": values for n in range(500)}), path, use_dictionary=False)
+def random_values(rows):
+    return pa.array(np.random.default_rng(0).random(rows * 5))
+
+
+def wide_parquet(path, rows, values=None, **options):
+    values = random_values(rows) if values is None else values
+    table = pa.table({f"c{n}": values for n in range(500)})
+    pq.write_table(table, path, use_dictionary=False, **options)
+
+
+def wide_split_parquet(path, rows):
+    wide_parquet(path, rows, use_byte_stream_split=True)
+
+
+def wide_lists_parquet(path, rows):
+    offsets = np.arange(rows + 1, dtype=np.int32) * 5
+    wide_parquet(path, rows, pa.ListArray.from_arrays(offsets, random_values(rows)))
+
+
+def wide_struct_parquet(path, rows):
+    members = pa.StructArray.from_arrays([random_values(rows)] * 500, list(map(str, range(500))))
+    pq.write_table(pa.table({"all": members}), path)
 
 
 def flags_parquet(path, rows):
@@ -158,10 +189,15 @@ def copy(make, output, *options, **keywords):
 SOURCES = [
     coded_arrow,
     one_batch_arrow,
+    lz4_batch_arrow,
+    zstd_batch_arrows,
     coded_parquet,
     categories_parquet,
     long_after_short_parquet,
     wide_parquet,
+    wide_split_parquet,
+    wide_lists_parquet,
+    wide_struct_parquet,
     lists_parquet,
     drifting_keys_jsonl,
     sparse_jsonl,
@@ -182,6 +218,8 @@ CASES = [
     copy(view_sqlite, "out.parquet", "--table=t"),
     copy(coded_arrow, "out.csv"),
     copy(runs_arrow, "out.jsonl"),
+    copy(list_views_arrow, "out.arrow"),
+    copy(wide_parquet, "out/", "--to=parquet", "--partition-by=part", "--add-column=part=c0<0.5"),
     copy(categories_parquet, "out.csv"),
     copy(shared_text_xlsx, "out.csv"),
     copy(flags_parquet, "out.jsonl"),
@@ -215,21 +253,13 @@ CASES = [
 def peak_mib(rowferry, make, arguments, memory_mib, rows):
     name = "in." + make.__name__.rpartition("_")[2].replace("gz", "csv.gz")
     make(rowferry.folder / name, rows)
-    command = [rowferry.path, *(name if word == "IN" else word for word in arguments)]
-    launcher = [sys.executable, "-IS", ROOT / "bench/launcher.py", "figures"]
-    done = subprocess.run(
-        [*launcher, *command, f"--memory={memory_mib}MiB"],
-        cwd=rowferry.folder,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    peak = int((rowferry.folder / "figures").read_text().split()[2]) >> 20
+    words = (name if word == "IN" else word for word in arguments)
+    done, peak = rowferry.measure(*words, f"--memory={memory_mib}MiB")
     for file in rowferry.folder.glob("*.*"):
         file.unlink()
     # What cannot stream may refuse, if it names the memory that it needs.
     may_fail = "--differences=out.parquet" in arguments or "pass --memory" in done.stderr
-    assert done.returncode == 0 or (done.returncode == 1 and may_fail), done.stderr
+    assert done.status == 0 or (done.status == 1 and may_fail), done.stderr
     return peak
 
 
@@ -255,3 +285,15 @@ def test_a_small_budget_holds(rowferry, make, arguments):
 )
 def test_the_default_budget_holds(rowferry, make, arguments):
     assert peak_mib(rowferry, make, arguments, 512, rows=40_000) < 512 + PROGRAM_MIB
+
+
+@slow
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+def test_many_files_with_very_long_rows(rowferry, tmp_path, extension):
+    long = "x" * (7 << 20)
+    row = f"id,text\n1,{long}\n" if extension == "csv" else f'{{"id": 1, "text": "{long}"}}\n'
+    (tmp_path / "in").mkdir()
+    for number in range(36):
+        (tmp_path / f"in/{number}.{extension}").write_text(row)
+    assert rowferry.peak_mib("inspect", "in", "--memory=64MiB", "--threads=24") < 64 + PROGRAM_MIB
+    assert rowferry.peak_mib("copy", "in", "out.parquet", "--memory=64MiB") < 64 + PROGRAM_MIB

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("ROWFERRY_BIN", ROOT / "build/release/bin"))
+
+IS_SANITIZED = "TSAN_OPTIONS" in os.environ  # `./dev test` sets it for either sanitizer.
 
 
 @dataclass
@@ -48,14 +51,25 @@ class Program:
     def start(self, *arguments, **popen):
         return subprocess.Popen([self.path, *map(str, arguments)], cwd=self.folder, **popen)
 
-    def peak_mib(self, *arguments):
-        """Runs to the end, and returns the greatest resident size."""
+    def measure(self, *arguments):
+        """Runs to the end, and returns the outcome and the greatest resident size in MiB."""
+        if IS_SANITIZED:
+            pytest.skip("a sanitizer's own memory would count")
         with tempfile.NamedTemporaryFile("r") as figures:
             launcher = [sys.executable, "-IS", ROOT / "bench/launcher.py", figures.name]
-            subprocess.run(
-                [*launcher, self.path, *map(str, arguments)], cwd=self.folder, check=True
+            done = subprocess.run(
+                [*launcher, self.path, *map(str, arguments)],
+                cwd=self.folder,
+                stderr=subprocess.PIPE,
+                text=True,
+                check=False,
             )
-            return int(figures.read().split()[2]) >> 20
+            return Outcome(done.returncode, b"", done.stderr), int(figures.read().split()[2]) >> 20
+
+    def peak_mib(self, *arguments):
+        outcome, peak = self.measure(*arguments)
+        assert outcome.status == 0, outcome.stderr
+        return peak
 
     def read_with_messages(self, *arguments, **keywords):
         """Copies sources to Arrow, and returns the table and what was said."""
