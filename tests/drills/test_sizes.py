@@ -42,6 +42,7 @@ def test_ten_times_the_usual_size_stays_within_the_memory(subject, long_table):
     written = subject.rowferry.peak_mib("copy", long_table, location, *options, *memory)
 
     options = ["--all-sheets"] if "--all-sheets" in help_on(subject) else []
+    options += subject.adapter.read_options
     read = subject.rowferry.peak_mib("copy", location, "back.parquet", *options, *memory)
     assert max(written, read) < MEMORY_MIB + PROGRAM_MIB
     ids = pq.read_table(subject.folder / "back.parquet", columns=[subject.adapter.column("id")])

@@ -139,6 +139,12 @@ class SqliteDatabase final : public Database {
 
   Status CreateTable(const TableName& table, const std::shared_ptr<arrow::Schema>& schema,
                      std::span<const int> key) override {
+    if (const int most = Api().sqlite3_limit(database_, SQLITE_LIMIT_COLUMN, -1);
+        schema->num_fields() > most) {
+      return DataError("the table has {}, and SQLite holds at most {}",
+                       Counted(schema->num_fields(), "column"), most)
+          .Remedy("choose some with --columns");
+    }
     return Execute(CreateTableStatement(table, *schema, key, ColumnTypeFor));
   }
 

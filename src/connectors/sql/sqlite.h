@@ -24,6 +24,7 @@ struct Libsqlite : SharedLibrary {
   ROWFERRY_IMPORT(sqlite3_bind_text64);
   ROWFERRY_IMPORT(sqlite3_busy_handler);
   ROWFERRY_IMPORT(sqlite3_changes);
+  ROWFERRY_IMPORT(sqlite3_limit);
   ROWFERRY_IMPORT(sqlite3_close_v2);
   ROWFERRY_IMPORT(sqlite3_column_blob);
   ROWFERRY_IMPORT(sqlite3_column_bytes);
