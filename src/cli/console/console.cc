@@ -99,6 +99,8 @@ void ExitCleanlyWhenOutOfMemory(const int& failure_status) {
 
 Console::Console() : start_seconds_(NowInSeconds()), terminal_(Terminal::Of(STDERR_FILENO)) {
   os::KeepFreedMemory();
+  // This is the C library's default. Unless it is set, libzip's date of each member costs a stat.
+  setenv("TZ", ":/etc/localtime", /*replace=*/0);
   ExitCleanlyWhenOutOfMemory(failure_status_);
   HandleSignals();
 }

@@ -42,7 +42,7 @@ struct SheetSplit {
 
 /// Holds what planning cached for the read: the decoded rows, or else possibly the open workbook.
 struct SheetCache {
-  std::unique_ptr<Workbook> workbook;
+  std::shared_ptr<Workbook> workbook;
   std::unique_ptr<KeptRows> rows;
   std::shared_ptr<const SharedStrings> strings;
   DateSystem date_system = DateSystem::k1900;

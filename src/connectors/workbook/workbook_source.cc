@@ -20,6 +20,8 @@ namespace {
 
 // Inferring one file holds a few chunks in memory, whatever the budget says.
 constexpr int64_t kInferenceBytes = 8 << 20;
+// The list of files and the plan take about this much for each file.
+constexpr int64_t kPlanBytesPerFile = 2 << 10;
 
 Status NoteTraits(Workbook& workbook, SheetCache& cached) {
   cached.date_system = workbook.date_system();
@@ -53,6 +55,33 @@ void TakeNames(const InferredSheet& first, InferredSheet& later) {
   }
   later.names = NameColumns(later.names, later.first_column);
 }
+
+/// Keeps the workbook that a split has finished with for the next sheet of its file, which would
+/// otherwise decode all shared strings again. Any thread may use it.
+class SpareWorkbook : public std::enable_shared_from_this<SpareWorkbook> {
+ public:
+  /// The result becomes the spare one when it is let go.
+  std::shared_ptr<Workbook> Lend(std::unique_ptr<Workbook> workbook, size_t file) {
+    if (workbook->sheets().size() == 1) return workbook;
+    return {workbook.release(), [self = shared_from_this(), file](Workbook* returned) {
+              const std::scoped_lock lock(self->mutex_);
+              self->workbook_.reset(returned);
+              self->file_ = file;
+            }};
+  }
+
+  /// Returns null unless the spare workbook is of this file. There is none afterwards.
+  std::unique_ptr<Workbook> Take(size_t file) {
+    const std::scoped_lock lock(mutex_);
+    if (file != file_) workbook_.reset();
+    return std::move(workbook_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<Workbook> workbook_;
+  size_t file_ = 0;
+};
 
 class WorkbookSource final : public Source {
  public:
@@ -234,8 +263,10 @@ class WorkbookSource final : public Source {
       remarks_.Add(Severity::kWarning, place, "there is no data to read");
     }
     // The open workbook is cached, so that its shared strings are not decoded twice.
-    if (arguments_.files.size() == 1 && !file.sheets.empty() && !file.sheets.front().cached.rows) {
-      file.sheets.front().cached.workbook = std::move(workbook);
+    const auto unkept =
+        std::ranges::find_if(file.sheets, [](const auto& sheet) { return !sheet.cached.rows; });
+    if (arguments_.files.size() == 1 && unkept != file.sheets.end()) {
+      unkept->cached.workbook = spare_->Lend(std::move(workbook), index);
     }
     return file;
   }
@@ -263,7 +294,8 @@ class WorkbookSource final : public Source {
         .place = place,
         .remarks = remarks_,
         .reads_to_end = skips_bad_files_,
-        .keeping_ceiling = context_.memory().source_share() / 8 * eighths,
+        .keeping_ceiling = (context_.memory().source_share() / 8 * eighths) -
+                           (kPlanBytesPerFile * std::ssize(arguments_.files)),
         .on_progress = [&meter](double part) { meter.Reach(part); }};
     NamedInference sheet;
     Result<InferredSheet> inferred = InferSheet(workbook, request, context_);
@@ -315,7 +347,10 @@ class WorkbookSource final : public Source {
 
   Status Reopen(const SheetSplit& split, SheetCache& cached) {
     if (!cached.workbook) {
-      ARROW_ASSIGN_OR_RAISE(cached.workbook, OpenWorkbook(*arguments_.files[split.file], context_));
+      std::unique_ptr<Workbook> workbook = spare_->Take(split.file);
+      if (!workbook)
+        ARROW_RETURN_NOT_OK(OpenWorkbook(*arguments_.files[split.file], context_).Value(&workbook));
+      cached.workbook = spare_->Lend(std::move(workbook), split.file);
     }
     const std::vector<SheetInfo>& sheets = cached.workbook->sheets();
     if (split.sheet >= sheets.size() || sheets[split.sheet].name != split.sheet_name) {
@@ -333,6 +368,7 @@ class WorkbookSource final : public Source {
   Remarks remarks_;
   std::mutex mutex_;
   std::shared_ptr<const std::vector<Notation>> notations_;
+  std::shared_ptr<SpareWorkbook> spare_ = std::make_shared<SpareWorkbook>();
   std::vector<SheetCache> cached_;  ///< Is indexed by SheetSplit::ordinal.
 };
 

@@ -391,7 +391,7 @@ class SheetInference {
   ColumnTally columns_;
   int64_t row_count_ = 0;
   int32_t last_row_ = 0;
-  int64_t kept_bytes_ = 0;
+  int64_t kept_bytes_ = 2 << 10;  ///< Starts with what the containers of a sheet take.
 };
 
 /// Returns nothing unless the sheet has one Excel table, and only a title and notes besides.

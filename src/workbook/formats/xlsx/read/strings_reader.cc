@@ -61,10 +61,21 @@ Status ReadSharedStrings(std::unique_ptr<ByteStream> part, SharedStrings& string
   PartScan<ScannedStrings> scan(
       XmlChunker(std::move(part), "sst", kernel, chunk_bytes),
       [&kernel](const XmlChunk& chunk) { return ScanStrings(chunk, kernel); }, context);
+  // Appending fills fresh memory, which is slow, so it is kept off the thread that inflates.
+  TaskQueue<Status> appending(context.pool());
   while (true) {
-    ARROW_ASSIGN_OR_RAISE(const std::optional<ScannedStrings> scanned, scan.Next());
+    ARROW_ASSIGN_OR_RAISE(std::optional<ScannedStrings> scanned, scan.Next());
+    if (!appending.empty()) ARROW_RETURN_NOT_OK(appending.Pop());
     if (!scanned) break;
-    ARROW_RETURN_NOT_OK(strings.Append(scanned->bytes, scanned->ends, scanned->max_bytes_left));
+    const bool is_last = scanned->ended;
+    auto append = [&strings, part = *std::move(scanned)] {
+      return strings.Append(part.bytes, part.ends, part.max_bytes_left);
+    };
+    if (is_last) {
+      ARROW_RETURN_NOT_OK(append());
+    } else {
+      appending.Push(std::move(append));
+    }
   }
   strings.Finish();
   return Status::OK();
