@@ -183,10 +183,11 @@ class Arena:
 def run(session: Session) -> None:
     with opensearch.start(quick=False) as node:
         arena = Arena(session, node)
-        races = [("load", arena.race_loads(), 2.5), ("export", arena.race_exports(), 3)]
+        races = {"load": arena.race_loads(), "export": arena.race_exports()}
 
-    for job, race, factor in races:
-        session.target(f"index {job} against the fastest peer", race.speedup(), at_least=factor)
+    # The server bounds a load, so its target is the limit and not a peer.
+    session.target("index export against the fastest peer", races["export"].speedup(), at_least=3)
+    for job, race in races.items():
         for name, peer in race.peers.items():
             session.fact(f"index {job} against {name}", peer.seconds / race.ours.seconds)
         (limit,) = race.limits.values()
