@@ -2,9 +2,6 @@
 file(GLOB pyarrow ${CMAKE_PREFIX_PATH}/lib/python3.??/site-packages/pyarrow)
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(Parquet REQUIRED_VARS pyarrow)
-if(NOT Parquet_FOUND OR TARGET Parquet::parquet_shared)
-  return()
-endif()
 
 foreach(target Arrow::arrow_shared ArrowCompute::arrow_compute_shared Parquet::parquet_shared)
   string(REGEX REPLACE ".*::(.*)_shared" "\\1" name ${target})

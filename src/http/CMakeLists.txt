@@ -1,2 +1,2 @@
 find_package(CURL REQUIRED GLOBAL)
-rowferry_module(LIBRARIES CURL::libcurl)
+rowferry_module(LIBRARIES $<COMPILE_ONLY:CURL::libcurl>)

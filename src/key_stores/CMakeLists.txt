@@ -1,2 +1,1 @@
-find_package(CURL REQUIRED)
-rowferry_module(LIBRARIES $<LINK_ONLY:CURL::libcurl>)
+rowferry_module()

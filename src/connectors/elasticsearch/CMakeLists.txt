@@ -1,3 +1,2 @@
-find_package(CURL REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL)
-rowferry_module(LIBRARIES CURL::libcurl OpenSSL::Crypto CONNECTORS ElasticsearchConnector)
+rowferry_module(LIBRARIES OpenSSL::Crypto CONNECTORS ElasticsearchConnector)

@@ -1,4 +1,3 @@
-find_package(Parquet REQUIRED GLOBAL)
 rowferry_module(LIBRARIES Parquet::parquet_shared CONNECTORS ParquetConnector)
 set_source_files_properties(
   writing/encoder.cc TARGET_DIRECTORY rowferry_engine
