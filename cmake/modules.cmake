@@ -17,8 +17,10 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   target_link_options(rowferry_library PRIVATE LINKER:-z,defs)
   # The loader looks a symbol up in one library after another, so those that define the most go
   # first. `LD_DEBUG=bindings rowferry --version` gives the counts.
-  set(first $<TARGET_FILE:Arrow::arrow_shared> -lstdc++ $<TARGET_FILE:Parquet::parquet_shared>
-            $<TARGET_FILE:ArrowCompute::arrow_compute_shared> -lpthread -lc)
+  # Parquet exports an OpenSSL of its own. It must follow libcrypto, or TLS would mix the two.
+  set(first $<TARGET_FILE:Arrow::arrow_shared> -lstdc++ $<TARGET_FILE:OpenSSL::Crypto>
+            $<TARGET_FILE:Parquet::parquet_shared> $<TARGET_FILE:ArrowCompute::arrow_compute_shared>
+            -lpthread -lc)
   target_link_options(rowferry_library PRIVATE ${first})
 endif()
 

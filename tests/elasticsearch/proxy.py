@@ -68,11 +68,13 @@ class Request:
 
 
 class Proxy:
-    def __init__(self, port):
+    def __init__(self, port, tls=None):
         self.requests = []
         self.handle = Request.forward  # From a Request to a Reply or HANG_UP.
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self, port))
         self._server.handle_error = lambda *_: None  # A client that has failed hangs up.
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
 
     def __enter__(self):

@@ -212,6 +212,17 @@ def make_certificates(folder):
         issue(name, "-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "subjectAltName=IP:127.0.0.1")
 
 
+def test_a_client_certificate(rowferry, newest_opensearch, one, tmp_path):
+    make_certificates(tmp_path)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=tmp_path / "ca.pem")
+    tls.load_cert_chain(tmp_path / "node.pem", tmp_path / "node.key")
+    tls.verify_mode = ssl.CERT_REQUIRED
+    with Proxy(newest_opensearch.port, tls) as gate:
+        source = (gate.url(one).replace("es:", "es+https:"), "--ca-file=ca.pem")
+        identity = ("--client-cert=client.pem", "--client-key=client.key")
+        assert rowferry.read(*source, *identity)["n"].to_pylist() == [1]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("version", [elasticsearch.VERSIONS[0], elasticsearch.VERSIONS[-1]])
 def test_real_security(rowferry, tmp_path, version):

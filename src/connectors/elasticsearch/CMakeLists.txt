@@ -1,2 +1,1 @@
-find_package(OpenSSL REQUIRED GLOBAL)
 rowferry_module(LIBRARIES OpenSSL::Crypto CONNECTORS ElasticsearchConnector)
