@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import zipfile
 from types import SimpleNamespace
 
 import pytest
@@ -160,6 +161,9 @@ def test_all_other_suites_with_poi(rowferry, table_file, tmp_path):
     (tmp_path / "theirs").mkdir()
     plain = samples.write_plain_workbook(tmp_path / "theirs/plain.xlsx")
     decryptions = {suite: decrypting(encrypt(rowferry, table_file, suite)) for suite in OTHERS}
+    # CFB stores a package of this size without filling its last block.
+    with zipfile.ZipFile(plain, "a") as archive:
+        archive.comment = b"x" * ((3 - plain.stat().st_size) % 16)
     encryptions = [encrypting(plain, suite) for suite in OTHERS + ONLY_READ]
     answers = peers.poi([*decryptions.values(), *encryptions])
     assert {

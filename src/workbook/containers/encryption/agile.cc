@@ -155,7 +155,9 @@ class AgileLock final : public Lock {
     ARROW_RETURN_NOT_OK(package_->ReadAt(0, sizeof plain, &plain));
     if (std::cmp_greater(plain, stored)) return sizes;
     const size_t padded = data_suite_.RoundUpToBlocks(plain);
-    for (const size_t size : {data_suite_.chaining == Chaining::kCfb ? plain : padded, padded,
+    // CFB needs no padding, yet Apache POI adds a byte of it with some ciphers.
+    const bool is_cfb = data_suite_.chaining == Chaining::kCfb;
+    for (const size_t size : {is_cfb ? plain : padded, is_cfb ? plain + 1 : padded, padded,
                               padded + data_suite_.cipher->block_bytes}) {
       const int64_t whole = kSizeFieldBytes + static_cast<int64_t>(size);
       if (whole < stored && whole != sizes.back()) sizes.push_back(whole);
