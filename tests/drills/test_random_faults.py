@@ -175,8 +175,10 @@ def test_connections_to_a_file_system_are_cut(rowferry, remote, tmp_path, seed):
     for _ in range(3):
         survived = survives_cuts(rowferry, chance, *write)
         # A run that fails may yet have stored the whole file, if only the last answer was lost.
-        if survived or remote.names():
-            assert remote.names() == ["out.parquet"]
+        # A slow data node can also create the hidden file after the run has deleted it.
+        names = [name for name in remote.names() if not name.startswith(".rowferry-")]
+        if survived or names:
+            assert names == ["out.parquet"]
             assert np.array_equal(remote.table("out.parquet")["id"], ids)
 
     rowferry(*write)

@@ -149,7 +149,10 @@ def test_deletes_survive_a_lost_answer_and_report_a_refusal(rowferry, cluster, p
 
 def test_an_incomplete_listing_deletes_nothing(rowferry, cluster, proxy, index, csv):
     def drop_hits(request):
-        page = request.forward().json()
+        reply = request.forward()
+        if reply.status != 200:
+            return reply  # An older server refuses the first way of paging that is tried.
+        page = reply.json()
         page["hits"]["hits"] = []
         return Reply(200, json.dumps(page, separators=(",", ":")).encode())
 

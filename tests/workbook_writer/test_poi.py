@@ -133,7 +133,7 @@ def test_comments_with_their_sizes_and_formulas(rowferry, source, book, poi):
         "B2": ["Zoë\n<東京>", "Ada", 5, 7],
         corner: ["x" * 20_000, "Bob", 1, 3],
     }
-    assert second["cells"][0][2] == formula
+    assert second["formulas"] == {"B2": formula} and second["cells"][0][2] == 1 + 2
     assert_valid(facts, book)
 
 

@@ -57,8 +57,14 @@ public class ReadWithPoi {
 
   static Map<String, Object> describe(Sheet sheet) {
     List<Object> cells = new ArrayList<>();
+    Map<String, String> formulas = new HashMap<>();
     for (Row row : sheet) {
-      row.forEach(cell -> cells.add(describe(cell)));
+      for (Cell cell : row) {
+        cells.add(describe(cell));
+        if (cell.getCellType() == CellType.FORMULA) {
+          formulas.put(cell.getAddress().formatAsString(), cell.getCellFormula());
+        }
+      }
     }
     Map<String, Object> comments = new HashMap<>();
     sheet.getCellComments().forEach((address, comment) -> {
@@ -82,8 +88,8 @@ public class ReadWithPoi {
     }
     String printed =
         sheet.getRepeatingRows() == null ? "" : sheet.getRepeatingRows().formatAsString();
-    return Map.of("cells", cells, "comments", comments, "shapes", shapes, "lists", lists,
-        "conditions", conditions(sheet), "printed_rows", printed);
+    return Map.of("cells", cells, "formulas", formulas, "comments", comments, "shapes", shapes,
+        "lists", lists, "conditions", conditions(sheet), "printed_rows", printed);
   }
 
   /** The range and the fill of each conditional format of an xls sheet. */
