@@ -1,3 +1,6 @@
+import random
+
+import pyarrow as pa
 import pytest
 
 from tests.proof.places import orders
@@ -17,6 +20,15 @@ def test_files_and_folders_go_both_ways(rowferry, bucket):
         "all.parquet",
         "out/_SUCCESS",
     ]
+
+
+def test_a_folder_with_a_part_that_was_uploaded_in_pieces(rowferry, bucket):
+    table = pa.table({"raw": [random.Random(n).randbytes(1 << 20) for n in range(24)]})
+    bucket.put_table("in.parquet", table)
+    for more in ([], ["--overwrite"]):
+        rowferry("copy", f"{bucket.url}/in.parquet", f"{bucket.url}/out/", "--to=parquet", *more)
+        parts = [name for name in bucket.names() if "part-" in name]
+        assert pa.concat_tables(map(bucket.table, sorted(parts))) == table
 
 
 @pytest.mark.slow

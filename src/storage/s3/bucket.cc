@@ -212,6 +212,15 @@ Result<bool> Bucket::Copy(const Object& from, const std::string& to) {
   if (reply.status() != kPreconditionFailed) return reply.error;
   // The status does not say which of the two conditions failed.
   const Result<std::optional<Object>> there = Head(to);
+  if (there.ok() && !*there && !from.etag.empty() && !reply.error.is_outcome_unknown) {
+    // SeaweedFS refuses the very ETag that it gives for an object that was uploaded in parts.
+    const std::optional<Object> now = Head(from.key).ValueOr(std::nullopt);
+    if (now && now->etag == from.etag && from.etag.contains('-')) {
+      Object any_version = from;
+      any_version.etag.clear();
+      return Copy(any_version, to);
+    }
+  }
   if (!there.ok() || !*there) return reply.error;
   if (!reply.error.is_outcome_unknown) return false;
   const bool is_copy =
