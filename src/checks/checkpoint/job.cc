@@ -70,7 +70,11 @@ JobIdentity JobIdentity::Of(std::span<const std::string> sources, const std::str
 }
 
 std::string JobIdentity::ChangeSince(const JobIdentity& earlier) const {
-  if (program != earlier.program) return "it ran on rowferry " + Printable(earlier.program);
+  // These are the earlier releases. tests/released has a checkpoint of each.
+  constexpr std::array<std::string_view, 1> kContinued{"0.1.0"};
+  if (program != earlier.program && !std::ranges::contains(kContinued, earlier.program)) {
+    return "it ran on rowferry " + Printable(earlier.program);
+  }
   if (const std::string* name = FirstChange(arguments, earlier.arguments)) {
     return Printable(*name) + " is not the same";
   }
