@@ -312,6 +312,12 @@ def test_a_serde_takes_our_options(hive, tmp_path):
     assert hive(f"select * from {table}") == ["2"]
 
 
+def test_a_serde_gives_no_values_for_hives_own_columns(hive, tmp_path):
+    save_rows(tmp_path / "a.xlsx", [(1, "x", "y", "z"), (2, "x", "y", "z")])
+    table = hive.table("n int", {"rowferry.sheet": 1}, excel_table("ExcelSerde", "Row", tmp_path))
+    assert hive(f"select n from {table} where n > 1") == ["2"]
+
+
 def test_the_cell_serde(hive, tmp_path):
     columns = "value string, note string, formula string, address string, sheet string"
     stored = excel_table("ExcelSpreadSheetCellDAOSerde", "Cell", tmp_path)

@@ -69,7 +69,8 @@ public class HiveExcelRowFileInputFormat extends FileInputFormat<NullWritable, W
                           .with("compat", "hadoopoffice")
                           .with("from", "workbook")
                           .plus("define", "hadoopoffice.read.spark.simplemode=true")
-                          .withDefault("range", "A:" + last);
+                          .withDefault("range", "A:" + last)
+                          .withKeyPrefix(TableFacts.PREFIX);
     List<Field> typed = new ArrayList<>();
     try (Reader look = Reader.open(location, options, storage)) {
       look.columns().forEach(column -> typed.add(declared.get(typed.size()).named(column.name)));

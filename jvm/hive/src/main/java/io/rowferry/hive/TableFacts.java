@@ -30,7 +30,7 @@ import org.apache.hadoop.mapred.JobConf;
 
 /** A table's properties, as the engine needs them. */
 final class TableFacts {
-  private static final String PREFIX = "rowferry.";
+  static final String PREFIX = "rowferry.";
   private static final String LOCATION = PREFIX + "location";
   private static final String PACKED = "hive.rowferry.table";
 
@@ -63,6 +63,7 @@ final class TableFacts {
     MapWork work = Utilities.getPlanPath(job) == null ? null : Utilities.getMapWork(job);
     if (work == null) {
       job.forEach(each -> properties.put(each.getKey(), each.getValue()));
+      dropVirtualColumns(properties);
     } else {
       properties.putAll(
           HiveFileFormatUtils.getFromPathRecursively(HiveRelease.partitions(work), file, null)
@@ -70,6 +71,18 @@ final class TableFacts {
               .getProperties());
     }
     return new TableFacts(properties);
+  }
+
+  /** A job lists columns such as ROW__ID last. Hive spells all others in lower case. */
+  private static void dropVirtualColumns(Properties properties) {
+    TableFacts all = new TableFacts(properties);
+    List<String> names = new ArrayList<>(all.columnNames());
+    names.removeIf(name -> name.matches("[A-Z]+(__[A-Z]+)+"));
+    List<String> types = new ArrayList<>();
+    all.types().subList(0, names.size()).forEach(type -> types.add(type.getTypeName()));
+    properties.put(
+        "columns", String.join(properties.getProperty("column.name.delimiter", ","), names));
+    properties.put("columns.types", String.join(",", types));
   }
 
   /** All in one key, so that none of one table's are left over for the next in a join. */
