@@ -5,13 +5,15 @@ import errno
 import json
 
 import pyarrow as pa
+import pytest
 
-from tests.support.program import BIN
+from tests.support.program import BIN, IS_SANITIZED
 
-LIBRARY = c.CDLL(BIN.parent / "lib/librowferry.so")
-LIBRARY.rowferry_run_new.restype = c.c_void_p
-for _name in ("rowferry_run_result", "rowferry_run_error", "rowferry_options", "rowferry_stores"):
-    getattr(LIBRARY, _name).restype = c.c_char_p
+if not IS_SANITIZED:
+    LIBRARY = c.CDLL(BIN.parent / "lib/librowferry.so")
+    LIBRARY.rowferry_run_new.restype = c.c_void_p
+    for _name in ("run_result", "run_error", "options", "stores"):
+        getattr(LIBRARY, f"rowferry_{_name}").restype = c.c_char_p
 
 MISSING, FILE, FOLDER = range(3)
 
@@ -36,7 +38,11 @@ def _space():
 
 
 class Run:
+    handle = None
+
     def __init__(self, files=None, **options):
+        if IS_SANITIZED:
+            pytest.skip("Python is not built with the sanitizers, so it cannot load the library")
         self.handle = c.c_void_p(LIBRARY.rowferry_run_new())
         self.files = files
         for name, value in options.items():
@@ -45,7 +51,8 @@ class Run:
             self.call("mount", "mem://", c.byref(files.table), None)
 
     def free(self):
-        LIBRARY.rowferry_run_free(self.handle)
+        if self.handle:
+            LIBRARY.rowferry_run_free(self.handle)
         self.handle = None
 
     __del__ = free
