@@ -176,6 +176,9 @@ class _SharedOptions(TypedDict, total=False):
     """How long the server keeps the search open between two requests. The default is 600."""
     keep_empty_rows: bool | None
     """Read a row of empty cells as a row of nulls, instead of skipping it."""
+    keep_leading_zeros: bool | None
+    """Read numbers in a format such as 00000 as the text that Excel shows, and all other cells as
+    usual."""
     keep_mixed: bool | None
     """In a column that mixes numbers, dates and text, keep each cell's own type. The destination
     must be a workbook or accept Arrow unions. By default such a column becomes text."""

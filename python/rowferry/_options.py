@@ -37,6 +37,10 @@ _ARGUMENTS_OF_PANDAS = frozenset(
     "keep_default_na parse_dates thousands decimal na_rep float_format index_label startrow "
     "startcol".split()
 )
+_ADDING_TO_A_WORKBOOK = (
+    "append=True adds to a workbook, and overwrite=True replaces the whole file; "
+    "with out_template=PATH too, it replaces only the sheet"
+)
 
 
 class Setting(NamedTuple):
@@ -152,6 +156,8 @@ def _is_flag(name: str, keyword: str, only_writes: bool) -> bool:
     meant = _native.meant_option(name)
     if only_writes and f"out-{meant}" in declared:
         meant = f"out-{meant}"
+    if keyword in ("mode", "if_sheet_exists"):
+        raise usage_error(f'there is no option "{keyword}"', _ADDING_TO_A_WORKBOOK)
     remedies = [f'did you mean "{keyword_of(meant)}"?'] if meant else []
     if keyword in _ARGUMENTS_OF_PANDAS:
         remedies.append("rowferry.pandas takes the arguments of pandas as they are")

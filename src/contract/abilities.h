@@ -44,6 +44,7 @@ enum class Ability : uint8_t {
   kPreviewChanges,  ///< Under --dry-run the sink takes the rows, and counts what it would change.
   /// Without --key, the sink adds a row again each time that it is given the row.
   kKeylessAppend,
+  kDeletesNulls,  ///< The sink deletes a stored value where the source has a null.
 };
 
 class Abilities {

@@ -15,6 +15,10 @@ DeleteGuard DeleteGuard::From(const Options& options) {
 
 Status DeleteGuard::CheckUnfiltered(const SourceFacts& facts, std::string remedy) const {
   if (!facts.is_queried && row_filter_.empty()) return Status::OK();
+  // A record that happens to be a sum would be taken for a total, and so be deleted.
+  if (row_filter_ == "skip-totals" && !facts.is_queried) {
+    remedy = "leave a last row of totals out with --skip-footer 1 instead";
+  }
   return UsageError("with {}, deletes would remove what the source has but did not send",
                     facts.is_queried ? "a query" : "--" + row_filter_)
       .Remedy(std::move(remedy));

@@ -43,6 +43,7 @@ struct ScanRequest {
     /// The sink belongs to the source's own connector, so rows may pass in a form that only that
     /// connector knows. The engine works it out from `connector`.
     bool is_same_connector = false;
+    bool deletes_nulls = false;  ///< See Ability::kDeletesNulls.
     const Connector* connector = nullptr;
 
     [[nodiscard]] bool is_caller() const { return kind == Kind::kCaller; }
@@ -64,6 +65,9 @@ struct ScanRequest {
   /// The first rows will only be looked at, so a source may take its types from the start of a
   /// large file. It must then say so, and give no row beyond that part.
   bool is_preview = false;
+  /// Earlier runs have copied other files with the same options, so these may lack a renamed
+  /// column.
+  bool continues_earlier = false;
   bool allow_codes = false;  ///< See Batch::rows.
   Destination destination;
   /// The steps that reshape the rows, or null. See contract/shaping.h.

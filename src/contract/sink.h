@@ -81,6 +81,10 @@ class Sink {
   /// options or the prepared table rule out. One file, for example, has no parallel writers.
   [[nodiscard]] virtual Abilities Adjust(Abilities declared) const { return declared; }
 
+  /// Returns the columns of an existing table whose types the values will get. The source can then
+  /// read them as those types, which it does better than a later conversion.
+  [[nodiscard]] virtual arrow::FieldVector StoredFields() const { return {}; }
+
   /// Called in the leading process once the source has a plan. Returns WriterTask::state.
   virtual Result<std::string> Prepare(const TableInfo& table) = 0;
 
@@ -130,6 +134,7 @@ class SinkWrapper : public Sink {
   [[nodiscard]] Abilities Adjust(Abilities declared) const override {
     return inner_->Adjust(declared);
   }
+  [[nodiscard]] arrow::FieldVector StoredFields() const override { return inner_->StoredFields(); }
   Result<std::string> Prepare(const TableInfo& table) override { return inner_->Prepare(table); }
   Result<std::unique_ptr<SplitWriter>> OpenWriter(const WriterTask& task) override {
     return inner_->OpenWriter(task);

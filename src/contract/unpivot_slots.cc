@@ -49,6 +49,18 @@ bool UnpivotSlots::IsWanted(const std::string& name) const {
          std::ranges::none_of(shaping_->asked.skipped_columns, is_skipped);
 }
 
+bool UnpivotSlots::SkipsGroupOf(std::span<const std::string> levels) {
+  bool skips = false;
+  for (const std::string& typed : shaping_->asked.skipped_columns) {
+    if (levels.size() < 2 || shaping_->Makes(typed) ||
+        !std::ranges::contains(levels, FoldName(typed), FoldName))
+      continue;
+    if (!std::ranges::contains(skipped_groups_, typed)) skipped_groups_.push_back(typed);
+    skips = true;
+  }
+  return skips;
+}
+
 std::string UnpivotSlots::Renamed(const std::string& label) {
   for (const auto& [from, to] : shaping_->asked.renamings) {
     if (FoldName(from) != FoldName(label) || !shaping_->Unpivots(from)) continue;
@@ -62,7 +74,7 @@ Result<std::vector<Heading>> UnpivotSlots::Assign(
     std::span<std::string> names, std::span<const std::vector<std::string>> levels) {
   std::vector<Heading> headings;
   if (shaping_ == nullptr) return headings;
-  seen_.Add(names);
+  const std::vector<int> joined = seen_.Add(names);
   if (!assigns_) return headings;
   std::vector<bool> is_kept(names.size());
   for (const auto* list : {&shaping_->kept, &std::as_const(partitions_)}) {
@@ -73,11 +85,12 @@ Result<std::vector<Heading>> UnpivotSlots::Assign(
   const size_t wanted_levels = shaping_->unpivoted_into.size() - 1;
   for (size_t i = 0, left_out = 0; i < names.size(); ++i) {
     if (is_kept[i]) continue;
-    if (!IsWanted(names[i])) {
+    if (!IsWanted(names[i]) || (i < levels.size() && SkipsGroupOf(levels[i]))) {
       names[i] = fmt::format("{}{}", kLeftOutPrefix, left_out++);
       continue;
     }
-    Heading& heading = headings.emplace_back(names[i], std::vector{names[i]});
+    // "Jan" in one file and "JAN" in the next are one label.
+    Heading& heading = headings.emplace_back(names[i], std::vector{seen_.names()[joined[i]]});
     if (wanted_levels > 1 && i < levels.size()) heading.labels = levels[i];
     if (heading.labels.size() != wanted_levels) {
       return DataError("--unpivot-into has names for {} of the header, which has {}",
@@ -107,6 +120,7 @@ Status UnpivotSlots::CheckNames(std::span<const std::string> joined) const {
   for (const std::string& name : shaping_->asked.skipped_columns) {
     // Only some months' files may have a column of totals, and the command must fit them all.
     if (table::LabelOf(name) == table::Label::kPlain) continue;
+    if (std::ranges::contains(skipped_groups_, name)) continue;
     if (shaping_->Unpivots(name)) ARROW_RETURN_NOT_OK(check(name, kSkipColumns));
   }
   return slots_ > 0 ? Status::OK() : UsageError("--unpivot-except leaves no column to unpivot");

@@ -51,6 +51,8 @@ class UnpivotSlots {
 
  private:
   [[nodiscard]] bool IsWanted(const std::string& name) const;
+  /// Whether --skip-columns names one of the texts above a column, in a header of several rows.
+  [[nodiscard]] bool SkipsGroupOf(std::span<const std::string> levels);
   [[nodiscard]] std::string Renamed(const std::string& label);
 
   const Shaping* shaping_ = nullptr;  ///< It is null without --unpivot-except.
@@ -58,6 +60,7 @@ class UnpivotSlots {
   std::vector<std::string> partitions_;
   std::vector<std::string> chosen_;  ///< The unpivoted columns that --columns names.
   std::vector<std::string> renamed_;
+  std::vector<std::string> skipped_groups_;
   ColumnUnion seen_;
   size_t slots_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include "core/error_fields.h"
 #include "core/text.h"
+#include "engine/formats.h"
 #include "engine/settings.h"
 #include "options/options.h"
 #include "storage/registry.h"
@@ -39,6 +40,12 @@ Result<std::unique_ptr<RejectLog>> RejectLog::Open(const std::string& destinatio
   const std::string& path = *settings.path;
   if (IsSameFile(path, destination, context.options())) {
     return UsageError("--rejects names the destination itself");
+  }
+  if (const Result<const Connector*> named = FormatOfDestination(path);
+      named.ok() && !path.contains(".json")) {
+    context.Say(Severity::kWarning,
+                fmt::format("--rejects writes JSON Lines, although the name {} suggests {}",
+                            Quoted(NameOf(path)), (*named)->name));
   }
   // The empty file of a clean run must not make the next run need --overwrite, which would also
   // empty a store.

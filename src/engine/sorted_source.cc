@@ -22,6 +22,10 @@ Result<std::vector<RowSorter::Key>> KeysOf(const arrow::Schema& schema,
     const bool has_direction =
         (suffix == ":asc" || suffix == ":desc") && !FindColumn(names, name, "").ok();
     if (has_direction) name.resize(name.size() - suffix.size());
+    if (ToLower(name).ends_with(" desc") && !FindColumn(names, name, "").ok()) {
+      return UsageError("--sort: there is no column {}", Quoted(name))
+          .Remedy(fmt::format("write {}", Quoted(name.substr(0, name.rfind(' ')) + ":desc")));
+    }
     ARROW_ASSIGN_OR_RAISE(const int column, FindColumn(names, name, kSort.name));
     if (!RowSorter::CanOrder(schema.field(column)->type())) {
       return UsageError("--sort: the values of {} have no order", Quoted(name))

@@ -406,8 +406,9 @@ void Expression::VisitInputs(const std::function<void(Kind, const std::string&)>
   if (condition) VisitInputsOf(*condition, visit);
 }
 
-Result<std::shared_ptr<const Condition>> Condition::Parse(std::string_view text) {
-  const SourceText source{text, "where"};
+Result<std::shared_ptr<const Condition>> Condition::Parse(std::string_view text,
+                                                          std::string_view option) {
+  const SourceText source{text, option};
   ARROW_ASSIGN_OR_RAISE(std::vector<Token> tokens, source.Tokenize());
   Parser parser(source, std::move(tokens));
   ARROW_ASSIGN_OR_RAISE(const Expression expression, parser.ReadAll());

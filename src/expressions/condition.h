@@ -42,7 +42,8 @@ class Condition {
     std::shared_ptr<const Expression> computed;
   };
 
-  static Result<std::shared_ptr<const Condition>> Parse(std::string_view text);
+  static Result<std::shared_ptr<const Condition>> Parse(std::string_view text,
+                                                        std::string_view option = "where");
 
   /// Returns the names of the columns that the condition reads, as typed.
   [[nodiscard]] std::vector<std::string> Columns() const;

@@ -205,6 +205,11 @@ Result<BoundExpression> BindFunction(Call call) {
   const std::string& name = call.expression.text;
   const auto* function = std::ranges::find(kFunctions, name, &Function::name);
   if (function == kFunctions.end()) {
+    if (std::ranges::contains(SplitText("sum avg average count", ' '), ToLower(name))) {
+      return UsageError("--{}: there is no function {}, since an expression sees only one row",
+                        call.scope.option, Quoted(name))
+          .Remedy("--out-totals adds totals to a workbook, and rowferry profile sums up columns");
+    }
     std::vector<std::string> names{"cast", "cell", "coalesce"};
     for (const Function& known : std::span(kFunctions).subspan(1)) names.emplace_back(known.name);
     return UsageError("--{}: there is no function {}", call.scope.option, Quoted(name))

@@ -12,12 +12,12 @@
 #include "checks/verify/verifier.h"
 #include "core/text.h"
 #include "engine/digest.h"
-#include "engine/folder_columns.h"
 #include "engine/formats.h"
 #include "engine/open.h"
 #include "engine/option_check.h"
 #include "engine/proof_options.h"
 #include "engine/reject_log.h"
+#include "engine/stored_columns.h"
 #include "file_tables/file_sink.h"
 #include "file_tables/options.h"
 #include "jobs/runner.h"
@@ -119,7 +119,7 @@ class CopyJob {
 
   Status Run(const std::atomic<bool>* cancelled) try {
     report_.destination_format = destination_.connector->name;
-    ARROW_ASSIGN_OR_RAISE(folder_, FolderColumns::Of(location_, *destination_.connector, context_));
+    ARROW_ASSIGN_OR_RAISE(stored_, StoredColumns::Of(location_, destination_, context_));
     ARROW_ASSIGN_OR_RAISE(std::vector<OpenedSource> tables,
                           Timed(report_.seconds.plan, [this] { return OpenTables(); }));
     if (tables.empty()) return state_->FinishWithoutRows();
@@ -130,7 +130,7 @@ class CopyJob {
                    "the checkpoint says that this copy is complete; remove it to copy again");
     } else {
       for (OpenedSource& table : tables) {
-        ARROW_RETURN_NOT_OK(folder_.Explain(CopyTable(std::move(table))));
+        ARROW_RETURN_NOT_OK(stored_.Explain(CopyTable(std::move(table))));
       }
       ARROW_RETURN_NOT_OK(Timed(report_.seconds.commit, [this] { return Commit(); }));
     }
@@ -164,10 +164,11 @@ class CopyJob {
   Result<std::vector<OpenedSource>> OpenTables() {
     ARROW_ASSIGN_OR_RAISE(ScanRequest request, ScanRequest::FromOptions(options()));
     if (FindStore(sources_.front(), Role::kReading) == nullptr) {
-      ARROW_RETURN_NOT_OK(folder_.Declare(request, options()));
+      ARROW_RETURN_NOT_OK(stored_.Declare(request, options()));
     }
     request.allow_codes = destination_.Has(Ability::kDictionaryCodes) && !request.where;
     request.destination = destination_.connector->AsDestination();
+    request.destination.deletes_nulls = destination_.Has(Ability::kDeletesNulls);
     const size_t step = destination_.Has(Ability::kTablePerSource) ? 1 : sources_.size();
     std::vector<OpenedSource> tables;
     std::vector<const Connector*> connectors;
@@ -224,7 +225,7 @@ class CopyJob {
                           }));
     NotePlan(*scan);
     if (state_ != nullptr) state_->NotePlan(scan->plan());
-    ARROW_ASSIGN_OR_RAISE(scan, folder_.Conform(std::move(scan), context_));
+    ARROW_ASSIGN_OR_RAISE(scan, stored_.Conform(std::move(scan), context_));
     if (only_plans()) return CheckColumnNames(*scan->schema());
     return Timed(report_.seconds.transfer, [&] { return Transfer(*scan, name); });
   }
@@ -284,7 +285,7 @@ class CopyJob {
       ARROW_ASSIGN_OR_RAISE(std::vector<OpenedSource> tables, OpenTables());
       if (tables.empty()) return UsageError("--verify finds no rows to read again");
       ARROW_ASSIGN_OR_RAISE(auto scan, Scan::Make(std::move(tables.front()), context_));
-      return folder_.Conform(std::move(scan), context_);
+      return stored_.Conform(std::move(scan), context_);
     };
     ARROW_RETURN_NOT_OK(
         verifier_->Check(loop_.counts().written, rescan, *destination_.sink, cancelled));
@@ -303,7 +304,7 @@ class CopyJob {
   std::unique_ptr<checks::Checkpoint> checkpoint_;
   OpenedSink destination_;
   Runner runner_;
-  FolderColumns folder_;
+  StoredColumns stored_;
   bool is_committed_ = false;
 };
 

@@ -28,7 +28,14 @@ HeaderSeeker::HeaderSeeker(const Settings& settings)
     : height_(std::max<int64_t>(static_cast<int64_t>(settings.header_height), 1)),
       nearest_lacks_(settings.header_names) {
   names_.reserve(settings.header_names.size());
-  for (const std::string& name : settings.header_names) names_.push_back({name, FoldName(name)});
+  for (const std::string& typed : settings.header_names) {
+    Name& name = names_.emplace_back(typed, std::vector{FoldName(typed)});
+    for (const std::string& pair : settings.renamings) {
+      const size_t equals = pair.rfind('=');
+      if (equals == 0 || FoldName(pair.substr(equals + 1)) != name.folded.front()) continue;
+      name.folded.push_back(FoldName(pair.substr(0, equals)));
+    }
+  }
 }
 
 bool HeaderSeeker::NoteNames(const Row& row) {
@@ -36,7 +43,7 @@ bool HeaderSeeker::NoteNames(const Row& row) {
   for (const GridCell& cell : row.cells) {
     const std::string folded = FoldName(cell.text);
     for (Name& name : names_) {
-      if (name.folded != folded) continue;
+      if (!std::ranges::contains(name.folded, folded)) continue;
       name.last_row = row.number;
       name.last_index = rows_;
       has_name = true;
@@ -56,7 +63,11 @@ std::vector<std::string> HeaderSeeker::MissingNames() const {
 bool HeaderSeeker::MayBeFormLine(const Row& row) const {
   if (row.cells.size() != 2 * names_.size()) return false;
   for (size_t i = 0; i < row.cells.size(); i += 2) {
-    if (!std::ranges::contains(names_, FoldName(row.cells[i].text), &Name::folded)) return false;
+    const std::string folded = FoldName(row.cells[i].text);
+    const auto is_meant = [&](const Name& name) {
+      return std::ranges::contains(name.folded, folded);
+    };
+    if (std::ranges::none_of(names_, is_meant)) return false;
   }
   return true;
 }

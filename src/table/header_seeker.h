@@ -27,9 +27,9 @@ class HeaderSeeker {
  private:
   struct Name {
     std::string typed;
-    std::string folded;
-    int64_t last_row = 0;     ///< Holds the number of the last row that had this name.
-    int64_t last_index = -1;  ///< Counts the rows that were added before `last_row`.
+    std::vector<std::string> folded;  ///< The name itself, and those that are renamed to it.
+    int64_t last_row = 0;             ///< Holds the number of the last row that had this name.
+    int64_t last_index = -1;          ///< Counts the rows that were added before `last_row`.
   };
 
   /// Records which names the row has, and returns whether it has any.

@@ -36,6 +36,7 @@ Result<table::Settings> table::Settings::From(const Options& options) {
   Settings settings{
       .table_number = static_cast<size_t>(options.Integer(kTableNumber)),
       .header_names = options.List(kHeaderWith),
+      .renamings = options.List(kRename),
       .header_height = static_cast<size_t>(options.Integer(kHeaderHeight)),
       .insists_on_header = describes_header || options.Has(kHeader) || options.Has(kHeaderWith),
       .header_replacement = options.Text(kHeaderReplacement),

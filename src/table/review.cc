@@ -24,7 +24,11 @@ std::string Named(const Totals::Example& example) {
 }
 
 Label LeadingLabel(const Row& row) {
-  return row.cells.front().is_text() ? LabelOf(row.cells.front().text) : Label::kNone;
+  if (!row.cells.front().is_text()) return Label::kNone;
+  // In "Food | Total" the first text names the group.
+  const bool has_second = row.cells.size() > 1 && row.cells[1].is_text();
+  if (has_second && LabelOf(row.cells[1].text) == Label::kPlain) return Label::kPlain;
+  return LabelOf(row.cells.front().text);
 }
 
 Result<Totals> FindTotals(const Replay& replay) {
@@ -192,6 +196,13 @@ Result<std::vector<int64_t>> FindTotalsToSkip(const Replay& replay, const Place&
         fmt::format("--skip-totals leaves out {}, which has no sum of the rows above and may be "
                     "data; see --where and --skip-footer",
                     Named(example)));
+  }
+  for (const Totals::Example& example : totals.like_records) {
+    row_place.row = example.row;
+    remarks.Add(Severity::kWarning, row_place,
+                fmt::format("--skip-totals leaves out {}, which holds the sum of other rows but "
+                            "has no total's label, and may be data",
+                            Named(example)));
   }
   for (const Totals::Example& example : totals.doubtful) {
     row_place.row = example.row;

@@ -283,7 +283,11 @@ void TotalsFinder::Add(const Row& row) {
     if (is_first || label > entry.label) entry.example.label = Trim(cell.text).substr(0, 200);
     if (label <= entry.label) continue;
     entry.label = label;
-    entry.label_leads = is_first && !is_after_number;
+    // In "Food | Total" the first text names the group, as it does in the row above.
+    const bool follows_group = label == Label::kPlain && entry.texts == 2 && held_ &&
+                               row.cells.front().is_text() &&
+                               held_->example.label == Trim(row.cells.front().text);
+    entry.label_leads = (is_first || follows_group) && !is_after_number;
   }
   if (held_) Classify(*std::move(held_), /*is_last=*/false, entry.starts_group);
   held_ = std::move(entry);
@@ -323,6 +327,9 @@ void TotalsFinder::Classify(Entry entry, bool is_last, bool ends_group) {
     if (match->omits_tentative) ConfirmTentative(Sums(starts_[match->start]));
     // The groups inside this one are closed.
     starts_.resize(std::min(starts_.size(), match->start + 1));
+    if (entry.label == Label::kNone && !entry.is_odd && entry.texts > 0) {
+      AddExample(totals_.like_records, entry.example);
+    }
     Accept(entry, /*has_sum=*/true);
     return;
   }

@@ -44,10 +44,11 @@ struct Totals {
   };
 
   std::vector<int64_t> rows;  ///< Holds the row numbers of all totals, ascending.
-  // The next three lists keep only their first few examples.
+  // The next four lists keep only their first few examples.
   std::vector<Example> with_sum;
-  std::vector<Example> without_sum;  ///< These rows are totals by their label and shape alone.
-  std::vector<Example> doubtful;     ///< These rows may be totals, but are not among `rows`.
+  std::vector<Example> without_sum;   ///< These rows are totals by their label and shape alone.
+  std::vector<Example> like_records;  ///< These rows are totals by their sums alone.
+  std::vector<Example> doubtful;      ///< These rows may be totals, but are not among `rows`.
 };
 
 /// Finds the rows that hold the sums of a run of rows directly above or below them. It keeps

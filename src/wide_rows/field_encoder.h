@@ -10,6 +10,11 @@
 
 namespace rowferry::wide {
 
+/// For a cell of an export that holds Base64, and that someone has typed a value into.
+inline constexpr std::string_view kBase64Remedy =
+    "spell it in Base64; to edit such a column as numbers, export it again with --type NAME=TYPE "
+    "and --binary NAME";
+
 /// Turns the values of one column of a source into the bytes of keys or cells.
 struct FieldEncoder {
   Encoding encoding = Encoding::kText;

@@ -117,8 +117,9 @@ class RowMaker::Conversion {
   void RefuseFailures(int field, const ConvertedColumn& column) {
     std::string remedy;
     if (maker_.encoders_[field].exported_type) {
-      remedy = fmt::format("correct it, or pass --no-{} to store all values as they are spelled",
-                           kFollowExport.name);
+      remedy = std::string(IsBytes(maker_.encoders_[field].exported_type->id())
+                               ? kBase64Remedy
+                               : "correct it, or pass --rejects FILE to leave its row as it is");
     } else if (std::ranges::contains(maker_.unsure_fields_, field)) {
       remedy = "spell it in Base64, as the cells before it are";
     }

@@ -47,3 +47,20 @@ def test_a_job_is_told_where_its_options_go(rowferry, tmp_path):
     assert "--rejects" not in said
     assert 'under a plugin\'s "options"' in said
     assert "wrote 2 rows" in run("string", 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["out.csv", "--sort", "n desc"], 'write "n:desc"'),
+        (["opensearc://host/index"], "es://"),
+        (["absent/{n}.xlsx"], "create the folder first"),
+        (["out.xlsx", "--out-number-format", "n=%.2f"], "such as #,##0.00"),
+        (["out.xlsx", "--out-highlight", "red=n<<0"], '--out-highlight "red=n<<0" expects'),
+        (["out.csv", "--add-column", "x=avg(n)"], "--out-totals adds totals"),
+        (["out.csv", "--rejects", "bad.csv"], "--rejects writes JSON Lines"),
+        (["out.csv", "--add-column", "x=cell('F9')"], "cell() reads as null"),
+    ],
+)
+def test_a_first_guess_gets_advice(rowferry, arguments, advice):
+    assert advice in rowferry("copy", "in.csv", *arguments, status=None).stderr

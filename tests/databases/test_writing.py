@@ -172,13 +172,16 @@ def test_a_kill_changes_nothing(rowferry, database):
 
     database.run("create table t (id int); insert into t values (9)")
     options = ["--from", "arrow", "--out-table", "t", "--overwrite"]
-    rows = pa.table({"id": range(500_000)})
+    rows = pa.table({"id": range(2_000_000)})
+    deadline = time.monotonic() + 120
     with rowferry.start("copy", "-", database.location, *options, stdin=subprocess.PIPE) as process:
         pa.ipc.new_stream(process.stdin, rows.schema).write_table(rows, max_chunksize=50_000)
         process.stdin.flush()
         # The stream never ends, so the run waits with rows in the table's file.
         while not has_stored_rows():
-            assert process.poll() is None
+            if process.poll() is not None or time.monotonic() > deadline:
+                process.kill()
+                pytest.fail("no rows reached the table")
             time.sleep(0.05)
         process.kill()
     assert database.run("select * from t") == ["9"]
@@ -255,3 +258,30 @@ def test_state_copies_only_new_files_and_needs_a_key(rowferry, tmp_path, lite):
     (tmp_path / "in/b.csv").write_text("id,n\n2,2\n")
     rowferry(*arguments, "--key", "id")
     assert lite.run("select * from t") == ["1|5", "2|2"]
+
+
+def test_an_upsert_leaves_the_required_columns_that_the_source_lacks(load, database):
+    database.run("create table t (id integer primary key, name text not null, n integer)")
+    database.run("insert into t values (1, 'Ann', 5), (2, 'Bob', 6)")
+    load(database, "id,n\n2,60\n", "--key", "id")
+    assert database.run("select * from t order by id") == ["1|Ann|5", "2|Bob|60"]
+    assert "name" in load(database, "id,n\n1,50\n3,70\n", "--key", "id", status=1)
+    assert database.run("select * from t order by id") == ["1|Ann|5", "2|Bob|60"]
+
+
+def test_text_is_read_as_the_types_of_the_table(load, pg):
+    pg.run("create table t (id integer, amount numeric(9,2), day date)")
+    options = ("--locale", "de", "--date-order", "dmy", "--rejects", "bad.jsonl", "--verify")
+    text = "id;amount;day\n1;1.234,5;03/02/2025\n2;open;04/02/2025\n3;7;soon\n"
+    assert "verified" in load(pg, text, *options)
+    assert pg.run("select * from t") == ["1|1234.50|2025-02-03"]
+
+
+def test_all_columns_that_the_table_lacks_are_named_at_once(load, database):
+    database.run("create table t (id integer)")
+    assert 'has no column "a", "b"' in load(database, "id,a,b\n1,2,3\n", status=1)
+
+
+def test_a_new_table_beside_its_namesake_is_pointed_out(load, pg):
+    pg.run('create table "T" (id integer)')
+    assert "differs only in letter case" in load(pg, "id\n1\n")

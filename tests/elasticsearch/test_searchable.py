@@ -154,3 +154,19 @@ def test_an_index_that_exists_is_compared_with_the_file(cluster, index, load):
 def test_a_wrong_wish_creates_no_index(cluster, index, load, options, mapping, status, says):
     assert says in load(*options, mapping=mapping, status=status)
     assert cluster("GET", f"/{index}*") == {}
+
+
+def test_numbers_for_a_field_that_was_made_from_text_are_pointed_out(load):
+    load(columns={"id": [1], "n": ["unknown"]})
+    assert "maps it as a keyword" in load(columns={"id": [1], "n": [5]})
+
+
+def test_a_load_without_the_key_of_earlier_loads_is_pointed_out(rowferry, cluster, index, tmp_path):
+    source = save(tmp_path, REVIEWS)
+    rowferry("copy", source, cluster.url(index), "--key=id")
+    assert "added beside them" in rowferry("copy", source, cluster.url(index)).stderr
+
+
+def test_a_name_that_is_the_start_of_a_dotted_one(load):
+    said = load(columns={"id": [1], "Qty": [2], "Qty. sent": [1]}, status=None)
+    assert "a dot in a name stands for an object" in said

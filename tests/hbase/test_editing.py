@@ -266,3 +266,27 @@ def test_options_that_leave_rows_out_forbid_deletes(rowferry, filled, tmp_path, 
     said = rowferry("copy", "in.xlsx", filled.url, *SYNC, *option, status=2).stderr
     assert f"with {option[0]}, deletes" in said
     assert filled.content() == content_of(START)
+
+
+def test_a_broken_formula_does_not_delete_the_value(rowferry, filled, book):
+    edit(book, {("b", "f:name"): "#REF!"})
+    assert "#REF!" in rowferry("copy", book, filled.url, *SYNC, status=1).stderr
+    assert filled.content() == content_of(START)
+
+
+def test_a_number_typed_over_base64_is_refused(rowferry, filled, book):
+    edit(book, {("b", "f:blob"): 1200})
+    assert "Base64" in rowferry("copy", book, filled.url, *SYNC, status=1).stderr
+    assert filled.content() == content_of(START)
+
+
+def test_the_text_of_an_export_stays_text_when_it_is_retyped(book):
+    sheet = openpyxl.load_workbook(book).active
+    formats = {name.value: cell.number_format for name, cell in zip(*sheet[1:2], strict=True)}
+    assert formats["key"] == formats["f:name"] == formats["f:blob"] == "@"
+    assert formats["f:amount"] == "General"
+
+
+def test_deletes_advise_another_way_to_leave_out_a_total(rowferry, filled, book):
+    said = rowferry("copy", book, filled.url, *SYNC, "--skip-totals", status=2).stderr
+    assert "--skip-footer 1" in said

@@ -322,3 +322,25 @@ def test_a_kill_at_any_step_of_a_copy_into_one_file(rowferry, tmp_path, put):
         if not was_killed:
             break
     assert step > 10
+
+
+def test_later_files_may_lack_a_renamed_column(put, load):
+    put("in/a.csv", "number\n1\n")
+    assert load("in", "--rename", "number=id") == [1]
+    put("in/b.csv", csv(2))
+    assert load("in", "--rename", "number=id") == [1, 2]
+
+
+def test_a_file_sent_again_under_another_name_is_pointed_out(rowferry, put, load):
+    put("in/a.csv", csv(1))
+    load("in")
+    put("in/a (1).csv", csv(1))
+    assert "same bytes" in rowferry("copy", "in", *INTO_LAKE).stderr
+
+
+def test_one_file_cannot_collect_the_rows_of_several_runs(rowferry, put):
+    put("in/a.csv", csv(1))
+    rowferry("copy", "in", "all.parquet", "--state", "s")
+    put("in/b.csv", csv(2))
+    said = rowferry("copy", "in", "all.parquet", "--state", "s", status=1).stderr
+    assert "write to a folder with --append" in said

@@ -22,3 +22,8 @@ def test_diff_advises_no_rejects(package, source):
     with pytest.raises(package.DataError, match="type=") as caught:
         package.diff(source, source, type={"n": "int64"})
     assert "rejects" not in caught.value.remedy
+
+
+def test_the_mode_of_pandas_is_answered_with_our_keywords(package, source, tmp_path):
+    with pytest.raises(package.UsageError, match="append=True"):
+        package.copy(source, tmp_path / "a.xlsx", mode="a")

@@ -311,3 +311,19 @@ def test_several_passes_over_a_sheet_that_outgrows_their_cache(rowferry, tmp_pat
 def test_an_empty_json_file_gives_an_empty_table(rowferry, tmp_path):
     (tmp_path / "in.jsonl").write_text("")
     assert rowferry.read("in.jsonl", *UNPIVOT).to_pydict() == {"id": [], "month": [], "amount": []}
+
+
+def test_a_group_of_the_header_is_skipped_by_its_name(rowferry, tmp_path):
+    rows = [["id", "Jan", None, "Total", None], [None, "plan", "real", "plan", "real"]]
+    save(tmp_path / "a.xlsx", [*rows, ["x", 1, 2, 1, 2]])
+    unpivot = ["--header-height=2", "--unpivot-except=id", "--unpivot-into=month,kind,amount"]
+    assert '"Total" is unpivoted' in rowferry.read_with_messages("a.xlsx", *unpivot)[1]
+    found = rowferry.read("a.xlsx", *unpivot, "--skip-columns", "Total")
+    assert rows_of(found) == [("x", "Jan", "plan", 1), ("x", "Jan", "real", 2)]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "csv"])
+def test_a_label_has_one_spelling_in_all_files(rowferry, tmp_path, kind):
+    save(tmp_path / f"in/a.{kind}", [["id", "Jan"], ["x", 1]])
+    save(tmp_path / f"in/b.{kind}", [["id", "JAN"], ["y", 2]])
+    assert rows_of(rowferry.read("in", *UNPIVOT)) == [("x", "Jan", 1), ("y", "Jan", 2)]

@@ -350,3 +350,19 @@ def test_an_empty_cell_has_the_fill_of_its_row(rowferry, tmp_path, name):
         book.save(tmp_path / name)
     table = rowferry.read(name, "--add-colour", "status")
     assert table["status_colour"].to_pylist() == ["#FF0000", None, None]
+
+
+def test_leading_zeros_are_kept_and_other_cells_keep_their_types(rowferry, tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["zip", "amount", "who"], [1067, 2.5, "Ann"], [80331, 1234.125, "Bob"], ["N1", 3, "Cy"]]
+    for row in rows:
+        book.active.append(row)
+    for zip_code, amount, _ in book.active[2:4]:
+        zip_code.number_format, amount.number_format = "00000", "#,##0.0"
+    book.save(tmp_path / "a.xlsx")
+    assert "--keep-leading-zeros keeps them" in rowferry.read_with_messages("a.xlsx")[1]
+    assert rowferry.read("a.xlsx", "--keep-leading-zeros").to_pydict() == {
+        "zip": ["01067", "80331", "N1"],
+        "amount": [2.5, 1234.125, 3],
+        "who": ["Ann", "Bob", "Cy"],
+    }

@@ -297,3 +297,10 @@ def test_a_later_row_that_may_be_a_header_is_named(read_rows, above, below):
 def test_quotes_tell_numbers_that_are_names(rowferry, tmp_path):
     (tmp_path / "a.csv").write_text('"10","25"\n12,31\n14,29\n')
     assert rowferry.read("a.csv").to_pydict() == {"10": [12, 14], "25": [31, 29]}
+
+
+def test_header_with_knows_a_column_by_its_new_name(rowferry, save):
+    save([["Sales"], [], ["Client", "n"], ["Ann", 1]], "in/a.xlsx")
+    save([["Sales"], ["Customer", "n"], ["Bob", 2]], "in/b.xlsx")
+    found = rowferry.read("in", "--header-with", "Customer", "--rename", "Client=Customer")
+    assert found.to_pydict() == {"Customer": ["Ann", "Bob"], "n": [1, 2]}

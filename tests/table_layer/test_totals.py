@@ -187,3 +187,20 @@ def test_a_total_in_unknown_words_is_met_in_a_wide_table(rowferry, tmp_path, rec
 
     assert "--skip-totals" not in said(names, *body)
     assert '"Alles"' in said(names, *([total, *body] if at_top else [*body, total]))
+
+
+def test_a_total_that_follows_the_name_of_its_group(read_rows):
+    rows = [["group", "item", "n"], ["Food", "tea", 2], ["Food", "rice", 5], ["Food", "Total", 7]]
+    rows += [["Rent", "shop", 4], ["Rent", "Total", 4]]
+    assert read_rows(rows, "--skip-totals")[0]["item"] == ["tea", "rice", "shop"]
+    assert "--skip-totals" in read_rows(rows)[1]
+
+
+def test_a_vendor_in_the_second_column_is_no_total(read_rows):
+    rows = [["land", "who", "n"], ["NL", "Shell", 40], ["FR", "Total", 77], ["UK", "BP", 5]]
+    assert read_rows(rows, "--skip-totals")[0]["who"] == ["Shell", "Total", "BP"]
+
+
+def test_a_total_that_is_known_by_its_sum_alone_is_named(read_rows):
+    rows = [["who", "n"], ["a", 120.5], ["b", 80.25], ["c", 45], ["Lyon", 245.75]]
+    assert '"Lyon", which holds the sum' in read_rows(rows, "--skip-totals")[1]

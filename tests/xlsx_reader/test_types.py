@@ -46,7 +46,7 @@ def test_null_values_apply_when_given(read):
 def test_t4_padded_numbers_are_pointed_out(rowferry, book):
     path = book(parts(column_of(*numbers(123, style=1)), formats=["0000000"]))
     table, said = rowferry.read_with_messages(path)
-    assert table["x"].to_pylist() == [123] and "--display-text" in said
+    assert table["x"].to_pylist() == [123] and "--keep-leading-zeros" in said
     assert rowferry.read(path, "--display-text")["x"].to_pylist() == ["0000123"]
 
 

@@ -64,6 +64,7 @@ NewFiles::NewFiles(std::vector<CopiedFile>& copied, std::string state_folder, Ch
       context_(context) {
   for (size_t i = 0; i < copied_.size(); ++i) {
     by_name_[NameWithPartitions(copied_[i].path)].push_back({copied_[i], i});
+    by_content_.try_emplace(copied_[i].digest, copied_[i].path);
   }
 }
 
@@ -156,6 +157,12 @@ Status NewFiles::Classify(const std::string& path, CopiedFile file) {
     return ChangedError(path, file, earlier->file);
   const bool is_left_out = has_changed ? changed_ == ChangedFiles::kSkip : twin != nullptr;
   if (!is_left_out) {
+    const auto [first, is_new] = by_content_.try_emplace(file.digest, file.path);
+    if (!is_new && NameOf(first->second) != NameOf(file.path)) {
+      context_.Tally(Severity::kWarning,
+                     "files copied as new, although each has the same bytes as another",
+                     {.location = fmt::format("{} after {}", path, first->second)});
+    }
     selected_[path] = file;
     namesakes.push_back({.file = std::move(file)});
     return Status::OK();

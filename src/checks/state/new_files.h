@@ -49,6 +49,7 @@ class NewFiles {
   ChangedFiles changed_;
   Context& context_;
   std::map<std::string, std::vector<Known>> by_name_;
+  std::map<std::string, std::string> by_content_;  ///< The first path that had each digest.
   std::set<std::string> present_;  ///< The CopiedFile::path of each file of this run.
   /// The archive, or "", and the digest of each file of this run.
   std::set<std::pair<std::string, std::string>> contents_;

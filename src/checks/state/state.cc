@@ -125,6 +125,14 @@ Status CopyState::ChooseTarget() {
     return UsageError("the state file would be a part of the destination")
         .Remedy("give --state a name beside it");
   }
+  if (target_ == Target::kFile && !options_.overwrites && !context_.options().Flag(kAppend) &&
+      FileSystemOf(destination_, context_)->Exists(destination_)) {
+    return IoError("the file already exists")
+        .At({.location = destination_})
+        .Remedy(
+            "to collect the rows of all runs, write to a folder with --append; --overwrite "
+            "replaces the file by just the new rows");
+  }
   if (target_ != Target::kFolder) return Status::OK();
   const std::string unique = TemporaryName();
   write_id_ = unique.substr(unique.rfind('-') + 1);
@@ -238,6 +246,7 @@ std::unique_ptr<Sink> CopyState::Wrap(std::unique_ptr<Sink> sink) {
 Result<std::optional<OpenedSource>> CopyState::OpenNew(std::span<const std::string> locations,
                                                        ScanRequest request) {
   if (new_rows_) ARROW_RETURN_NOT_OK(new_rows_->Narrow(request));
+  request.continues_earlier = !file_->files.empty();
   Result<OpenedSource> found = FindSource(locations, std::move(request), context_, destination_);
   // An empty inbox has nothing new.
   if (!found.ok() && locations.size() == 1 && Error::From(found.status()).is_no_table) {

@@ -268,6 +268,7 @@ class CsvSource final : public Source {
     ARROW_RETURN_NOT_OK(ForEachFile([&](size_t i) -> Status {
       for (const std::string& address : cell_addresses()) {
         ARROW_ASSIGN_OR_RAISE(cells[i].emplace_back(), ReadFixedCell(i, address));
+        cells[i].back().WarnIfNull({.location = files_[i].path}, context_);
       }
       return Status::OK();
     }));

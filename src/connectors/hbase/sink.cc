@@ -109,7 +109,9 @@ class TableSink final : public Sink {
         changes_(changes != nullptr ? *changes : own_changes_) {}
 
   [[nodiscard]] Abilities Adjust(Abilities declared) const override {
-    return declared.OnlyIf(Ability::kParallelWriters, streams_);
+    return declared.OnlyIf(Ability::kParallelWriters, streams_)
+        .OnlyIf(Ability::kDeletesNulls,
+                settings_.policy.delete_values && !settings_.policy.overwrites);
   }
 
   Result<std::string> Prepare(const TableInfo& table) override {

@@ -32,6 +32,21 @@ std::string Load::KeyList() const {
   return list;
 }
 
+std::string Load::InsertInto() const {
+  std::string list = ColumnList();
+  for (const std::string& name : kept) list += ',' + InQuotes(name, '"');
+  return fmt::format("INTO {} ({})", table.ToSql(), list);
+}
+
+std::string Load::KeptValues(std::string_view key_values) const {
+  std::string values;
+  for (const std::string& name : kept) {
+    values += fmt::format(",(SELECT {} FROM {} WHERE ({}) = ({}))", InQuotes(name, '"'),
+                          table.ToSql(), KeyList(), key_values);
+  }
+  return values;
+}
+
 std::string Load::ConflictClause() const {
   if (key.empty()) return on_conflict;
   std::vector<std::string> changes;
@@ -56,10 +71,15 @@ std::vector<std::string> Load::MoveStagedRows(std::string_view modifier) const {
     statements.push_back(
         fmt::format("INSERT INTO {} SELECT {} FROM {}", kKeysTable, KeyList(), kStagingTable));
   }
+  std::vector<std::string> staged_key;
+  staged_key.reserve(key.size());
+  for (const int column : key) {
+    staged_key.push_back(fmt::format("{}.{}", kStagingTable, InQuotes(columns[column].name, '"')));
+  }
   // Without a WHERE clause, some parsers take the ON of ON CONFLICT for that of a join.
-  statements.push_back(fmt::format("INSERT INTO {0} ({1}) {2} SELECT {1} FROM {3} WHERE 1 = 1 {4}",
-                                   table.ToSql(), ColumnList(), modifier, kStagingTable,
-                                   ConflictClause()));
+  statements.push_back(fmt::format(
+      "INSERT {} {} SELECT {}{} FROM {} WHERE 1 = 1 {}", InsertInto(), modifier, ColumnList(),
+      KeptValues(fmt::format("{}", fmt::join(staged_key, ","))), kStagingTable, ConflictClause()));
   return statements;
 }
 

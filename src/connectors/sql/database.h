@@ -44,6 +44,7 @@ struct Column {
   /// The type that values are converted to before they are written, so that the database has
   /// nothing to round. If it is null, they are written as they are.
   TypePointer stored;
+  bool is_required = false;  ///< It is NOT NULL, and has no default.
   int fraction_digits = -1;  ///< The most digits of a second that the column keeps, or -1 for all.
   std::string declared;      ///< The type's name in the database, where its driver needs that.
   bool is_comparable = false;  ///< The database compares these values as --where does.
@@ -63,6 +64,11 @@ struct Load {
   /// Returns the quoted names of the columns, with commas between them.
   [[nodiscard]] std::string ColumnList() const;
   [[nodiscard]] std::string KeyList() const;
+  /// Returns an INSERT up to its values. It names the `kept` columns last.
+  [[nodiscard]] std::string InsertInto() const;
+  /// Returns the values for the `kept` columns, each after a comma. `key_values` is SQL for the key
+  /// of the new row.
+  [[nodiscard]] std::string KeptValues(std::string_view key_values) const;
   /// Returns the clause that ends an INSERT, which is empty for a plain one.
   [[nodiscard]] std::string ConflictClause() const;
   /// Whether the database reports one change for each row, unless a trigger or a rule steps in.
@@ -79,6 +85,9 @@ struct Load {
   std::vector<Column> columns;  ///< The table's columns, in the order of a batch's.
   std::vector<int> key;         ///< The positions in `columns` to upsert by. It may be empty.
   std::string on_conflict;
+  /// The required columns that the source lacks. A database checks them before it looks for the
+  /// key, so an upsert has to repeat the values of the row that it updates.
+  std::vector<std::string> kept;
 };
 
 /// Is told of each row that the database refuses, in order. `column` is -1 if the database does not

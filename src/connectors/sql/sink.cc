@@ -1,6 +1,7 @@
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "connectors/sql/ends.h"
+#include "core/letter_case.h"
 #include "core/text.h"
 #include "options/common_options.h"
 #include "runtime/inexact.h"
@@ -25,6 +27,13 @@ constexpr std::string_view kRowRemedy =
 constexpr std::string_view kTypeRemedy =
     "give the table's column a wider type, create the table anew with --type, or pass --rejects "
     "FILE to set the row aside";
+
+/// Whether text becomes this type by options such as --locale and --date-order.
+bool IsSpelled(const arrow::DataType& type) {
+  const arrow::Type::type id = type.id();
+  return arrow::is_numeric(id) || arrow::is_decimal(id) || id == arrow::Type::DATE32 ||
+         id == arrow::Type::TIMESTAMP;
+}
 
 /// Converts each batch to the table's types, and rejects what they or the database refuse.
 class TableWriter final : public SplitWriter {
@@ -131,6 +140,8 @@ class TableSink final : public Sink {
   /// Fails on a wrong login or a table with rows, before the source is read.
   Status Check() { return At(place_, CheckTable()); }
 
+  [[nodiscard]] arrow::FieldVector StoredFields() const override { return stored_fields_; }
+
   Result<std::string> Prepare(const TableInfo& table) override {
     ARROW_RETURN_NOT_OK(At(place_, Start(table.schema)));
     return "";
@@ -167,7 +178,28 @@ class TableSink final : public Sink {
         database_, Database::Open(location_, settings_.login, Database::Access::kWrite, context_));
     if (!database_ || !settings_.before.empty()) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const auto columns, database_->DescribeTable(settings_.table));
-    return columns ? CheckMayAdd() : Status::OK();
+    if (!columns) {
+      WarnOfNamesake();
+      return Status::OK();
+    }
+    for (const Column& column : *columns) {
+      // Any value can become text, so only the other types depend on how the source spells them.
+      if (settings_.matches_by_position || !column.stored || !IsSpelled(*column.stored)) continue;
+      stored_fields_.push_back(arrow::field(column.name, column.stored));
+    }
+    return CheckMayAdd();
+  }
+
+  /// The list is only for advice, so a database need not be able to give it.
+  void WarnOfNamesake() {
+    const std::string name = settings_.table.ToString();
+    for (const std::string& other : database_->ListTables().ValueOr(std::vector<std::string>())) {
+      if (FoldName(other) != FoldName(name)) continue;
+      context_.Say(
+          Severity::kWarning,
+          fmt::format("the table {} is new, beside {}, whose name differs only in letter case",
+                      Quoted(name), Quoted(other)));
+    }
   }
 
   Status CheckMayAdd() {
@@ -249,8 +281,8 @@ class TableSink final : public Sink {
     if (settings_.matches_by_position) {
       return IoError("there is no table {}", Quoted(settings_.table.ToString()));
     }
-    for (const std::string& name : schema->field_names()) {
-      if (name.contains('\0')) return DataError("{} cannot name a column", Quoted(name));
+    for (const std::string& column : schema->field_names()) {
+      if (column.contains('\0')) return DataError("{} cannot name a column", Quoted(column));
     }
     ARROW_RETURN_NOT_OK(database_->CreateTable(settings_.table, schema, key_));
     ARROW_ASSIGN_OR_RAISE(auto columns, database_->DescribeTable(settings_.table));
@@ -273,19 +305,26 @@ class TableSink final : public Sink {
     std::vector<std::string> own;
     own.reserve(columns.size());
     for (const Column& column : columns) own.push_back(column.name);
+    std::vector<std::string> lacking(names.begin(), names.end());
+    std::erase_if(lacking,
+                  [&own](const std::string& name) { return FindColumn(own, name, "").ok(); });
+    if (!lacking.empty()) {
+      return DataError("the table {} has no column {}; it has {}", table, QuotedList(lacking),
+                       QuotedList(own))
+          .Remedy("pass --rename or --skip-columns, or add the column to the table");
+    }
     for (const std::string& name : names) {
-      const int position = FindColumn(own, name, "").ValueOr(-1);
-      if (position < 0) {
-        return DataError("the table {} has no column {}; it has {}", table, Quoted(name),
-                         QuotedList(own))
-            .Remedy("pass --rename or --skip-columns, or add the column to the table");
-      }
+      ARROW_ASSIGN_OR_RAISE(const int position, FindColumn(own, name, ""));
       if (std::ranges::contains(load_.columns, own[position], &Column::name)) {
         return DataError("two columns of the source match the column {} of the table {}",
                          Quoted(own[position]), table)
             .Remedy("pass --rename or --skip-columns");
       }
       load_.columns.push_back(columns[position]);
+    }
+    for (const Column& column : columns) {
+      const bool is_sent = std::ranges::contains(load_.columns, column.name, &Column::name);
+      if (column.is_required && !is_sent && !key_.empty()) load_.kept.push_back(column.name);
     }
     return Status::OK();
   }
@@ -311,6 +350,7 @@ class TableSink final : public Sink {
   Place place_;
   Context& context_;
   std::unique_ptr<Database> database_;
+  arrow::FieldVector stored_fields_;
   Load load_;
   std::vector<int> key_;
   bool is_in_doubt_ = false;

@@ -108,6 +108,13 @@ class SqliteDatabase final : public Database {
                                                  InQuotes(table.parts.back(), '\''))));
     if (names.empty()) return std::nullopt;
     ARROW_ASSIGN_OR_RAISE(auto columns, DescribeQuery("SELECT * FROM " + table.ToSql()));
+    ARROW_ASSIGN_OR_RAISE(
+        const auto required,
+        FetchNames(fmt::format("SELECT name FROM pragma_table_info({}) WHERE \"notnull\" AND "
+                               "dflt_value IS NULL AND NOT (pk AND upper(type) = 'INTEGER')",
+                               InQuotes(table.parts.back(), '\''))));
+    for (Column& column : columns)
+      column.is_required = std::ranges::contains(required, column.name);
     return std::optional(std::move(columns));
   }
 
@@ -168,10 +175,14 @@ class SqliteDatabase final : public Database {
     const auto parameters = [](size_t count) {
       return fmt::format("{}", fmt::join(std::vector<char>(count, '?'), ","));
     };
+    std::string key_parameters;
+    for (const int column : load.key) {
+      key_parameters += fmt::format("{}?{}", key_parameters.empty() ? "" : ",", column + 1);
+    }
     // OR ABORT overrules a constraint that would silently ignore or replace a row.
-    Result<Statement> insert = Prepare(
-        fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({}) {}", load.table.ToSql(),
-                    load.ColumnList(), parameters(load.columns.size()), load.ConflictClause()));
+    Result<Statement> insert = Prepare(fmt::format(
+        "INSERT OR ABORT {} VALUES ({}{}) {}", load.InsertInto(), parameters(load.columns.size()),
+        load.KeptValues(key_parameters), load.ConflictClause()));
     if (!insert.ok() && !load.key.empty() && insert.status().message().contains("ON CONFLICT")) {
       return UsageError("the table has no primary key or unique index on {}",
                         Printable(load.KeyList()))

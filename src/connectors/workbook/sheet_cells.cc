@@ -29,6 +29,7 @@ class FixedCellReader {
     place.sheet = workbook_.sheets()[sheet].name;
     TableOptions options{.fills_merged = table_options_.fills_merged,
                          .reads_display_text = table_options_.reads_display_text,
+                         .keeps_leading_zeros = table_options_.keeps_leading_zeros,
                          .display_locale = table_options_.display_locale,
                          .place = place,
                          .cache = table_options_.cache};
@@ -80,7 +81,6 @@ class FixedCellReader {
             .At(place)
             .Remedy("pass --error-cells null");
       }
-      context_.Tally(Severity::kWarning, "cells without a value that cell() reads as null", place);
       return FixedCell();
     }
     std::string text;
@@ -121,8 +121,13 @@ Result<std::vector<FixedCell>> ReadFixedCells(Workbook& workbook, size_t sheet,
     }
     size_t index = sheet;
     if (mark != std::string::npos) {
-      ARROW_ASSIGN_OR_RAISE(index, At({.location = place.location},
-                                      workbook.FindSheet(addresses[i].substr(0, mark))));
+      const Result<size_t> found = workbook.FindSheet(addresses[i].substr(0, mark));
+      if (!found.ok()) {
+        return UsageError("cell(): there is no sheet {}", Quoted(addresses[i].substr(0, mark)))
+            .At({.location = place.location})
+            .Remedy(Error::From(found.status()).remedy);
+      }
+      index = *found;
     }
     by_sheet[index].push_back({*address, &cells[i]});
   }
@@ -137,6 +142,15 @@ Result<std::vector<FixedCell>> ReadFixedCells(Workbook& workbook, size_t sheet,
                         address.ToString())
           .At(place)
           .Remedy("find the header with --header-with, or pass --from csv");
+    }
+  }
+  for (const auto& [index, wanted] : by_sheet) {
+    for (const auto& [address, cell] : wanted) {
+      cell->WarnIfNull({.location = place.location,
+                        .sheet = workbook.sheets()[index].name,
+                        .row = address.row,
+                        .sheet_column = address.column},
+                       context);
     }
   }
   return cells;

@@ -260,7 +260,9 @@ class WorkbookSource final : public Source {
       }
     }
     if (file.sheets.empty() && file.faults.empty()) {
-      remarks_.Add(Severity::kWarning, place, "there is no data to read");
+      Place empty = place;
+      if (areas.size() == 1) empty.sheet = workbook->sheets()[areas.front().sheet].name;
+      remarks_.Add(Severity::kWarning, empty, "there is no data to read");
     }
     // The open workbook is cached, so that its shared strings are not decoded twice.
     const auto unkept =
@@ -376,6 +378,10 @@ class WorkbookSource final : public Source {
 
 Result<std::unique_ptr<Source>> MakeWorkbookSource(SourceArguments arguments, Context& context) {
   ARROW_ASSIGN_OR_RAISE(TableOptions options, TableOptions::From(context.options()));
+  // A broken formula must not pass for a cell that was cleared.
+  if (arguments.request.destination.deletes_nulls && !options.has_given_error_cells) {
+    options.error_cells = ErrorCells::kFail;
+  }
   ARROW_ASSIGN_OR_RAISE(SheetChooser chooser, SheetChooser::From(context.options()));
   return std::make_unique<WorkbookSource>(std::move(arguments), std::move(options),
                                           std::move(chooser), context);

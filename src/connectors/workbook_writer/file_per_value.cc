@@ -66,6 +66,10 @@ class FilePerValueSink final : public Sink {
 
   Result<std::string> Prepare(const TableInfo& table) override {
     ARROW_RETURN_NOT_OK(At({.location = folder_}, disk_->CheckWritable()));
+    if (!disk_->creates_folders() && !disk_->Exists(folder_)) {
+      return IoError("the folder {} does not exist", Quoted(folder_))
+          .Remedy("create the folder first");
+    }
     ARROW_RETURN_NOT_OK(RecoverFolder(*disk_, folder_, context_));
     const std::string staging = JoinPath(folder_, TemporaryName());
     if (const Status made = disk_->MakeFolder(staging); !made.ok()) {

@@ -54,7 +54,7 @@ Status Rename(const ScanRequest& request, std::span<const std::string> merged_na
     const Result<int> position = FindColumn(names, from, kRename.name);
     if (position.ok()) {
       fields[*position] = fields[*position]->WithName(to);
-    } else if (!IsSpareSynonym(request, names, to)) {
+    } else if (!request.continues_earlier && !IsSpareSynonym(request, names, to)) {
       return position.status();
     }
   }

@@ -165,10 +165,14 @@ class UnpivotingReader final : public ExpandingReader {
 /// A sum of the unpivoted values would count such a column twice.
 void WarnOfTotals(std::span<const Heading> headings, Context& context) {
   for (const Heading& heading : headings) {
-    if (table::LabelOf(heading.name) != table::Label::kPlain) continue;
+    const auto is_total = [](const std::string& text) {
+      return table::LabelOf(text) == table::Label::kPlain;
+    };
+    const auto label = std::ranges::find_if(heading.labels, is_total);
+    if (label == heading.labels.end()) continue;
     context.Say(Severity::kWarning,
                 fmt::format("column {} is unpivoted like the others; --skip-columns leaves it out",
-                            Quoted(heading.name)));
+                            Quoted(*label)));
   }
 }
 

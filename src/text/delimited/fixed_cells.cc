@@ -36,6 +36,11 @@ Result<FixedCell> FixedCell::OfText(std::string_view text, const Place& place, c
   return cell;
 }
 
+void FixedCell::WarnIfNull(const Place& place, Context& context) const {
+  if (!type.empty()) return;
+  context.Tally(Severity::kWarning, "cells without a value that cell() reads as null", place);
+}
+
 Status FixedCellTypes::Add(std::span<const FixedCell> cells) {
   for (size_t i = 0; i < std::min(cells.size(), types_.size()); ++i) {
     if (cells[i].type.empty()) continue;

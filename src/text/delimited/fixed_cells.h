@@ -18,6 +18,8 @@ struct FixedCell {
   /// Infers the type of `text` as for a CSV column with that one value.
   static Result<FixedCell> OfText(std::string_view text, const Place& place, char delimiter,
                                   Context& context);
+  /// An empty cell is usually a form that someone has filled in elsewhere.
+  void WarnIfNull(const Place& place, Context& context) const;
 
   void Write(WireWriter& out) const { out.Text(type).Text(text).Text(value); }
   static FixedCell Read(WireReader& in) { return {in.Text(), in.Text(), in.Text()}; }

@@ -13,6 +13,7 @@
 #include "workbook/table/sheet_header.h"
 #include "workbook/table/sheet_outline.h"
 #include "workbook/table/sheet_review.h"
+#include "workbook/table/shown_block.h"
 #include "workbook/table/table_surroundings.h"
 
 namespace rowferry {
@@ -20,11 +21,6 @@ namespace {
 
 // Remarks on tables that are read right, but perhaps not as their user expects. `place` is the
 // sheet's.
-
-bool PadsWithZeros(const StyleFormat& format) {
-  const std::string_view section = std::string_view(format.code).substr(0, format.code.find(';'));
-  return section.starts_with("00") && !section.contains('.') && !section.contains('%');
-}
 
 /// Returns "numbers" or "dates". The result is empty for other text, and for codes such as 00123 or
 /// +4930.
@@ -80,11 +76,10 @@ Status RemarkOnPaddedNumbers(Workbook& workbook, size_t sheet, CellRange range, 
         !range.Contains({detail.row, detail.column}) || !remarked.insert(detail.column).second) {
       continue;
     }
-    remarks.Add(
-        Severity::kNote, place,
-        fmt::format(
-            "column {} shows its numbers with leading zeros, as {}; --display-text keeps them",
-            ColumnLetters(detail.column), Quoted(styles[detail.style].code)));
+    remarks.Add(Severity::kNote, place,
+                fmt::format("column {} shows its numbers with leading zeros, as {}; "
+                            "--keep-leading-zeros keeps them",
+                            ColumnLetters(detail.column), Quoted(styles[detail.style].code)));
   }
   return Status::OK();
 }
@@ -288,9 +283,13 @@ class SheetInference {
 
   Status Advise(const SheetTop& top) {
     if (options_.reads_display_text) return Status::OK();
-    if (!top.blocks.empty() && request_.scan.types.empty() && !options_.converts_text) {
+    const Shaping* shaping = request_.scan.shaping.get();
+    const bool has_types = !request_.scan.types.empty() ||
+                           (shaping != nullptr && shaping->unpivots() && shaping->ValueType());
+    if (!top.blocks.empty() && !has_types && !options_.converts_text) {
       RemarkOnValuesAsText(top.blocks.front(), view_->strings(), request_.place, remarks_);
     }
+    if (options_.keeps_leading_zeros) return Status::OK();
     return RemarkOnPaddedNumbers(workbook_, area_.sheet, area_.range, request_.place, remarks_);
   }
 

@@ -7,7 +7,7 @@
 namespace rowferry {
 Status SheetBody::Replay(SheetView& view, const table::RowVisitor& visit) const {
   TableOptions as_stored = options;
-  as_stored.reads_display_text = as_stored.fills_merged = false;
+  as_stored.reads_display_text = as_stored.keeps_leading_zeros = as_stored.fills_merged = false;
   // A sum counts the rows that are struck through, too.
   as_stored.skips_struck_rows = false;
   ARROW_ASSIGN_OR_RAISE(const auto rows,

@@ -94,7 +94,13 @@ Result<std::unique_ptr<SheetRows>> SheetRows::Open(Workbook& workbook, size_t sh
                                                    CellRange range, const TableOptions& options,
                                                    Context& context) {
   std::unique_ptr<SheetRows> rows(new SheetRows(workbook, range, options, context.memory()));
-  if (options.reads_display_text) {
+  bool shows = options.reads_display_text;
+  if (options.keeps_leading_zeros && !shows) {
+    ARROW_ASSIGN_OR_RAISE(const std::vector<StyleFormat> styles, workbook.Styles());
+    std::ranges::transform(styles, std::back_inserter(rows->padding_styles_), PadsWithZeros);
+    shows = std::ranges::contains(rows->padding_styles_, true);
+  }
+  if (shows) {
     ARROW_ASSIGN_OR_RAISE(rows->formatter_, MakeDisplayFormatter(workbook, options.display_locale));
     rows->shown_.emplace([self = rows.get()] { return self->NextToShow(); }, context);
   }
@@ -106,7 +112,7 @@ Result<std::unique_ptr<SheetRows>> SheetRows::Open(Workbook& workbook, size_t sh
     ARROW_ASSIGN_OR_RAISE(rows->formatting_, SheetFormatting::Open(workbook, sheet, options,
                                                                    /*blank_columns=*/0, context));
   }
-  const SheetExtras extras{.details = options.reads_display_text,
+  const SheetExtras extras{.details = shows,
                            .hidden_rows = options.skips_hidden_rows,
                            .untyped_text = true,
                            .styles_by_column = true,
@@ -252,7 +258,8 @@ Result<std::unique_ptr<ShownBlock>> SheetRows::NextToShow() {
   ARROW_ASSIGN_OR_RAISE(std::optional<CellBlock> block, NextChecked());
   if (!block) return nullptr;
   ARROW_ASSIGN_OR_RAISE(auto strings, workbook_.Strings());
-  return std::make_unique<ShownBlock>(*std::move(block), std::move(strings), *formatter_);
+  return std::make_unique<ShownBlock>(*std::move(block), std::move(strings), *formatter_,
+                                      padding_styles_);
 }
 
 Result<std::optional<CellBlock>> SheetRows::NextFilled() {

@@ -99,6 +99,7 @@ class SheetRows {
   const TableOptions& options_;
   const MemoryBudget& memory_;
   std::unique_ptr<DisplayFormatter> formatter_;
+  std::vector<bool> padding_styles_;  ///< Is empty without --keep-leading-zeros.
   std::optional<MergeFiller> filler_;
   std::unique_ptr<BlockReader> reader_;
   std::unique_ptr<SheetFormatting> formatting_;

@@ -1,10 +1,17 @@
 #include "workbook/table/shown_block.h"
 
+#include <cmath>
+
 #include "workbook/table/block_cache.h"
 #include "workbook/table/cell_walk.h"
 #include "workbook/table/piece_queue.h"
 
 namespace rowferry {
+
+bool PadsWithZeros(const StyleFormat& format) {
+  const std::string_view section = std::string_view(format.code).substr(0, format.code.find(';'));
+  return section.starts_with("00") && !section.contains('.') && !section.contains('%');
+}
 
 Result<CellBlock> ShownBlock::Take() {
   constexpr size_t kLongestRow = size_t{64} << 20;
@@ -28,6 +35,22 @@ Result<CellBlock> ShownBlock::Take() {
   return piece;
 }
 
+/// A fraction would be shown rounded.
+bool ShownBlock::IsPaddedNumber(Cell cell, uint32_t style) const {
+  return style < only_styles_.size() && only_styles_[style] && kNumberKinds.Has(cell.kind) &&
+         cell.number() == std::floor(cell.number());
+}
+
+/// The block's own text is about to be replaced by `shown`.
+void ShownBlock::Keep(const CellColumn& column, size_t row, std::string& shown) const {
+  const Cell cell = column[row];
+  const bool has_text = kTextKinds.Has(cell.kind) || cell.kind == CellKind::kError;
+  if (!has_text || cell.kind == CellKind::kSharedText) return;
+  const std::string_view text = block_.Text(cell);
+  column.payload[row] = (shown.size() << 32) | text.size();
+  shown += text;
+}
+
 void ShownBlock::Show(const CellColumn& column, size_t row, std::string& shown) {
   using Use = DisplayFormatter::UseOfText;
   const Cell cell = column[row];
@@ -36,6 +59,7 @@ void ShownBlock::Show(const CellColumn& column, size_t row, std::string& shown) 
       block_.details.empty() ? nullptr : &FindDetail(block_, {block_.rows[row], column.position});
   uint32_t style = detail != nullptr ? detail->style : 0;
   if (column.style != nullptr) style = column.style[row];
+  if (!only_styles_.empty() && !IsPaddedNumber(cell, style)) return Keep(column, row, shown);
   const bool has_own_text = detail != nullptr && detail->text;
   const Use use = has_own_text ? Use::kShownInFormat : formatter_.UseOfTextFor(cell, style);
   const bool is_shared = cell.kind == CellKind::kSharedText;

@@ -63,6 +63,8 @@ Result<TableOptions> TableOptions::From(const Options& options) {
                      .fills_merged = options.Flag(kFillMerged),
                      .keeps_mixed = options.Flag(kKeepMixed),
                      .reads_display_text = options.Flag(kDisplayText),
+                     .keeps_leading_zeros = options.Flag(kKeepLeadingZeros),
+                     .has_given_error_cells = options.Has(kErrorCells),
                      .display_locale = DisplayLocale(options),
                      .converts_text = options.Has(kLocale) && !options.IsImplied(kLocale.name) &&
                                       !options.Flag(kDisplayText),

@@ -56,6 +56,11 @@ inline constexpr Option kDisplayText{
     .name = "display-text",
     .type = OptionType::kFlag,
     .help = "Read each cell as the text that Excel shows under --locale, not as its stored value."};
+inline constexpr Option kKeepLeadingZeros{.name = "keep-leading-zeros",
+                                          .type = OptionType::kFlag,
+                                          .help =
+                                              "Read numbers in a format such as 00000 as the text "
+                                              "that Excel shows, and all other cells as usual."};
 inline constexpr Option kErrorCells{.name = "error-cells",
                                     .type = OptionType::kChoice,
                                     .value_name = "null|fail|text",
@@ -109,6 +114,8 @@ struct TableOptions {
   bool fills_merged = false;
   bool keeps_mixed = false;
   bool reads_display_text = false;
+  bool keeps_leading_zeros = false;
+  bool has_given_error_cells = false;
   std::string display_locale;
   ErrorCells error_cells = ErrorCells::kNull;
   /// Is true if text cells are parsed as values in the notation of --locale.

@@ -66,6 +66,9 @@ std::string_view FaultOf(std::string_view code) {
     return "holds a character that cannot be shown";
   }
   if (CountUnits(code) > kMaxFormatUnits) return "is longer than 255 characters";
+  if ((code.starts_with('%') && code.ends_with('f')) || code.starts_with("{:")) {
+    return "is written for Python or C";
+  }
   int sections = 1;
   for (size_t i = 0; i < code.size(); ++i) {
     const char c = code[i];

@@ -72,6 +72,8 @@ const FileVersion* FindRecordedFile(const Json& mappings, std::span<const FileVe
   return found == files.end() ? nullptr : &*found;
 }
 
+bool RecordsFiles(const Json& mappings) { return !Records(mappings).empty(); }
+
 bool RecordsNamesake(const Json& mappings, const FileVersion& file) {
   const std::string content = file.record.substr(kDigestLetters, kDigestLetters + 2);
   const std::string name = file.record.substr(file.record.rfind(':'));

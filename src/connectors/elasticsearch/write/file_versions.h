@@ -24,6 +24,7 @@ struct FileVersion {
 const FileVersion* FindChangedFile(const Json& mappings, std::span<const FileVersion> files);
 /// Returns the first of `files` that `mappings` records in the same version, or null.
 const FileVersion* FindRecordedFile(const Json& mappings, std::span<const FileVersion> files);
+bool RecordsFiles(const Json& mappings);
 /// Whether `mappings` records other content under the name of `file`, and nothing of `file` itself.
 bool RecordsNamesake(const Json& mappings, const FileVersion& file);
 

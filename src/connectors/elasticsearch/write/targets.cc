@@ -75,6 +75,21 @@ void ExemptCopiedFields(const Json& copied, Json& mapping) {
   }
 }
 
+/// One stray word among numbers makes a column text. An index that was created from it keeps that
+/// type after the source is corrected.
+void WarnOfNumbersAsKeywords(const Json& ours, const Json& theirs, Context& context) {
+  for (const auto& field : Member(ours, {"properties"}).items()) {
+    const std::string type = TextOf(field.value(), {"type"});
+    if ((type != "long" && type != "double") ||
+        TextOf(theirs, {"properties", field.key(), "type"}) != "keyword")
+      continue;
+    context.Say(Severity::kWarning,
+                fmt::format("column {} holds numbers, but the index maps it as a keyword, which "
+                            "compares as text; --overwrite makes a new mapping",
+                            Quoted(field.key())));
+  }
+}
+
 bool KeepsSource(const Json& mappings, const Json& settings) {
   std::string mode = TextOf(mappings, {"_source", "mode"});
   if (mode.empty()) mode = TextOf(settings, {"index.mapping.source.mode"});
@@ -110,6 +125,11 @@ Error NotCreated(const Reply& reply, const std::string& name, bool is_derived,
   Error error = reply.Refusal("creating the index " + Quoted(name));
   if (reply.status != 400) return error;
   if (given.has_file()) return std::move(error).Remedy("check the file of --out-mapping");
+  if (is_derived && ToLower(reply.body).contains("object")) {
+    return std::move(error).Remedy(
+        "a dot in a name stands for an object, so \"Qty\" clashes with \"Qty. sent\"; take the dot "
+        "out with --rename");
+  }
   return std::move(error).Remedy(
       is_derived ? "change a column's name with --rename, or create the index first"
                  : "overrule that part of the source's mapping with --out-mapping FILE");
@@ -149,6 +169,11 @@ Result<const Target*> Targets::Find(const std::string& name) {
     context_.Say(Severity::kNote,
                  "the index is a time series, so the server makes each id from the dimensions and "
                  "the time");
+  }
+  // In an index that someone else has defined, a keyword is a choice.
+  if (policy_.is_derived && policy_.given.empty() && !target.is_new &&
+      Member(target.mappings, {"_meta"}).contains(kMetaKey)) {
+    WarnOfNumbersAsKeywords(Member(policy_.definition, {"mappings"}), target.mappings, context_);
   }
   ARROW_ASSIGN_OR_RAISE(const bool keeps_records, CheckFiles(target, indices, index));
   if (!policy_.given.empty()) {
@@ -226,6 +251,12 @@ Result<bool> Targets::CheckFiles(const Target& target, const Json& indices,
                                  const std::string& index) {
   // The ids of a time series do not depend on the file.
   if (policy_.appends || target.is_time_series) return true;
+  if (!policy_.files.empty() && !target.is_new && !target.is_data_stream && indices.size() == 1 &&
+      !RecordsFiles(target.mappings) && CountDocuments(client_, target.name).value_or(0) > 0) {
+    context_.Say(Severity::kWarning,
+                 "without --key these rows replace none of the documents that the index holds, and "
+                 "are added beside them, which --append confirms");
+  }
   for (const auto& each : indices.items()) {
     const Json& mappings = Member(each.value(), {"mappings"});
     const FileVersion* const changed = FindChangedFile(mappings, policy_.files);

@@ -7,6 +7,7 @@
 #include "connectors/hbase/sync/history.h"
 #include "core/base64.h"
 #include "core/text.h"
+#include "types/types.h"
 #include "wide_rows/names.h"
 
 namespace rowferry::hbase {
@@ -20,6 +21,12 @@ using wide::KeyValueType;
 /// that is in the future.
 KeyValue MarkerFor(const KeyValue& cell) {
   return {cell.family, cell.qualifier, "", cell.timestamp, KeyValueType::kColumnMarker};
+}
+
+/// Four digits, or eight, are valid Base64 too.
+bool IsTypedNumber(std::string_view decoded, const wide::FieldEncoder& encoder) {
+  return encoder.has_found_type && encoder.exported_type && IsBytes(encoder.exported_type->id()) &&
+         !decoded.empty() && std::ranges::all_of(ToBase64(decoded), IsDigit);
 }
 
 }  // namespace
@@ -216,6 +223,11 @@ Status RowComparer::Update(std::string_view key, std::span<const KeyValue> versi
     return Status::OK();
   }
   ARROW_RETURN_NOT_OK(CheckKeepsEncoding(key, wanted, stored));
+  if (encoder != nullptr && IsTypedNumber(wanted.value, *encoder)) {
+    return DataError("the column was exported as Base64, and the cell now holds a number")
+        .At(PlaceOfCell(key, stored))
+        .Remedy(std::string(wide::kBase64Remedy));
+  }
   if (guard_ != nullptr) guard_->NoteUndone(key, stored);
   const size_t newest = puts_.size();
   puts_.insert(puts_.end(), versions.begin(), versions.end());

@@ -70,7 +70,8 @@ Result<DeleteScope> DeleteScope::Make(const Policy& policy, const wide::RowMaker
   if (policy.delete_rows || (policy.delete_values && drops_cells)) {
     ARROW_RETURN_NOT_OK(policy.delete_guard.CheckUnfiltered(
         maker.source_facts(),
-        "select by --start-key, --stop-key or --key-prefix, or pass --overwrite"));
+        "select by --start-key, --stop-key or --key-prefix instead, or pass --overwrite to replace "
+        "all that the table holds"));
   }
   if (maker.shape() == wide::Shape::kTable) {
     scope.columns_ = maker.columns();

@@ -99,7 +99,7 @@ Result<std::unique_ptr<BlockReader>> ReadTypedSheet(Workbook& workbook, size_t s
                                                     Context& context) {
   ARROW_ASSIGN_OR_RAISE(TableOptions options, TableOptions::From(context.options()));
   options.area.sheet = sheet;
-  options.reads_display_text = options.skips_struck_rows = false;
+  options.reads_display_text = options.keeps_leading_zeros = options.skips_struck_rows = false;
   options.added_columns.clear();
   // The caller reads cells and not a table, so remarks about the table are dropped.
   Remarks unsaid;

@@ -143,7 +143,10 @@ class ReportBuilder {
     if (!bound.ok()) {
       Error error = Error::From(bound);
       error.kind = ErrorKind::kUsage;
-      error.cause = fmt::format("--out-highlight {}: {}", Quoted(value), error.cause);
+      constexpr std::string_view kFlag = "--out-highlight";
+      const std::string rest =
+          error.cause.starts_with(kFlag) ? error.cause.substr(kFlag.size()) : ": " + error.cause;
+      error.cause = fmt::format("{} {}{}", kFlag, Quoted(value), rest);
       return error;
     }
     if (is_for_row) {
@@ -157,7 +160,7 @@ class ReportBuilder {
 
   /// The highlight is for the first column that the condition names.
   Status BindCondition(std::string_view text, Highlight& highlight) {
-    ARROW_ASSIGN_OR_RAISE(const auto condition, Condition::Parse(text));
+    ARROW_ASSIGN_OR_RAISE(const auto condition, Condition::Parse(text, kOutHighlight.name));
     for (const std::string& name : condition->Columns()) ARROW_RETURN_NOT_OK(settings_.Find(name));
     std::optional<int32_t> first;
     const auto find = [&](const std::string& name) -> Result<ConditionColumn> {

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "contract/export_records.h"
 #include "core/text.h"
+#include "types/types.h"
 #include "workbook/writing/formula_text.h"
 
 namespace rowferry::writing {
@@ -105,8 +107,14 @@ Result<std::vector<TableColumn>> DescribeColumns(const arrow::Schema& schema,
                                                  SheetSettings& settings, Styles& styles,
                                                  const LayoutOptions& options) {
   std::vector<TableColumn> columns;
-  for (const auto& field : schema.fields())
+  const bool is_export = !ExportRecords(schema).records().empty();
+  for (const auto& field : schema.fields()) {
     columns.push_back(DescribeColumn(*field, options, styles));
+    // An export is edited and loaded back. In any other format, Excel makes 7 of a retyped 007.
+    const arrow::Type::type id = field->type()->id();
+    if (is_export && (IsText(id) || IsBytes(id)))
+      columns.back().style = styles.Find({.number_format = "@"});
+  }
   if (!columns.empty()) {
     ARROW_RETURN_NOT_OK(settings.ForEach(options.formulas, [&](std::string_view setting) {
       return AddFormula(setting, settings, options, columns);

@@ -1,4 +1,4 @@
-#include "engine/folder_columns.h"
+#include "engine/stored_columns.h"
 
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
@@ -104,18 +104,21 @@ class ConformingSource final : public Source {
 
 }  // namespace
 
-Result<FolderColumns> FolderColumns::Of(const std::string& folder, const Connector& format,
+Result<StoredColumns> StoredColumns::Of(const std::string& location, const OpenedSink& destination,
                                         Context& context) {
-  FolderColumns columns;
+  const Connector& format = *destination.connector;
+  StoredColumns columns;
+  columns.is_table_ = format.Has(Ability::kStore);
+  columns.fields_ = destination.sink->StoredFields();
   const FileSinkSettings settings = FileSinkSettings::From(context.options());
   // Other formats infer their types anew on each reading.
   const bool is_typed = format.Has(Ability::kTypedFiles);
-  if (!(settings.appends || settings.replaces_partitions) || format.Has(Ability::kStore) ||
+  if (!(settings.appends || settings.replaces_partitions) || columns.is_table_ ||
       (!is_typed && settings.partition_by.empty())) {
     return columns;
   }
   // The folder may be new or empty. If anything else is wrong with it, the sink says so.
-  InputFiles held = ListInputFiles(folder, context).ValueOr(InputFiles());
+  InputFiles held = ListInputFiles(location, context).ValueOr(InputFiles());
   std::erase_if(held, [&format](const auto& file) {
     return !std::ranges::contains(format.extensions, file->extension());
   });
@@ -127,7 +130,7 @@ Result<FolderColumns> FolderColumns::Of(const std::string& folder, const Connect
   return columns;
 }
 
-Status FolderColumns::AddColumnsOf(const std::shared_ptr<InputFile>& file, const Connector& format,
+Status StoredColumns::AddColumnsOf(const std::shared_ptr<InputFile>& file, const Connector& format,
                                    Context& context) {
   // The types must be those that are stored, and not those that a library's caller would get.
   const SourceArguments arguments{
@@ -148,7 +151,7 @@ Status FolderColumns::AddColumnsOf(const std::shared_ptr<InputFile>& file, const
   return Status::OK();
 }
 
-Status FolderColumns::Declare(ScanRequest& request, const Options& options) const {
+Status StoredColumns::Declare(ScanRequest& request, const Options& options) const {
   using Declared = ScanRequest::DeclaredType;
   if (fields_.empty() || request.pinned ||
       std::ranges::contains(request.types, "*", &Declared::column)) {
@@ -178,7 +181,7 @@ Status FolderColumns::Declare(ScanRequest& request, const Options& options) cons
   return Shaping::From(options, request).Value(&request.shaping);
 }
 
-Result<std::unique_ptr<Scan>> FolderColumns::Conform(std::unique_ptr<Scan> scan,
+Result<std::unique_ptr<Scan>> StoredColumns::Conform(std::unique_ptr<Scan> scan,
                                                      Context& context) const {
   arrow::FieldVector fields = scan->schema()->fields();
   const std::vector<std::string> names = scan->schema()->field_names();
@@ -209,17 +212,26 @@ Result<std::unique_ptr<Scan>> FolderColumns::Conform(std::unique_ptr<Scan> scan,
   return Scan::Make(std::move(conforming), context);
 }
 
-Status FolderColumns::Explain(const Status& status) const {
+Status StoredColumns::Explain(const Status& status) const {
   if (status.ok() || fields_.empty()) return status;
   Error error = Error::From(status);
   if (error.kind != ErrorKind::kData || error.place.column.empty()) return status;
+  // A table's sink refuses rows for other reasons too, and gives its own remedy.
+  if (is_table_ && error.remedy.starts_with("correct the source")) return status;
   if (!error.remedy.contains("--null-value")) {
     error.remedy += error.remedy.empty() ? "" : "; ";
     error.remedy += "--null-value reads a text as null";
   }
-  error.remedy +=
-      "; columns keep the types that they have in the folder, so to widen one, first copy the "
-      "folder onto itself with --overwrite and --type";
+  const auto field = std::ranges::find(fields_, FoldName(error.place.column),
+                                       [](const auto& each) { return FoldName(each->name()); });
+  if (!is_table_) {
+    error.remedy +=
+        "; columns keep the types that they have in the folder, so to widen one, first copy the "
+        "folder onto itself with --overwrite and --type";
+  } else if (field != fields_.end()) {
+    error.remedy += fmt::format("; the table's column holds {}, and may need a wider type",
+                                TypeName(*(*field)->type()));
+  }
   return error;
 }
 
