@@ -214,6 +214,7 @@ Extension ExtensionOf(const arrow::DataType& type) {
 }
 
 const arrow::DataType& StorageOf(const arrow::DataType& type) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a type is never a temporary.
   if (type.id() != arrow::Type::EXTENSION) return type;
   return StorageOf(*static_cast<const arrow::ExtensionType&>(type).storage_type());
 }

@@ -5,6 +5,10 @@ import resource
 import pyarrow.parquet as pq
 import pytest
 
+from tests.support.program import IS_SANITIZED
+
+pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs a vast address space")
+
 ROWS = 100_000
 
 

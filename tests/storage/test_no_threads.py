@@ -2,8 +2,13 @@
 
 import resource
 
+import pytest
+
 from tests.storage.test_s3_protocol import ROWS, fake  # noqa: F401
+from tests.support.program import IS_SANITIZED
 from tools.servers.process import LOOPBACK, free_ports
+
+pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs a vast address space")
 
 
 def forbid_threads():

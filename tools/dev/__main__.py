@@ -31,7 +31,7 @@ SANITIZER is --sanitize (ASan and UBSan) or --sanitize-threads (TSan).
 # A finding must not pass for the program's own exit status of 1.
 _SANITIZER_VARIABLES = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # The sanitizers cannot see into Arrow's own allocator.
-    "ASAN_OPTIONS": "exitcode=66",
+    "ASAN_OPTIONS": f"exitcode=66:suppressions='{ROOT}/tools/dev/asan_suppressions.txt'",
     "UBSAN_OPTIONS": "exitcode=66:print_stacktrace=1",
     # Without the locks and counts inside the libraries, their calls would look like races.
     "TSAN_OPTIONS": "exitcode=66:atexit_sleep_ms=0:ignore_noninstrumented_modules=1",

@@ -129,7 +129,7 @@ Result<std::shared_ptr<LazyBody>> ExpandBody(const LazyBody& body,
     return Status::OK();
   }));
 
-  ARROW_ASSIGN_OR_RAISE(const auto expanded,
+  ARROW_ASSIGN_OR_RAISE(auto expanded,
                         LazyBody::Make(size + 1, [parts](int64_t offset, std::span<char> out) {
                           return parts->Fetch(offset, out);
                         }));
