@@ -305,3 +305,9 @@ def test_memory_of_writing_many_columns_from_small_batches(rowferry, tmp_path):
     written = pq.ParquetFile(tmp_path / "out.parquet")
     assert written.num_row_groups <= 3
     assert written.read(["c15999"])["c15999"].to_pylist() == [15_999, 16_000] * 100
+
+
+def test_a_decimal_with_more_digits_than_its_type_is_refused(rowferry, tmp_path):
+    values = pa.array([10**21], pa.decimal128(22, 0)).view(pa.decimal128(20, 0))
+    pq.write_table(pa.table({"d": values}), tmp_path / "a.parquet")
+    assert "does not fit" in rowferry("copy", "a.parquet", "a.arrow", status=1).stderr

@@ -16,10 +16,10 @@ namespace {
 Result<FieldPiece> Interpreted(const ParquetColumns& columns, int field,
                                const std::shared_ptr<arrow::Array>& stored, bool is_known_utf8) {
   ARROW_ASSIGN_OR_RAISE(const auto array, columns.Decode(field, stored));
-  // Plain text that is not UTF-8 only costs its row. This validates text within other types, and
-  // dictionary indices.
+  // Plain text that is not UTF-8 only costs its row. This validates text within other types,
+  // dictionary indices, and the precision of decimals, by which a writer chooses their width.
   const arrow::Type::type id = array->type_id();
-  if (!arrow::is_primitive(id) && !arrow::is_base_binary_like(id) && !arrow::is_decimal(id)) {
+  if (!arrow::is_primitive(id) && !arrow::is_base_binary_like(id)) {
     ARROW_RETURN_NOT_OK(array->ValidateFull());
   }
   return FieldPiece{.values = array, .is_checked = is_known_utf8 || HasOnlyUtf8(*array->data())};
