@@ -1,5 +1,6 @@
 #include "connectors/arrow/lazy_body.h"
 
+#include <arrow/util/future.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -87,6 +88,13 @@ class LazyFile final : public ViewFile {
       : ViewFile(size), file_(std::move(file)), size_(size), bodies_(bodies) {}
 
   using ViewFile::ReadAt;
+
+  /// Arrow would start a thread of its own for the footer, only to wait for it.
+  arrow::Future<std::shared_ptr<arrow::Buffer>> ReadAsync(const arrow::io::IOContext& /*context*/,
+                                                          int64_t position, int64_t size,
+                                                          bool allow_short_read) override {
+    return ReadAt(position, size, allow_short_read);
+  }
 
   /// Arrow reads a message with one call: a marker, the metadata's size, the metadata and the body.
   BufferResult ReadAt(int64_t position, int64_t size, bool allow_short_read) override {
