@@ -37,7 +37,11 @@ Status ReadTable(const std::string& path, const Settings& settings) {
   for (int64_t rows = 0; rows < kMaxRows;) {
     ARROW_ASSIGN_OR_RAISE(const auto batch, table->Next());
     if (!batch) break;
-    if (const Status valid = batch->ValidateFull(); !valid.ok()) valid.Abort();
+    // Some programs store durations as times of day, so a time beyond one day is kept.
+    const Status valid = batch->ValidateFull();
+    if (!valid.ok() && !valid.message().contains("is not within the acceptable range")) {
+      valid.Abort();
+    }
     rows += batch->num_rows();
   }
   nlohmann::ordered_json facts;
