@@ -258,6 +258,29 @@ def test_a_damaged_page(rowferry, tmp_path, old, new, said):
     assert said in message and 'column "s"' in message
 
 
+@pytest.mark.parametrize(
+    "values", [pa.array([1]), pa.array([[1]]), pa.array([1], pa.timestamp("ns"))]
+)
+def test_a_page_that_claims_two_gigabytes_takes_no_memory(rowferry, tmp_path, values):
+    path = tmp_path / "in.parquet"
+    pq.write_table(
+        pa.table({"s": values}),
+        path,
+        compression="none",
+        use_dictionary=False,
+        use_deprecated_int96_timestamps=True,
+    )
+    whole = path.read_bytes()
+    # The first header has the page's type and its two sizes, each in a byte after 0x15.
+    assert whole[4:10:2] == b"\x15\x15\x15"
+    end = 4 + len(pages_of(path, 0))
+    claim = varint(2 * 2_000_000_000)
+    path.write_bytes(whole[:9] + claim + whole[10 : end + 1 - len(claim)] + whole[end:])
+    outcome, peak_mib = rowferry.measure("copy", path, "out.arrow")
+    assert outcome.status == 1 and 'column "s"' in outcome.stderr and "damaged" in outcome.stderr
+    assert peak_mib < 200
+
+
 @pytest.mark.parametrize("rows", [3, ROWS + 2])
 @pytest.mark.parametrize("nested", [False, True])
 def test_nan_is_counted_and_leaves_no_bounds(rowferry, tmp_path, rows, nested):

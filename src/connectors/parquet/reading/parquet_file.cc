@@ -1,16 +1,60 @@
 #include "connectors/parquet/reading/parquet_file.h"
 
+#include <arrow/memory_pool.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/metadata.h>
+
+#include <algorithm>
 
 #include "core/text.h"
 
 namespace rowferry {
 namespace {
 
+/// libparquet fills as much memory as a page's header claims before it finds that the page is not
+/// there. This pool refuses such a claim where the footer says that all columns are smaller.
+class SmallPagePool final : public arrow::ProxyMemoryPool {
+ public:
+  static constexpr int64_t kMaxPageBytes = 128 << 20;
+
+  SmallPagePool() : ProxyMemoryPool(arrow::default_memory_pool()) {}
+
+  Status Allocate(int64_t size, int64_t alignment, uint8_t** out) override {
+    ARROW_RETURN_NOT_OK(Check(size));
+    return ProxyMemoryPool::Allocate(size, alignment, out);
+  }
+  Status Reallocate(int64_t old_size, int64_t size, int64_t alignment, uint8_t** bytes) override {
+    ARROW_RETURN_NOT_OK(Check(size));
+    return ProxyMemoryPool::Reallocate(old_size, size, alignment, bytes);
+  }
+
+ private:
+  static Status Check(int64_t size) {
+    return size <= kMaxPageBytes ? Status::OK()
+                                 : Status::Invalid("a page is larger than its column");
+  }
+};
+
+arrow::MemoryPool* PoolForPages(const parquet::FileMetaData& footer) {
+  // It is never destroyed, since a thread may still hold a page when the process ends.
+  static auto* const small_pages = new SmallPagePool();
+  for (int index = 0; index < footer.num_row_groups(); ++index) {
+    const auto group = footer.RowGroup(index);
+    for (int column = 0; column < group->num_columns(); ++column) {
+      const auto chunk = group->ColumnChunk(column);
+      const int64_t size =
+          std::max(chunk->total_compressed_size(), chunk->total_uncompressed_size());
+      if (size > SmallPagePool::kMaxPageBytes / 2) return arrow::default_memory_pool();
+    }
+  }
+  return small_pages;
+}
+
+/// Without a `footer`, this reads the file's own.
 Result<std::unique_ptr<parquet::arrow::FileReader>> MakeReader(
     const ParquetFile& file, std::shared_ptr<parquet::FileMetaData> footer,
     arrow::TimeUnit::type int96_unit) {
-  parquet::ReaderProperties pages;
+  parquet::ReaderProperties pages(footer ? PoolForPages(*footer) : arrow::default_memory_pool());
   // Without a buffered stream, each column of a row group is read whole, however large.
   pages.enable_buffered_stream();
   pages.set_page_checksum_verification(true);
@@ -52,6 +96,10 @@ Result<ParquetFile> ParquetFile::Open(InputFile& file) {
     return opened.reader->GetSchema(&opened.schema);
   }));
   return opened;
+}
+
+Result<std::unique_ptr<parquet::arrow::FileReader>> ParquetFile::OpenAllRowGroups() const {
+  return MakeReader(*this, footer, arrow::TimeUnit::MICRO);
 }
 
 Result<std::unique_ptr<parquet::arrow::FileReader>> ParquetFile::OpenRowGroup(

@@ -17,6 +17,7 @@ namespace rowferry {
 struct ParquetFile {
   static Result<ParquetFile> Open(InputFile& file);
 
+  [[nodiscard]] Result<std::unique_ptr<parquet::arrow::FileReader>> OpenAllRowGroups() const;
   /// Opens a reader that sees only one row group.
   [[nodiscard]] Result<std::unique_ptr<parquet::arrow::FileReader>> OpenRowGroup(
       int group, arrow::TimeUnit::type int96_unit) const;
@@ -24,7 +25,8 @@ struct ParquetFile {
   std::string path;
   std::shared_ptr<arrow::io::RandomAccessFile> bytes;
   std::shared_ptr<parquet::FileMetaData> footer;
-  std::shared_ptr<parquet::arrow::FileReader> reader;  ///< This reader sees all row groups.
+  std::shared_ptr<parquet::arrow::FileReader>
+      reader;  ///< It is for the schema, and reads no pages.
   /// The schema as libparquet reads it. ParquetColumns interprets it.
   std::shared_ptr<arrow::Schema> schema;
   std::shared_ptr<const WriterMarks> marks;

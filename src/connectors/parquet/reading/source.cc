@@ -51,10 +51,11 @@ void CountChunk(parquet::Int96Reader& chunk, Int96Counts& counts) {
   }
 }
 
-Status CountField(const ParquetFile& file, const parquet::arrow::SchemaField& field,
-                  const Context& context, Int96Counts& counts) {
+Status CountField(const ParquetFile& file, parquet::ParquetFileReader& pages,
+                  const parquet::arrow::SchemaField& field, const Context& context,
+                  Int96Counts& counts) {
   for (const auto& child : field.children) {
-    ARROW_RETURN_NOT_OK(CountField(file, child, context, counts));
+    ARROW_RETURN_NOT_OK(CountField(file, pages, child, context, counts));
   }
   if (!field.is_leaf() ||
       file.footer->schema()->Column(field.column_index)->physical_type() != parquet::Type::INT96) {
@@ -62,7 +63,7 @@ Status CountField(const ParquetFile& file, const parquet::arrow::SchemaField& fi
   }
   for (int group = 0; group < file.footer->num_row_groups(); ++group) {
     ARROW_RETURN_NOT_OK(context.CheckCancelled());
-    const auto chunk = file.reader->parquet_reader()->RowGroup(group)->Column(field.column_index);
+    const auto chunk = pages.RowGroup(group)->Column(field.column_index);
     CountChunk(static_cast<parquet::Int96Reader&>(*chunk), counts);
   }
   return Status::OK();
@@ -71,12 +72,13 @@ Status CountField(const ParquetFile& file, const parquet::arrow::SchemaField& fi
 // Reads the INT96 timestamps of one field, and returns whether they need nanoseconds. They have
 // more digits and a wider range than any 64-bit unit, and libparquet silently drops what does not
 // fit. If no unit holds them all, this fails unless the run may round.
-Result<bool> Int96NeedsNanoseconds(const ParquetFile& file, int field, Context& context) {
+Result<bool> Int96NeedsNanoseconds(const ParquetFile& file, parquet::ParquetFileReader& pages,
+                                   int field, Context& context) {
   const parquet::arrow::SchemaField& stored = file.reader->manifest().schema_fields[field];
   const Place place{.location = file.path, .column = stored.field->name()};
   Int96Counts counts;
   ARROW_RETURN_NOT_OK(
-      GuardReading(place, [&] { return CountField(file, stored, context, counts); }));
+      GuardReading(place, [&] { return CountField(file, pages, stored, context, counts); }));
   if (counts.with_nanoseconds == 0) return false;
   if (counts.beyond_nanoseconds == 0) return true;
   if (const Rounding rounding = RoundingOf(context, place.column)) {
@@ -108,10 +110,14 @@ Result<std::set<int>> FieldsInNanoseconds(const ParquetFile& file, const ScanReq
   // NeededColumns fails if the request names a column of another file. All fields then count as
   // needed.
   const auto needed = request.NeededColumns(file.schema->field_names());
+  std::unique_ptr<parquet::arrow::FileReader> reader;
+  ARROW_RETURN_NOT_OK(GuardReading({.location = file.path},
+                                   [&] { return file.OpenAllRowGroups().Value(&reader); }));
   std::set<int> in_nanoseconds;
   for (const int field : fields) {
     if (needed.ok() && !std::ranges::contains(*needed, field)) continue;
-    ARROW_ASSIGN_OR_RAISE(const bool needs, Int96NeedsNanoseconds(file, field, context));
+    ARROW_ASSIGN_OR_RAISE(const bool needs,
+                          Int96NeedsNanoseconds(file, *reader->parquet_reader(), field, context));
     if (needs) in_nanoseconds.insert(field);
   }
   return in_nanoseconds;
