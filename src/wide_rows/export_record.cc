@@ -51,6 +51,7 @@ Result<ExportRecord> Parse(const std::string& text) try {
     record.columns[column.at("name")] = {
         *type, column.value("binary", false) ? Encoding::kJavaBytes : Encoding::kText};
   }
+  record.stored_names = json.value("stored_names", record.stored_names);
   return record;
 } catch (const Json::exception&) {
   return Unreadable("is damaged");
@@ -77,6 +78,7 @@ std::string ExportRecord::ToText() const {
     if (form.encoding == Encoding::kJavaBytes) column["binary"] = true;
     json["columns"].push_back(std::move(column));
   }
+  if (!stored_names.empty()) json["stored_names"] = stored_names;
   std::string text;
   for (const char c : json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace)) {
     // A space or a bar can only be inside a JSON string, so it is safe to escape.

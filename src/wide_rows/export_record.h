@@ -37,6 +37,8 @@ struct ExportRecord {
   std::string time_zone;
   /// The form of each column, by its name in the table. Columns of plain text are left out.
   std::map<std::string, ColumnForm> columns;
+  /// Maps each name that --rename gave to the column's name in the table.
+  std::map<std::string, std::string> stored_names;
 
   /// Serialises the record in the form that ExportRecords::Add takes.
   [[nodiscard]] std::string ToText() const;

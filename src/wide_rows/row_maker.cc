@@ -336,10 +336,10 @@ Result<RowMaker> RowMaker::Make(std::shared_ptr<arrow::Schema> schema, const Sou
     maker.key_fields_ = {0};
   } else {
     if (maker.FindCellFields()) maker.shape_ = Shape::kCells;
+    if (maker.shape_ == Shape::kTable && settings.follows_exports) {
+      ARROW_ASSIGN_OR_RAISE(maker.exports_, ExportRecord::Of(*maker.schema_));
+    }
     ARROW_RETURN_NOT_OK(maker.FindKey());
-  }
-  if (maker.shape_ == Shape::kTable && settings.follows_exports) {
-    ARROW_ASSIGN_OR_RAISE(maker.exports_, ExportRecord::Of(*maker.schema_));
   }
   ARROW_RETURN_NOT_OK(maker.MakeEncoders());
   if (maker.shape_ == Shape::kCells) maker.FindUnsureFields();
@@ -442,7 +442,12 @@ Status RowMaker::FindKey() {
   for (const std::string& name : settings_.key_columns) {
     ARROW_ASSIGN_OR_RAISE(key_fields_.emplace_back(), FindColumn(names, name, kKey.name));
   }
-  if (key_fields_.empty()) key_fields_ = {FieldNamed(*schema_, kKeyColumn)};
+  if (key_fields_.empty()) {
+    const auto renamed = std::ranges::find(
+        names, kKeyColumn, [this](const std::string& name) { return StoredName(name); });
+    key_fields_ = {renamed != names.end() ? static_cast<int>(renamed - names.begin())
+                                          : FieldNamed(*schema_, kKeyColumn)};
+  }
   if (key_fields_.front() < 0) {
     return UsageError("each row needs a row key")
         .Remedy("pass --key with one or more of " + QuotedList(names));
@@ -455,10 +460,23 @@ Status RowMaker::FindKey() {
   return Status::OK();
 }
 
+std::string_view RowMaker::StoredName(const std::string& name) const {
+  for (const ExportRecord& record : exports_) {
+    const auto found = record.stored_names.find(name);
+    if (found != record.stored_names.end()) return found->second;
+  }
+  return name;
+}
+
 Result<Column> RowMaker::ColumnFor(const arrow::Field& field) const {
   const std::string& name = field.name();
   if (name.contains(':') && !name.starts_with(':')) return Column::Parse(name);
   const std::string family = settings_.family.value_or("");
+  if (const std::string_view stored = StoredName(name); stored != name && stored != kKeyColumn) {
+    ARROW_ASSIGN_OR_RAISE(Column column, Column::Parse(stored));
+    // Another family shows that the column is meant to move.
+    if (family.empty() || family == column.family) return column;
+  }
   if (family.empty()) {
     return UsageError("the column {} has no column family", Quoted(name))
         .Remedy("pass --out-family, or --rename it to FAMILY:QUALIFIER");

@@ -71,6 +71,8 @@ class RowMaker {
   Status FollowExports(int field, bool is_named_binary);
   void FindUnsureFields();
   Status MapColumns();
+  /// Undoes an export's --rename. Any other name is returned as it is.
+  [[nodiscard]] std::string_view StoredName(const std::string& name) const;
   [[nodiscard]] Result<Column> ColumnFor(const arrow::Field& field) const;
   /// Returns a rejected row's key, or "" if it cannot be read.
   [[nodiscard]] Result<std::string> KeyOf(const RejectedRow& row) const;

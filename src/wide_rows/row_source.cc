@@ -6,6 +6,7 @@
 #include "contract/shaping.h"
 #include "core/text.h"
 #include "expressions/condition.h"
+#include "types/columns.h"
 #include "types/time_zone.h"
 #include "wide_rows/batch_maker.h"
 #include "wide_rows/inference.h"
@@ -283,7 +284,12 @@ class RowSource final : public Source {
       }
       record.columns[name] = {type, binary[field] ? Encoding::kJavaBytes : Encoding::kText};
     }
-    if (record.table.empty() && record.columns.empty()) return Status::OK();
+    for (const auto& [from, to] : request_.renamings) {
+      const Result<int> field = FindColumn(names_, from, "");
+      if (field.ok()) record.stored_names[to] = names_[*field];
+    }
+    if (record.table.empty() && record.columns.empty() && record.stored_names.empty())
+      return Status::OK();
     ExportRecords records;
     records.Add(record.ToText());
     plan.schema = records.Attach(plan.schema);

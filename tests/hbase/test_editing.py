@@ -290,3 +290,37 @@ def test_the_text_of_an_export_stays_text_when_it_is_retyped(book):
 def test_deletes_advise_another_way_to_leave_out_a_total(rowferry, filled, book):
     said = rowferry("copy", book, filled.url, *SYNC, "--skip-totals", status=2).stderr
     assert "--skip-footer 1" in said
+
+
+RENAMED = ["--rename", "key=Id", "--rename", "f:count=Pieces", "--rename", "f:name=Full name"]
+
+
+@pytest.mark.parametrize("family", [[], ["--out-family", "f"]])
+def test_renamed_columns_go_back_to_their_cells(rowferry, filled, tmp_path, family):
+    rowferry("copy", filled.url, "edit.xlsx", *TYPES, *RENAMED)
+    edit(tmp_path / "edit.xlsx", {("a", "Pieces"): 7, ("b", "Full name"): "Bea"}, deleted=["c"])
+    rowferry("copy", "edit.xlsx", filled.url, *SYNC, *family, "--verify")
+    assert filled.content() == content_of(
+        {"a": row(1) | {"f:count": (7).to_bytes(4)}, "b": row(2) | {"f:name": "Bea"}}
+    )
+
+
+def test_a_renamed_column_keeps_its_new_name_without_the_record(rowferry, filled):
+    rowferry("copy", filled.url, "e.parquet", "--columns", "key,f:name", "--rename", "f:name=to")
+    rowferry("copy", "e.parquet", filled.url, "--out-family", "f", "--no-out-follow-export")
+    assert filled.content() == content_of(
+        {key: cells | {"f:to": cells["f:name"]} for key, cells in START.items()}
+    )
+
+
+def test_a_number_typed_among_text_needs_no_warning(rowferry, filled, book):
+    edit(book, {("a", "f:name"): 42})
+    said = rowferry("copy", book, filled.url, *SYNC).stderr
+    assert "warning" not in said and "--out-delete" not in said
+    assert filled.content() == content_of(START | {"a": row(1) | {"f:name": "42"}})
+
+
+def test_a_load_without_deletes_says_how_to_get_them(rowferry, filled, book):
+    edit(book, deleted=["c"])
+    assert "--out-delete-rows" in rowferry("copy", book, filled.url).stderr
+    assert filled.content() == content_of(START)

@@ -126,6 +126,11 @@ class TableSink final : public Sink {
           .Remedy("leave it out, or pass --out-newer replace");
     }
     compares_ = compares_ || (guard && !streams_);
+    if (guard && !settings_.policy.delete_rows && !settings_.policy.delete_values) {
+      context_.Say(Severity::kNote,
+                   "rows and values that you removed from the export stay in the table, unless you "
+                   "pass --out-delete-rows and --out-delete-values");
+    }
     Families families;
     for (const wide::Column& column : maker.columns()) {
       ARROW_RETURN_NOT_OK(At(destination_->place(), destination_->CheckFamily(column.family)));

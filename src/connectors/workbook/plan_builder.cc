@@ -119,7 +119,7 @@ Result<std::optional<std::string>> PlanBuilder::DeviationFromSchema(const Layout
                      extra.empty() ? "" : " has " + QuotedList(extra));
 }
 
-Result<Plan> PlanBuilder::Finish() {
+Result<Plan> PlanBuilder::Finish(bool is_export) {
   ColumnUnion columns;
   std::vector<JoinedType> types;
   for (Layout& layout : layouts_) {
@@ -161,8 +161,8 @@ Result<Plan> PlanBuilder::Finish() {
             name, values.Decide(name, declared[column], options_.notation.date_order, context_));
       }
       fields.push_back(value_field);
-    } else if (keeps_mixed && !declared[column] && types[column].IsMixed()) {
-      fields.push_back(arrow::field(names[column], MixedCellType()));
+    } else if ((keeps_mixed || is_export) && !declared[column] && types[column].IsMixed()) {
+      fields.push_back(arrow::field(names[column], keeps_mixed ? MixedCellType() : arrow::utf8()));
     } else {
       const std::string& name = names[column];
       fields.push_back(arrow::field(

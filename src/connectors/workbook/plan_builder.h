@@ -32,7 +32,8 @@ class PlanBuilder {
   /// Removes the sheets that do not match the others or --schema, and returns the reasons. Call it
   /// after the last Add.
   Result<std::vector<Error>> RemoveMismatchedFiles();
-  Result<Plan> Finish();
+  /// The sheets of an export go back to a wide table, which stores any mixture of cells as it is.
+  Result<Plan> Finish(bool is_export);
 
   [[nodiscard]] bool empty() const { return sheets_.empty(); }
 

@@ -216,7 +216,7 @@ class WorkbookSource final : public Source {
         !context_.options().HasImplied()) {
       return NothingToCopy();
     }
-    ARROW_ASSIGN_OR_RAISE(Plan finished, plan.Finish());
+    ARROW_ASSIGN_OR_RAISE(Plan finished, plan.Finish(!exports.records().empty()));
     finished.schema = exports.Attach(finished.schema);
     return finished;
   }
