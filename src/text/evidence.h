@@ -83,6 +83,9 @@ class ColumnEvidence {
   /// Returns a point or a comma if some value requires that mark and no value requires the other.
   /// Otherwise it returns '\0'.
   [[nodiscard]] char DecimalMark() const;
+  [[nodiscard]] bool has_both_marks() const {
+    return count(TextKind::kPointReal) > 0 && count(TextKind::kCommaReal) > 0;
+  }
   [[nodiscard]] DateOrder OrderOfDates() const;
   [[nodiscard]] bool has_both_orders() const { return has(kDayFirst) && has(kMonthFirst); }
   /// Reads all numbers with `mark`, which may be '\0'. Returns Notation::decimal_mark.

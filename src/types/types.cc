@@ -343,6 +343,12 @@ TypePtr ValueTypeOf(const TypePtr& type) {
 
 bool IsText(arrow::Type::type id) { return arrow::is_string(id) || id == arrow::Type::STRING_VIEW; }
 
+bool IsSpelled(const arrow::DataType& type) {
+  const arrow::Type::type id = type.id();
+  return arrow::is_numeric(id) || arrow::is_decimal(id) || id == arrow::Type::DATE32 ||
+         id == arrow::Type::TIMESTAMP;
+}
+
 bool IsBytes(arrow::Type::type id) {
   return arrow::is_binary(id) || id == arrow::Type::BINARY_VIEW ||
          id == arrow::Type::FIXED_SIZE_BINARY;

@@ -24,5 +24,7 @@ std::shared_ptr<arrow::DataType> ValueTypeOf(const std::shared_ptr<arrow::DataTy
 
 bool IsText(arrow::Type::type id);
 bool IsBytes(arrow::Type::type id);
+/// Whether text becomes this type by options such as --locale and --date-order.
+bool IsSpelled(const arrow::DataType& type);
 
 }  // namespace rowferry

@@ -28,13 +28,6 @@ constexpr std::string_view kTypeRemedy =
     "give the table's column a wider type, create the table anew with --type, or pass --rejects "
     "FILE to set the row aside";
 
-/// Whether text becomes this type by options such as --locale and --date-order.
-bool IsSpelled(const arrow::DataType& type) {
-  const arrow::Type::type id = type.id();
-  return arrow::is_numeric(id) || arrow::is_decimal(id) || id == arrow::Type::DATE32 ||
-         id == arrow::Type::TIMESTAMP;
-}
-
 /// Converts each batch to the table's types, and rejects what they or the database refuse.
 class TableWriter final : public SplitWriter {
  public:

@@ -34,19 +34,21 @@ Status ColumnTally::Add(const CellBlock& block, SheetView& view) {
     }
     if (!zeros.empty()) column.zeros.Add(Only(cells, zeros), block);
     column.profile.Add(Only(cells, cells.kinds - zeros - text_kinds_), block);
-    if (cells.kinds.HasAny(text_kinds_)) ARROW_RETURN_NOT_OK(AddTextCells(cells, block, view));
+    const KindSet texts = column.is_parsed ? kTextKinds : text_kinds_;
+    if (cells.kinds.HasAny(texts)) ARROW_RETURN_NOT_OK(AddTextCells(cells, texts, block, view));
   }
   return Status::OK();
 }
 
-Status ColumnTally::AddTextCells(const CellColumn& cells, const CellBlock& block, SheetView& view) {
+Status ColumnTally::AddTextCells(const CellColumn& cells, KindSet kinds, const CellBlock& block,
+                                 SheetView& view) {
   has_text_cells_ = true;
   evidence_.resize(columns_.size());
   Column& column = columns_[cells.position];
   column.text_profile.Add(Only(cells, text_kinds_), block);
   if (!column.notation) column.notation = notations_.Of(column.name);
   for (size_t row = 0; row < block.rows.size(); ++row) {
-    if (!text_kinds_.Has(cells.kind[row])) continue;
+    if (!kinds.Has(cells.kind[row])) continue;
     const std::string_view text = TrimValue(view.TextOf(cells[row], block));
     if (!text.empty()) evidence_[cells.position].AddField(text, *column.notation, block.rows[row]);
   }
@@ -77,6 +79,8 @@ Result<std::vector<TextCells>> ColumnTally::ResolveNotations(int32_t first_colum
   csv::InferredSchema inferred{.path = place.location, .delimiter = delimiter};
   std::vector<Notation> given;
   for (int32_t i = first_column; i < std::ssize(columns_); ++i) {
+    // A cell that can mean only one thing is read either way, so one mark must not rule it out.
+    if (columns_[i].is_parsed && evidence_[i].has_both_marks()) evidence_[i] = {};
     inferred.columns.emplace_back(std::move(evidence_[i])).SetPlace(place);
     inferred.names.push_back(columns_[i].name);
     given.push_back(columns_[i].notation.value_or(notations_.usual));
@@ -85,6 +89,8 @@ Result<std::vector<TextCells>> ColumnTally::ResolveNotations(int32_t first_colum
   for (size_t i = 0; i < resolved.size(); ++i) {
     WireWriter notation;
     csv::WriteResolved(resolved[i], notation);
+    // These cells have only shown the notation. They still count as text.
+    if (columns_[first_column + i].is_parsed) inferred.columns[i] = {};
     text_cells.push_back({columns_[first_column + i].text_profile, std::move(inferred.columns[i]),
                           notation.Finish()});
   }

@@ -24,8 +24,11 @@ class ColumnTally {
   ColumnTally(KindSet text_kinds, const ColumnNotations& notations, Context& context)
       : text_kinds_(text_kinds), notations_(notations), context_(context) {}
 
-  /// Adds the next column, by the name that options know it by.
-  void AddColumn(std::string name) { columns_.push_back({.name = std::move(name)}); }
+  /// Adds the next column, by the name that options know it by. If it `is_parsed` as a declared
+  /// type, all its text cells show how it writes numbers and dates.
+  void AddColumn(std::string name, bool is_parsed) {
+    columns_.push_back({.name = std::move(name), .is_parsed = is_parsed});
+  }
   [[nodiscard]] size_t size() const { return columns_.size(); }
   Status Add(const CellBlock& block, SheetView& view);
 
@@ -40,6 +43,7 @@ class ColumnTally {
  private:
   struct Column {
     std::string name;
+    bool is_parsed = false;
     ColumnProfile profile;
     /// Among dates a zero means no date, so zeros are not counted until the end.
     ColumnProfile zeros;
@@ -47,7 +51,8 @@ class ColumnTally {
     std::optional<Notation> notation;
   };
 
-  Status AddTextCells(const CellColumn& cells, const CellBlock& block, SheetView& view);
+  Status AddTextCells(const CellColumn& cells, KindSet kinds, const CellBlock& block,
+                      SheetView& view);
 
   KindSet text_kinds_;
   const ColumnNotations& notations_;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "contract/shaping.h"
 #include "core/text.h"
 #include "table/remarks.h"
 #include "table/row.h"
 #include "types/columns.h"
+#include "types/types.h"
 #include "workbook/model/shared_strings.h"
 #include "workbook/model/workbook.h"
 #include "workbook/table/sheet_header.h"
@@ -106,10 +108,40 @@ bool DeclaresAllTypes(const ScanRequest& request, std::span<const std::string> n
 }
 
 /// CSV and HTML say which of their cells are surely text, so --locale leaves those alone.
-KindSet TextKinds(const Workbook& workbook, const TableOptions& options) {
-  const bool has_untyped = workbook.format() == "csv" || workbook.format().ends_with("html");
-  return options.converts_text && !has_untyped ? kTextKinds : KindSet{CellKind::kUntypedText};
+bool HasUntypedText(const Workbook& workbook) {
+  return workbook.format() == "csv" || workbook.format().ends_with("html");
 }
+
+KindSet TextKinds(const Workbook& workbook, const TableOptions& options) {
+  return options.converts_text && !HasUntypedText(workbook) ? kTextKinds
+                                                            : KindSet{CellKind::kUntypedText};
+}
+
+/// The columns that are declared as numbers or dates.
+class SpelledColumns {
+ public:
+  explicit SpelledColumns(const ScanRequest& request) : shaping_(request.shaping.get()) {
+    for (const ScanRequest::DeclaredType& declared : request.types) {
+      is_spelled_[FoldName(declared.column)] = IsSpelled(*declared.type);
+    }
+    const auto value_type =
+        shaping_ != nullptr && shaping_->unpivots() ? shaping_->ValueType() : nullptr;
+    spells_unpivoted_ = value_type && IsSpelled(*value_type);
+  }
+
+  [[nodiscard]] bool Has(const std::string& name) const {
+    if (spells_unpivoted_ && !shaping_->Keeps(name)) return true;
+    if (is_spelled_.empty()) return false;
+    auto found = is_spelled_.find(FoldName(name));
+    if (found == is_spelled_.end()) found = is_spelled_.find("*");
+    return found != is_spelled_.end() && found->second;
+  }
+
+ private:
+  const Shaping* shaping_;
+  std::unordered_map<std::string, bool> is_spelled_;
+  bool spells_unpivoted_ = false;
+};
 
 class SheetInference {
  public:
@@ -123,6 +155,7 @@ class SheetInference {
         surroundings_(surroundings),
         context_(context),
         columns_(TextKinds(workbook, options_), options_.column_notations, context) {
+    if (!options_.converts_text && !HasUntypedText(workbook)) spelled_.emplace(request.scan);
     inferred_.range = area_.range;
     // Added columns are made while the table is read, from the open workbook.
     if (options_.added_columns.empty())
@@ -286,7 +319,9 @@ class SheetInference {
     const Shaping* shaping = request_.scan.shaping.get();
     const bool has_types = !request_.scan.types.empty() ||
                            (shaping != nullptr && shaping->unpivots() && shaping->ValueType());
-    if (!top.blocks.empty() && !has_types && !options_.converts_text) {
+    // A wide table stores numbers as text anyway.
+    const bool wants_text = request_.scan.destination.Has(Ability::kWideRows);
+    if (!top.blocks.empty() && !has_types && !options_.converts_text && !wants_text) {
       RemarkOnValuesAsText(top.blocks.front(), view_->strings(), request_.place, remarks_);
     }
     if (options_.keeps_leading_zeros) return Status::OK();
@@ -296,8 +331,9 @@ class SheetInference {
   void Include(int32_t position) {
     first_column_ = std::min(first_column_, position);
     for (auto next = static_cast<int32_t>(columns_.size()); next <= position; ++next) {
-      const auto name = header_.names.find(next);
-      columns_.AddColumn(name != header_.names.end() ? name->second : ColumnLetters(next));
+      const auto found = header_.names.find(next);
+      const std::string name = found != header_.names.end() ? found->second : ColumnLetters(next);
+      columns_.AddColumn(name, spelled_ && spelled_->Has(name));
     }
   }
 
@@ -383,6 +419,8 @@ class SheetInference {
   std::optional<TableOptions> options_for_header_;
   std::unique_ptr<SheetRows> rows_;
   std::optional<SheetView> view_;
+  /// It is only set if text cells would otherwise not be looked at.
+  std::optional<SpelledColumns> spelled_;
   std::optional<SheetReview> review_;
   InferredSheet inferred_;
   int32_t first_column_ = kSheetColumns;
