@@ -163,22 +163,21 @@ Result<const Connector*> FormatOfDestination(const std::string& location) {
   if (const Connector* connector = FormatNamed(FormatExtension(location), Role::kWriting)) {
     return connector;
   }
+  std::string remedy =
+      "use one of these as its extension or with --to: " + QuotedList(FormatNames(Role::kWriting));
   if (location.contains("://") && FormatExtension(location).empty() && !location.ends_with('/')) {
     std::vector<std::string> schemes;
     for (const Connector* store : Connectors()) {
       for (const std::string_view scheme : store->schemes)
         schemes.push_back(fmt::format("{}://", scheme));
     }
-    return UsageError("the destination's name does not give a format that rowferry writes")
-        .At({.location = location})
-        .Remedy(fmt::format(
-            "start the URL of a store with one of {}; a file needs an extension or --to",
-            fmt::join(schemes, ", ")));
+    remedy =
+        fmt::format("start the URL of a store with one of {}; a file needs an extension or --to",
+                    fmt::join(schemes, ", "));
   }
   return UsageError("the destination's name does not give a format that rowferry writes")
       .At({.location = location})
-      .Remedy("use one of these as its extension or with --to: " +
-              QuotedList(FormatNames(Role::kWriting)));
+      .Remedy(std::move(remedy));
 }
 
 Result<const Connector*> FormatOfSources(InputFiles& files, Context& context) {

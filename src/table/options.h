@@ -76,8 +76,8 @@ struct Settings {
 
   size_t table_number = 0;  ///< Is 0 if all cells belong to one table.
   std::vector<std::string> header_names;
-  std::vector<std::string>
-      renamings;                   ///< The values of --rename, which give `header_names` synonyms.
+  /// The values of --rename, which give `header_names` synonyms.
+  std::vector<std::string> renamings;
   size_t header_height = 0;        ///< Is 0 if the height is to be inferred.
   bool insists_on_header = false;  ///< The first row is the header even if it looks like data.
   std::shared_ptr<const Regex> header_pattern;

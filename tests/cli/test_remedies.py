@@ -57,6 +57,7 @@ def test_a_job_is_told_where_its_options_go(rowferry, tmp_path):
         (["absent/{n}.xlsx"], "create the folder first"),
         (["out.xlsx", "--out-number-format", "n=%.2f"], "such as #,##0.00"),
         (["out.xlsx", "--out-highlight", "red=n<<0"], '--out-highlight "red=n<<0" expects'),
+        (["out.xlsx", "--partition-by", "n"], '--out-sheet "{n}"'),
         (["out.csv", "--add-column", "x=avg(n)"], "--out-totals adds totals"),
         (["out.csv", "--rejects", "bad.csv"], "--rejects writes JSON Lines"),
         (["out.csv", "--add-column", "x=cell('F9')"], "cell() reads as null"),

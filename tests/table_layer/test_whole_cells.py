@@ -89,3 +89,8 @@ def test_cells_as_lines_and_as_a_table(rowferry, tmp_path):
             ("Q3", "A2", "C1:C2*2", None),
             ("Q3", "B2", None, "Nothing\nyet"),
         ]
+
+
+@pytest.mark.parametrize("option", ["--keep-leading-zeros", "--display-text", "--skip-totals"])
+def test_an_option_for_tables_is_refused(rowferry, save, option):
+    assert option in rowferry("head", save([["a"], [1]]), "--cells", option, status=2).stderr

@@ -212,10 +212,9 @@ Result<std::shared_ptr<arrow::ArrayData>> SliceLoader::Load(const arrow::ArrayDa
   }
   if (id == Type::RUN_END_ENCODED) {
     const int width = stored.child_data[0]->type->byte_width();
-    const auto load =
-        width == 2 ? &SliceLoader::LoadRuns<int16_t> : &SliceLoader::LoadRuns<int32_t>;
-    ARROW_RETURN_NOT_OK(width == 8 ? LoadRuns<int64_t>(stored, first, *slice)
-                                   : (this->*load)(stored, first, *slice));
+    if (width == 2) ARROW_RETURN_NOT_OK(LoadRuns<int16_t>(stored, first, *slice));
+    if (width == 4) ARROW_RETURN_NOT_OK(LoadRuns<int32_t>(stored, first, *slice));
+    if (width == 8) ARROW_RETURN_NOT_OK(LoadRuns<int64_t>(stored, first, *slice));
     return slice;
   }
   if (stored.null_count != 0) {

@@ -113,6 +113,14 @@ Result<std::vector<std::string>> Database::FetchNames(const std::string& query) 
   return names;
 }
 
+Result<std::vector<Column>> Database::DescribeColumns(const TableName& table,
+                                                      const std::string& required_query) {
+  ARROW_ASSIGN_OR_RAISE(auto columns, DescribeQuery("SELECT * FROM " + table.ToSql()));
+  ARROW_ASSIGN_OR_RAISE(const auto required, FetchNames(required_query));
+  for (Column& column : columns) column.is_required = std::ranges::contains(required, column.name);
+  return columns;
+}
+
 std::string CreateTableStatement(const TableName& table, const arrow::Schema& schema,
                                  std::span<const int> key,
                                  std::string (*type_of)(const TypePointer&)) {

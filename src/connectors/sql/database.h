@@ -147,6 +147,11 @@ class Database {
   Result<std::vector<std::string>> ListTables();
   /// Returns the first value of each row of a small result.
   Result<std::vector<std::string>> FetchNames(const std::string& query);
+
+ protected:
+  /// Describes a table that exists. `required_query` gives the names of its required columns.
+  Result<std::vector<Column>> DescribeColumns(const TableName& table,
+                                              const std::string& required_query);
 };
 
 Result<std::unique_ptr<Database>> OpenPostgresql(const std::string& url, const Login& login,

@@ -65,15 +65,12 @@ class PostgresqlDatabase final : public Database {
     for (const std::string& part : table.parts) ARROW_RETURN_NOT_OK(CheckName(part));
     ARROW_ASSIGN_OR_RAISE(const auto found, FetchNames("SELECT " + RelationOf(table)));
     if (found.at(0).empty()) return std::nullopt;
-    ARROW_ASSIGN_OR_RAISE(auto columns, DescribeQuery("SELECT * FROM " + table.ToSql()));
-    ARROW_ASSIGN_OR_RAISE(const auto required,
-                          FetchNames("SELECT attname FROM pg_attribute a JOIN pg_type t ON t.oid = "
-                                     "atttypid WHERE attnotnull AND NOT atthasdef AND attidentity "
-                                     "= '' AND typdefault IS NULL AND attnum > 0 AND attrelid = " +
-                                     RelationOf(table)));
-    for (Column& column : columns)
-      column.is_required = std::ranges::contains(required, column.name);
-    return std::optional(std::move(columns));
+    return DescribeColumns(
+        table,
+        "SELECT attname FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid WHERE attnotnull "
+        "AND NOT atthasdef AND attidentity = '' AND typdefault IS NULL AND attnum > 0 AND "
+        "attrelid = " +
+            RelationOf(table));
   }
 
   Result<std::vector<Column>> DescribeQuery(const std::string& query) override {

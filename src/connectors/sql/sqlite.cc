@@ -107,15 +107,10 @@ class SqliteDatabase final : public Database {
                           FetchNames(fmt::format("SELECT name FROM pragma_table_info({})",
                                                  InQuotes(table.parts.back(), '\''))));
     if (names.empty()) return std::nullopt;
-    ARROW_ASSIGN_OR_RAISE(auto columns, DescribeQuery("SELECT * FROM " + table.ToSql()));
-    ARROW_ASSIGN_OR_RAISE(
-        const auto required,
-        FetchNames(fmt::format("SELECT name FROM pragma_table_info({}) WHERE \"notnull\" AND "
-                               "dflt_value IS NULL AND NOT (pk AND upper(type) = 'INTEGER')",
-                               InQuotes(table.parts.back(), '\''))));
-    for (Column& column : columns)
-      column.is_required = std::ranges::contains(required, column.name);
-    return std::optional(std::move(columns));
+    return DescribeColumns(
+        table, fmt::format("SELECT name FROM pragma_table_info({}) WHERE \"notnull\" AND "
+                           "dflt_value IS NULL AND NOT (pk AND upper(type) = 'INTEGER')",
+                           InQuotes(table.parts.back(), '\'')));
   }
 
   Result<std::vector<Column>> DescribeQuery(const std::string& query) override {

@@ -219,6 +219,7 @@ Result<std::unique_ptr<Source>> MakeCellsSource(SourceArguments arguments, Conte
                                      &kNullValue,
                                      &kErrorCells,
                                      &kDisplayText,
+                                     &kKeepLeadingZeros,
                                      &kSkipBadFiles,
                                      &kLaterSheetsFrom,
                                      &kHeaderWith,

@@ -141,6 +141,13 @@ Result<std::unique_ptr<Sink>> MakeWorkbookSink(const std::string& location, Work
                           WorkbookFormat(kind, location, /*appends=*/false, placed, context));
     return MakeFilePerValueSink(location, std::move(files), context);
   }
+  const std::vector<std::string> partitions = options.List(kPartitionBy);
+  if (!partitions.empty() && ToLower(location).ends_with(fmt::format(".{}", kind.extension))) {
+    context.Say(Severity::kNote,
+                fmt::format("--partition-by makes a folder of workbooks; for one workbook with a "
+                            "sheet for each value, pass --out-sheet {} instead",
+                            Quoted('{' + partitions.front() + '}')));
+  }
   ARROW_ASSIGN_OR_RAISE(const auto version, VersionToExtend(location, context));
   const bool is_plain = !version && !options.Has(kOutTemplate) &&
                         options.List(kOutSheet).size() <= 1 && !options.Flag(kOutSheetPerSource) &&
