@@ -87,3 +87,12 @@ def test_changed_bytes_end_in_cells_or_in_a_message(read, kind):
         assert outcome.status == 0 or outcome.stderr.count("error: ") == 1
         statuses.add(outcome.status)
     assert statuses == {0, 1}
+
+
+def test_a_far_row_takes_no_time(rowferry, tmp_path):
+    """A visit to each row of these gaps would take several minutes."""
+    far = FIRST_ROW + row_header(999_999_999) + xlsb.number(0, 2)
+    (tmp_path / "a.xlsb").write_bytes(xlsb.book({f"s{n}": xlsb.sheet(far) for n in range(200)}))
+    table, said = rowferry.read_with_messages("a.xlsb", "--no-header", "--all-sheets", timeout=60)
+    assert table["A"].to_pylist() == [1, 2] * 200
+    assert f"{200 * 999_999_998:,}" in said

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/wire.h"
 #include "workbook/table/sheet_review.h"
@@ -159,14 +160,19 @@ class SheetSplitReader final : public SplitReader {
   /// Counts the rows from `first` to just above `end`, except those that have a message of their
   /// own.
   void TallyGap(int32_t first, int32_t end) {
-    Place place = converter_.origin.table;
-    int64_t count = 0;
-    for (int32_t row = first; row < end; ++row) {
-      const auto is_in = [row](const auto& rows) { return std::ranges::binary_search(rows, row); };
-      if (is_in(split_.totals) || is_in(dropped().headers) || is_in(dropped().struck)) continue;
-      if (count++ == 0) place.row = row;
-    }
+    // A gap can have a billion rows, so only the others are visited.
+    std::set<int64_t> others;
+    const auto add = [&](const auto& rows) {
+      others.insert(std::ranges::lower_bound(rows, first), std::ranges::lower_bound(rows, end));
+    };
+    add(split_.totals);
+    add(dropped().headers);
+    add(dropped().struck);
+    const int64_t count = end - first - std::ssize(others);
     if (count == 0) return;
+    Place place = converter_.origin.table;
+    place.row = first;
+    while (others.contains(place.row)) ++place.row;
     context_.Tally(Severity::kNote,
                    options_.skips_hidden_rows ? "hidden or empty rows skipped"
                                               : "empty rows skipped (see --keep-empty-rows)",
