@@ -347,7 +347,8 @@ class _SharedOptions(TypedDict, total=False):
     temp_dir: _Path | None
     """The folder for temporary files. The default is TMPDIR, or else /tmp."""
     threads: int | None
-    """The number of threads. The default is one for each available core."""
+    """The number of threads. The default is one for each available core, but at most one for every
+    16 MiB of memory=."""
     timezone: str | None
     """The time zone for converting between timestamps with and without a zone, such as
     Europe/Berlin. The default is UTC."""

@@ -17,6 +17,7 @@ namespace {
 constexpr int64_t kPortionBytes = 2 << 20;
 // A store's splits wait for the network, so several are worth having open even on one thread.
 constexpr size_t kMinUnorderedLanes = 4;
+constexpr size_t kFirstLanes = 2;
 constexpr int64_t kExpandedBatchBytes = 4 << 20;
 
 /// Whether many values may share the same bytes.
@@ -134,14 +135,18 @@ Status Scan::VerifyTotal(int64_t rows) {
 
 MergedSplits::MergedSplits(Scan& scan, Context& context)
     : scan_(scan), context_(context), portion_bytes_(kPortionBytes), rows_left_(scan.limit()) {
-  // A portion ends with the batch that fills it, so it may weigh a few times as much.
-  max_lanes_ = context.TasksInFlight(4 * kPortionBytes, context.memory().transit_share());
-  if (!scan.plan().ordered) max_lanes_ = std::max(max_lanes_, kMinUnorderedLanes);
   // Under a limit nothing is read before it is needed.
-  if (rows_left_) {
-    max_lanes_ = 1;
-    portion_bytes_ = 1;
-  }
+  if (rows_left_) portion_bytes_ = 1;
+}
+
+size_t MergedSplits::MaxLanes() const {
+  if (rows_left_) return 1;
+  // A portion ends with the batch that fills it, so it may weigh a few times as much, and far more
+  // if the rows are huge. Only the first one shows that.
+  const int64_t bytes = std::max(4 * kPortionBytes, heaviest_portion_.value_or(0));
+  size_t lanes = context_.TasksInFlight(bytes, context_.memory().transit_share());
+  if (!heaviest_portion_) lanes = std::min(lanes, kFirstLanes);
+  return scan_.plan().ordered ? lanes : std::max(lanes, kMinUnorderedLanes);
 }
 
 Result<std::optional<Batch>> MergedSplits::Next() {
@@ -160,7 +165,7 @@ Status MergedSplits::Fill(Lane& lane, Portion& portion) const {
   if (!lane.reader) {
     ARROW_ASSIGN_OR_RAISE(lane.reader, scan_.Read(lane.split));
   }
-  for (int64_t bytes = 0; bytes < portion_bytes_;) {
+  while (portion.bytes < portion_bytes_) {
     ARROW_ASSIGN_OR_RAISE(std::optional<Batch> batch, lane.reader->Next());
     if (!batch) {
       portion.is_last = true;
@@ -169,7 +174,7 @@ Status MergedSplits::Fill(Lane& lane, Portion& portion) const {
     }
     // A batch with rejects ends the portion: they are large, and without --rejects the first one
     // ends the run.
-    bytes += batch->rejected.empty() ? batch->ByteSize() + 1 : portion_bytes_;
+    portion.bytes += batch->rejected.empty() ? batch->ByteSize() + 1 : portion_bytes_;
     portion.batches.push_back(std::move(*batch));
   }
   return Status::OK();
@@ -184,12 +189,13 @@ void MergedSplits::StartPortion(Lane& lane) {
 }
 
 Status MergedSplits::TakePortion() {
-  while (lanes_.size() < max_lanes_ && next_split_ < scan_.plan().splits.size()) {
+  while (lanes_.size() < MaxLanes() && next_split_ < scan_.plan().splits.size()) {
     StartPortion(lanes_.emplace_back(next_split_++, context_.pool()));
   }
   Lane& lane = lanes_.front();
   if (lane.portion.empty()) StartPortion(lane);
   ARROW_ASSIGN_OR_RAISE(current_, lane.portion.Pop());
+  heaviest_portion_ = std::max(heaviest_portion_.value_or(0), current_.bytes);
   if (current_.is_last) {
     lanes_.pop_front();
   } else if (current_.status.ok() && !rows_left_) {

@@ -64,6 +64,7 @@ class MergedSplits final : public SplitReader {
     std::deque<Batch> batches;
     Status status;  ///< A failure counts only once the batches before it are used.
     bool is_last = false;
+    int64_t bytes = 0;
   };
 
   struct Lane {
@@ -74,6 +75,7 @@ class MergedSplits final : public SplitReader {
     TaskQueue<Result<Portion>> portion;
   };
 
+  [[nodiscard]] size_t MaxLanes() const;
   Status Fill(Lane& lane, Portion& portion) const;
   void StartPortion(Lane& lane);
   Status TakePortion();
@@ -82,7 +84,7 @@ class MergedSplits final : public SplitReader {
   Scan& scan_;
   Context& context_;
   int64_t portion_bytes_;
-  size_t max_lanes_;
+  std::optional<int64_t> heaviest_portion_;
   std::optional<int64_t> rows_left_;
   size_t next_split_ = 0;
   Portion current_;

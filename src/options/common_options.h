@@ -6,14 +6,15 @@ namespace rowferry {
 
 // Every run takes these.
 
-inline constexpr Option kThreads{
-    .name = "threads",
-    .type = OptionType::kInteger,
-    .value_name = "N",
-    .help = "The number of threads. The default is one for each available core.",
-    .min = 1,
-    .max = 1024,
-    .tunes_only = true};
+inline constexpr Option kThreads{.name = "threads",
+                                 .type = OptionType::kInteger,
+                                 .value_name = "N",
+                                 .help =
+                                     "The number of threads. The default is one for each available "
+                                     "core, but at most one for every 16 MiB of --memory.",
+                                 .min = 1,
+                                 .max = 1024,
+                                 .tunes_only = true};
 inline constexpr Option kMemory{
     .name = "memory",
     .type = OptionType::kBytes,

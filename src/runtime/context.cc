@@ -13,7 +13,11 @@ namespace {
 constexpr size_t kPlacesShown = 5;
 
 int ThreadCount(const RunSettings& settings) {
-  return settings.threads ? *settings.threads : os::UsableCores();
+  if (settings.threads) return *settings.threads;
+  // The allocators keep a few MiB for each thread, which a small budget has no room for.
+  constexpr int64_t kBytesPerThread = 16 << 20;
+  const int64_t affordable = std::max<int64_t>(settings.memory_bytes / kBytesPerThread, 2);
+  return static_cast<int>(std::min<int64_t>(os::UsableCores(), affordable));
 }
 
 /// Leaves out the file and the sheet where they repeat those of the place before.

@@ -12,7 +12,7 @@ namespace rowferry {
 struct RunSettings {
   static RunSettings From(const Options& options);
 
-  std::optional<int> threads;  ///< By default there is one thread for each available core.
+  std::optional<int> threads;  ///< The default depends on the cores and the memory.
   int64_t memory_bytes = 0;
   std::optional<std::string> temp_dir;  ///< By default the environment chooses the folder.
   std::string time_zone;

@@ -297,3 +297,11 @@ def test_many_files_with_very_long_rows(rowferry, tmp_path, extension):
         (tmp_path / f"in/{number}.{extension}").write_text(row)
     assert rowferry.peak_mib("inspect", "in", "--memory=64MiB", "--threads=24") < 64 + PROGRAM_MIB
     assert rowferry.peak_mib("copy", "in", "out.parquet", "--memory=64MiB") < 64 + PROGRAM_MIB
+
+
+@slow
+def test_many_threads_do_not_each_hold_a_very_long_row(rowferry, tmp_path):
+    (tmp_path / "in").mkdir()
+    for number in range(12):
+        (tmp_path / f"in/{number}.csv").write_text(f"id,text\n1,{'x' * (56 << 20)}\n")
+    assert rowferry.peak_mib("copy", "in", "out.parquet", "--threads=32") < 512 + PROGRAM_MIB
