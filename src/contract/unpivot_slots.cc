@@ -3,6 +3,7 @@
 #include <arrow/type.h>
 
 #include <algorithm>
+#include <random>
 #include <unordered_set>
 #include <utility>
 
@@ -15,9 +16,22 @@
 namespace rowferry {
 namespace {
 
-// No header starts with these control characters.
-constexpr std::string_view kSlotPrefix = "\x1F\x01slot ";
-constexpr std::string_view kLeftOutPrefix = "\x1F\x01unused ";
+/// Starts the names that only this class gives. They never leave the process, so a random part
+/// keeps a file's own column from being taken for one.
+std::string NewPrefix() {
+  std::random_device random;
+  return fmt::format("\x1F{:08x}{:08x} ", random(), random());
+}
+
+const std::string& SlotPrefix() {
+  static const std::string prefix = NewPrefix();
+  return prefix;
+}
+
+const std::string& LeftOutPrefix() {
+  static const std::string prefix = NewPrefix();
+  return prefix;
+}
 
 }  // namespace
 
@@ -86,7 +100,7 @@ Result<std::vector<Heading>> UnpivotSlots::Assign(
   for (size_t i = 0, left_out = 0; i < names.size(); ++i) {
     if (is_kept[i]) continue;
     if (!IsWanted(names[i]) || (i < levels.size() && SkipsGroupOf(levels[i]))) {
-      names[i] = fmt::format("{}{}", kLeftOutPrefix, left_out++);
+      names[i] = fmt::format("{}{}", LeftOutPrefix(), left_out++);
       continue;
     }
     // "Jan" in one file and "JAN" in the next are one label.
@@ -98,7 +112,7 @@ Result<std::vector<Heading>> UnpivotSlots::Assign(
           .Remedy("give a name for each row and one for the values, or set --header-height");
     }
     for (std::string& label : heading.labels) label = Renamed(label);
-    names[i] = fmt::format("{}{}", kSlotPrefix, headings.size() - 1);
+    names[i] = fmt::format("{}{}", SlotPrefix(), headings.size() - 1);
   }
   slots_ = std::max(slots_, headings.size());
   return headings;
@@ -162,8 +176,8 @@ std::string UnpivotSlots::MixtureWarning(const std::string& column,
       Quoted(column), QuotedList(names));
 }
 
-bool UnpivotSlots::IsSlot(std::string_view name) { return name.starts_with(kSlotPrefix); }
+bool UnpivotSlots::IsSlot(std::string_view name) { return name.starts_with(SlotPrefix()); }
 
-bool UnpivotSlots::IsLeftOut(std::string_view name) { return name.starts_with(kLeftOutPrefix); }
+bool UnpivotSlots::IsLeftOut(std::string_view name) { return name.starts_with(LeftOutPrefix()); }
 
 }  // namespace rowferry
