@@ -57,6 +57,18 @@ Status CheckTypeKnown(const arrow::Field& field, const FieldEncoder& encoder) {
                           Quoted(field.name() + '=' + TypeName(*field.type()))));
 }
 
+Status CheckRenamedAlike(std::span<const ExportRecord> exports) {
+  std::map<std::string_view, std::string_view> stored_names;
+  for (const ExportRecord& record : exports) {
+    for (const auto& [name, stored] : record.stored_names) {
+      if (stored_names.emplace(name, stored).first->second == stored) continue;
+      return DataError("the files were exported with different columns renamed to {}", Quoted(name))
+          .Remedy("load them one by one");
+    }
+  }
+  return Status::OK();
+}
+
 }  // namespace
 
 /// Converts one batch.
@@ -338,6 +350,7 @@ Result<RowMaker> RowMaker::Make(std::shared_ptr<arrow::Schema> schema, const Sou
     if (maker.FindCellFields()) maker.shape_ = Shape::kCells;
     if (maker.shape_ == Shape::kTable && settings.follows_exports) {
       ARROW_ASSIGN_OR_RAISE(maker.exports_, ExportRecord::Of(*maker.schema_));
+      ARROW_RETURN_NOT_OK(CheckRenamedAlike(maker.exports_));
     }
     ARROW_RETURN_NOT_OK(maker.FindKey());
   }

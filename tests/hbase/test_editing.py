@@ -313,6 +313,15 @@ def test_a_renamed_column_keeps_its_new_name_without_the_record(rowferry, filled
     )
 
 
+def test_exports_that_gave_two_columns_one_name_are_refused(rowferry, filled):
+    for name, keys in {"name": "--stop-key=b", "amount": "--start-key=b"}.items():
+        chosen = ["--columns", f"key,f:{name}", "--rename", f"f:{name}=value", keys]
+        rowferry("copy", filled.url, f"{name}.parquet", *chosen)
+    said = rowferry("copy", "name.parquet", "amount.parquet", filled.url, status=1).stderr
+    assert 'renamed to "value"' in said
+    assert filled.content() == content_of(START)
+
+
 def test_a_number_typed_among_text_needs_no_warning(rowferry, filled, book):
     edit(book, {("a", "f:name"): 42})
     said = rowferry("copy", book, filled.url, *SYNC).stderr

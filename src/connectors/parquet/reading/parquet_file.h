@@ -25,8 +25,8 @@ struct ParquetFile {
   std::string path;
   std::shared_ptr<arrow::io::RandomAccessFile> bytes;
   std::shared_ptr<parquet::FileMetaData> footer;
-  std::shared_ptr<parquet::arrow::FileReader>
-      reader;  ///< It is for the schema, and reads no pages.
+  /// This reader is for the schema, and reads no pages.
+  std::shared_ptr<parquet::arrow::FileReader> reader;
   /// The schema as libparquet reads it. ParquetColumns interprets it.
   std::shared_ptr<arrow::Schema> schema;
   std::shared_ptr<const WriterMarks> marks;
