@@ -14,6 +14,8 @@ from tools.servers import maven
 _FOREIGN_FLAGS = {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"}
 
 JNI_TARGET = "rowferry_jni"
+# clang is a few percent faster with its heap in huge pages.
+_FOR_COMPILERS = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"}
 
 
 def tool_variables() -> dict[str, str]:
@@ -84,15 +86,15 @@ def build(preset: str = "release", targets: Sequence[str] = (), *, quiet: bool =
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
     command = ["ninja", "-C", str(folder), f"-j{jobs}", *targets]
     if not quiet:
-        run_tool(*command)
+        run_tool(*command, variables=_FOR_COMPILERS)
     elif (folder / "bin/rowferry").exists():
-        tool_output(*command)
+        tool_output(*command, variables=_FOR_COMPILERS)
     else:
         # The first build is too long to pass in silence.
-        print("Building rowferry. The first build takes about five minutes.", file=sys.stderr)
+        print("Building rowferry. The first build takes about six minutes.", file=sys.stderr)
         subprocess.run(
             command,
-            env=tool_variables() | {"NINJA_STATUS": "[%p, %w] "},
+            env=tool_variables() | _FOR_COMPILERS | {"NINJA_STATUS": "[%p, %w] "},
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
             check=True,
