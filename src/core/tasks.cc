@@ -105,7 +105,9 @@ void ThreadPool::Run(Task& task, std::unique_lock<std::mutex>& lock) {
   task.state = Task::State::kRunning;
   lock.unlock();
   const int outer_depth = std::exchange(current_depth, std::max(task.depth, current_depth + 1));
-  task.work();
+  // A task throws only if there is no memory left even to describe its failure. It would then never
+  // count as done, and those that wait for it would hang.
+  [&task]() noexcept { task.work(); }();
   task.work = nullptr;
   current_depth = outer_depth;
   lock.lock();
